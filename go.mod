@@ -1,5 +1,8 @@
 module github.com/brine-cm/brine
 
-go 1.26
+go 1.26.0
 
-require github.com/dlclark/regexp2/v2 v2.15.0
+require (
+	github.com/dlclark/regexp2/v2 v2.15.0
+	golang.org/x/text v0.45.0
+)

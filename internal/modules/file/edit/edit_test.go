@@ -1,0 +1,85 @@
+package edit
+
+import (
+	"math/rand/v2"
+	"testing"
+
+	"github.com/brine-cm/brine/internal/pyre"
+)
+
+func TestEditsSettle(t *testing.T) {
+	keyValues := func(k KeyValues) func(string) (string, error) {
+		return func(text string) (string, error) { return k.Apply(text).Text, nil }
+	}
+	port := []Setting{{Key: "port", Value: "2"}}
+	for name, test := range map[string]struct {
+		apply      func(string) (string, error)
+		text, want string
+	}{
+		"replace":          {Replace{Pattern: `^a=(\d)$`, Flags: pyre.Multiline, With: `b=\1`}.Apply, "a=1\n\xe9\n", "b=1\n\xe9\n"},
+		"replace, append":  {Replace{Pattern: "none", With: "x", Append: true}.Apply, "a", "a\nx\n"},
+		"replace, literal": {Replace{Pattern: "a", With: `\1`, Literal: true}.Apply, "a", `\1`},
+		"ensure indented":  {Line{Mode: "ensure", Content: "b", After: "a", Indent: true}.Apply, "  a\n", "  a\n  b\n"},
+		"ensure between":   {Line{Mode: "ensure", Content: "x", After: "a", Before: "c"}.Apply, "a\nb\nc", "a\nx\nc"},
+		"insert at end":    {Line{Mode: "insert", Content: "z", Location: "end"}.Apply, "a\n", "a\nz\n"},
+		"delete":           {Line{Mode: "delete", Match: "^a"}.Apply, "a\nb\na\n", "b\n"},
+		"block":            {Block{Start: "#[", End: "#]", Content: "x", Newline: true}.Apply, "#[\ny\n#]", "#[\nx\n#]\n"},
+		"block after":      {Block{Start: "#[", End: "#]", Content: "x\n", AfterMatch: "a"}.Apply, "a\nb\n", "a\n#[\nx\n#]\nb\n"},
+		"comment":          {Comments{Pattern: "^.*a$", Marker: "#"}.Comment, "a\nb\n", "#a\nb\n"},
+		"uncomment":        {Comments{Pattern: "a", Marker: "* "}.Uncomment, "* a\n* b\n", "a\n* b\n"},
+		"key":              {keyValues(KeyValues{Settings: port, Separator: "=", Count: 1, Uncomment: "#"}), "#port=1\nport=3\n", "port=2\n"},
+		"key, append":      {keyValues(KeyValues{Settings: port, Separator: "=", Count: -1, Append: true}), "a=1", "a=1\nport=2\n"},
+	} {
+		for _, text := range []string{test.text, test.want} {
+			if got, err := test.apply(text); err != nil || got != test.want {
+				t.Errorf("%s of %q = %q, %v; want %q", name, text, got, err, test.want)
+			}
+		}
+	}
+}
+
+func TestEditsThatCannotBeMade(t *testing.T) {
+	for name, apply := range map[string]func(string) (string, error){
+		"bad pattern":  Replace{Pattern: "("}.Apply,
+		"ambiguous":    Line{Mode: "ensure", Content: "x", After: "a"}.Apply,
+		"no anchor":    Line{Mode: "insert", Content: "x", After: "z"}.Apply,
+		"unterminated": Block{Start: "b", End: "z"}.Apply,
+		"no markers":   Block{Start: "y", End: "z"}.Apply,
+	} {
+		if got, err := apply("a\nb\na\n"); err == nil {
+			t.Errorf("%s gave %q", name, got)
+		}
+	}
+}
+
+func TestHasWords(t *testing.T) {
+	const text = "one  two\n\tthree\nfour five\n"
+	for chunk, want := range map[string]bool{"one two\nthree": true, "four": false, "two": false, "four five\n": true} {
+		if HasWords(text, chunk) != want {
+			t.Errorf("HasWords(%q) is not %v", chunk, want)
+		}
+	}
+}
+
+func TestDocumentKeepsItsForm(t *testing.T) {
+	for data, want := range map[string]string{
+		"a\r\n":               "a\r\nb\r\n",
+		"\xef\xbb\xbfa\n":     "\xef\xbb\xbfa\nb\n",
+		"\xff\xfea\x00\n\x00": "\xff\xfea\x00\n\x00b\x00\n\x00",
+	} {
+		document := Parse(data)
+		if got := document.With(document.Text + "b\n").Bytes(); document.Text != "a\n" || got != want {
+			t.Errorf("%q reads as %q and is written as %q", data, document.Text, got)
+		}
+	}
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 20000 {
+		data := make([]byte, random.IntN(9))
+		for i := range data {
+			data[i] = "\xff\xfe\x00\r\na\xd8"[random.IntN(7)]
+		}
+		if got := Parse(string(data)).Bytes(); got != string(data) {
+			t.Fatalf("%q came back as %q", data, got)
+		}
+	}
+}

@@ -1,0 +1,93 @@
+package edit
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/brine-cm/brine/internal/pyre"
+)
+
+// Replace substitutes the matches of a pattern.
+type Replace struct {
+	Pattern  string
+	Flags    pyre.Flags
+	With     string // A template, in which \1 stands for a group.
+	Literal  bool   // With is plain text.
+	Count    int    // The most matches to replace; 0 is all.
+	Append   bool   // Add Fallback at the end if nothing matches.
+	Prepend  bool   // Add Fallback at the start if nothing matches.
+	Fallback string // If empty, With.
+}
+
+// ConcernsLineEndings reports whether the edit speaks of carriage returns.
+func (r Replace) ConcernsLineEndings() bool {
+	both := r.Pattern + r.With + r.Fallback
+	return strings.Contains(both, "\r") || strings.Contains(both, `\r`) || strings.Contains(strings.ToLower(both), `\x0d`)
+}
+
+// Apply returns the edited text.
+func (r Replace) Apply(text string) (string, error) {
+	if r.Append && r.Prepend {
+		return "", errors.New("only one of append_if_not_found and prepend_if_not_found is permitted")
+	}
+	re, err := compile(r.Pattern, r.Flags|pyre.Bytes)
+	if err != nil {
+		return "", err
+	}
+	template := r.With
+	if r.Literal {
+		template = strings.ReplaceAll(template, `\`, `\\`)
+	}
+	edited, replaced, err := re.Sub(text, template, r.Count)
+	if err != nil || replaced > 0 || !r.Append && !r.Prepend {
+		return edited, err
+	}
+	fallback := r.Fallback
+	if fallback == "" {
+		fallback = r.With
+	}
+	switch {
+	case holdsLines(text, fallback, r.Flags&pyre.IgnoreCase != 0):
+		return text, nil
+	case r.Prepend:
+		return fallback + "\n" + text, nil
+	}
+	return Terminate(text) + fallback + "\n", nil
+}
+
+// holdsLines reports whether text has lines, from the start of one to the end of one.
+func holdsLines(text, lines string, ignoreCase bool) bool {
+	if ignoreCase {
+		text, lines = strings.ToLower(text), strings.ToLower(lines)
+	}
+	text = "\n" + text + "\n"
+	return strings.Contains(text, "\n"+lines+"\n") || strings.Contains(text, "\n"+lines+"\r\n")
+}
+
+// Search reports whether a pattern occurs in text, which it takes as bytes.
+func Search(text, pattern string, flags pyre.Flags) (bool, error) {
+	re, err := compile(pattern, flags|pyre.Bytes)
+	if err != nil {
+		return false, err
+	}
+	return re.MatchString(text)
+}
+
+// PatternError is a regular expression that does not compile.
+type PatternError struct {
+	Pattern string
+	Err     error
+}
+
+// Error names the pattern and its fault.
+func (e *PatternError) Error() string {
+	return "the regular expression '" + e.Pattern + "' is not valid: " + e.Err.Error()
+}
+
+func compile(pattern string, flags pyre.Flags) (*pyre.Regexp, error) {
+	re, err := pyre.Compile(pattern, flags)
+	if err != nil {
+		return nil, &PatternError{pattern, err}
+	}
+	return re, nil
+}
