@@ -6,3 +6,5 @@ require (
 	github.com/dlclark/regexp2/v2 v2.15.0
 	golang.org/x/text v0.45.0
 )
+
+require golang.org/x/sys v0.51.0 // indirect

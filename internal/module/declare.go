@@ -1,0 +1,149 @@
+package module
+
+import (
+	"context"
+	"reflect"
+
+	"github.com/brine-cm/brine/internal/host"
+	"github.com/brine-cm/brine/internal/value"
+)
+
+// Module is the functions and states of one subject.
+type Module struct {
+	Functions []*Function
+	States    []*State
+
+	// Available, if set, tells why the module cannot work here, such as a missing
+	// program. It is asked on each use, since a state may install that program,
+	// so it must be cheap.
+	Available func(env *Env) error
+
+	// Aggregate, if set, is Salt's mod_aggregate. It may fold the work of chunks
+	// of the same state module that have yet to run into current's Data, and
+	// returns those that it folded.
+	Aggregate func(current *Chunk, later []*Chunk) (folded []*Chunk)
+}
+
+// Declaration is what functions and states have in common.
+type Declaration struct {
+	Name string // such as "file.managed"
+	Doc  string
+
+	args   reflect.Type
+	module *Module
+}
+
+// Signature describes the arguments.
+func (d *Declaration) Signature() *Signature { return signatureOf(d.args) }
+
+// Function is an execution function, such as file.read.
+type Function struct {
+	Declaration
+	Outputter string // how the command line shows the result; "" is the default
+	Acts      bool   // whether it may change the machine
+
+	run func(context.Context, *Env, *host.Writer, any) (value.Value, error)
+}
+
+// Query declares a function that changes nothing. A is its struct of arguments,
+// and R anything that [value.Of] converts.
+func Query[A, R any](name, doc string, run func(context.Context, *Env, A) (R, error)) *Function {
+	return &Function{
+		Declaration: Declaration{Name: name, Doc: doc, args: reflect.TypeFor[A]()},
+		run: func(ctx context.Context, env *Env, _ *host.Writer, args any) (value.Value, error) {
+			return converted(run(ctx, env, *args.(*A))) //nolint:forcetypeassert // bound from the same A
+		},
+	}
+}
+
+// Action declares a function that may change the machine. See [Query].
+func Action[A, R any](name, doc string, run func(context.Context, *Env, *host.Writer, A) (R, error)) *Function {
+	return &Function{
+		Declaration: Declaration{Name: name, Doc: doc, args: reflect.TypeFor[A]()},
+		Acts:        true,
+		run: func(ctx context.Context, env *Env, w *host.Writer, args any) (value.Value, error) {
+			return converted(run(ctx, env, w, *args.(*A))) //nolint:forcetypeassert // bound from the same A
+		},
+	}
+}
+
+func converted(result any, err error) (value.Value, error) {
+	if err != nil {
+		return nil, err
+	}
+	return value.Of(result), nil
+}
+
+// NoArgs is the arguments of a function that takes none.
+type NoArgs struct{}
+
+// ShownBy sets the function's outputter, and returns the function.
+func (f *Function) ShownBy(outputter string) *Function {
+	f.Outputter = outputter
+	return f
+}
+
+// Alias returns the same function under another name.
+func (f *Function) Alias(name string) *Function {
+	alias := *f
+	alias.Name = name
+	return &alias
+}
+
+// invoke binds args and runs the function. w may be nil for one that does not act.
+func (f *Function) invoke(ctx context.Context, env *Env, w *host.Writer, args Args) (value.Value, error) {
+	bound, unknown, err := f.bind(args, nil)
+	if err != nil {
+		return nil, err
+	}
+	for _, problem := range unknown {
+		if !f.Signature().Lenient {
+			return nil, problem
+		}
+		env.Log.WarnContext(ctx, problem.Error())
+	}
+	return f.run(ctx, env, w, bound)
+}
+
+// State is a state function, such as file.managed.
+type State struct {
+	Declaration
+
+	plan func(context.Context, *Env, any) (Plan, error)
+}
+
+// DefineState declares a state. A is its struct of arguments.
+func DefineState[A any](name, doc string, plan func(context.Context, *Env, A) (Plan, error)) *State {
+	return &State{
+		Declaration: Declaration{Name: name, Doc: doc, args: reflect.TypeFor[A]()},
+		plan: func(ctx context.Context, env *Env, args any) (Plan, error) {
+			return plan(ctx, env, *args.(*A)) //nolint:forcetypeassert // bound from the same A
+		},
+	}
+}
+
+// Alias returns the same state under another name.
+func (s *State) Alias(name string) *State {
+	alias := *s
+	alias.Name = name
+	return &alias
+}
+
+// Aggregate calls the Aggregate of the state's module, if it has one.
+func (s *State) Aggregate(current *Chunk, later []*Chunk) []*Chunk {
+	if s.module.Aggregate == nil {
+		return nil
+	}
+	return s.module.Aggregate(current, later)
+}
+
+// Planner is a state with its arguments bound.
+type Planner func(context.Context, *Env) (Plan, error)
+
+// Bind binds a chunk's data. Keywords that belong to the engine, as told by
+// [IsEngineKeyword], reach only a state that declares them. It returns those
+// that the state does not know, for the caller to refuse or to warn about.
+func (s *State) Bind(data *value.Dict) (Planner, []*ArgumentError, error) {
+	bound, unknown, err := s.bind(Args{Keywords: data}, IsEngineKeyword)
+	return func(ctx context.Context, env *Env) (Plan, error) { return s.plan(ctx, env, bound) }, unknown, err
+}

@@ -1,0 +1,36 @@
+package module
+
+import (
+	"reflect"
+	"sync"
+	"sync/atomic"
+)
+
+// Job is one call from an operator, with all that it calls in turn.
+type Job struct {
+	ID string
+
+	retcode atomic.Int64
+	shared  sync.Map // reflect.Type to a pointer to that type
+}
+
+// NewJob returns a job with the given id.
+func NewJob(id string) *Job { return &Job{ID: id} }
+
+// SetRetcode marks the job as failed although its function returns data, as
+// cmd.run does with a command's exit status.
+func (j *Job) SetRetcode(code int) { j.retcode.Store(int64(code)) }
+
+// Retcode returns what [Job.SetRetcode] last set, or 0.
+func (j *Job) Retcode() int { return int(j.retcode.Load()) }
+
+// Shared returns the job's one T, which starts as the zero value. A package keeps
+// what it learns during a job, such as the installed packages, in a type of its own.
+func Shared[T any](job *Job) *T {
+	key := reflect.TypeFor[T]()
+	found, ok := job.shared.Load(key)
+	if !ok {
+		found, _ = job.shared.LoadOrStore(key, new(T))
+	}
+	return found.(*T) //nolint:forcetypeassert // keyed by its type
+}
