@@ -16,6 +16,10 @@ const scanLimit = 8
 // Get, Set, Has and Delete take the usual string key; Lookup, Put and Remove
 // take any key.
 type Dict struct {
+	// Aggregate records YAML's !aggregate tag for the merge that follows
+	// loading. Nothing else heeds it, and copies do not keep it.
+	Aggregate bool
+
 	entries []entry
 	removed int             // entries whose key is nil
 	byText  map[string]int  // positions of Str keys, once past scanLimit

@@ -83,7 +83,10 @@ func FromBig(n *big.Int) Value {
 func (b *BigInt) Big() *big.Int { return b.n }
 
 // List is Python's list.
-type List struct{ Items []Value }
+type List struct {
+	Items     []Value
+	Aggregate bool // see [Dict.Aggregate]
+}
 
 // NewList returns a list that keeps items.
 func NewList(items ...Value) *List { return &List{Items: items} }
