@@ -54,7 +54,7 @@ func (p *parser) failCannotStart() {
 }
 
 func (p *parser) flowSequence() node {
-	start, base := p.pos, p.openFlow()
+	start, base := p.openFlow()
 	for first := true; p.nextFlowEntry(start, ']', first); first = false {
 		e, isPair := p.flowEntry(start, false)
 		if isPair {
@@ -68,7 +68,7 @@ func (p *parser) flowSequence() node {
 }
 
 func (p *parser) flowMapping() node {
-	start, base := p.pos, p.openFlow()
+	start, base := p.openFlow()
 	for first := true; p.nextFlowEntry(start, '}', first); first = false {
 		e, _ := p.flowEntry(start, true)
 		p.pending = append(p.pending, e)
@@ -76,11 +76,11 @@ func (p *parser) flowMapping() node {
 	return node{built: p.closeDict(base), offset: start}
 }
 
-func (p *parser) openFlow() int {
-	base := p.open()
+func (p *parser) openFlow() (start, base int) {
+	start, base = p.pos, p.open()
 	p.pos++
 	p.flowLevel++
-	return base
+	return start, base
 }
 
 // skipInFlow is skip inside the bracket at start, where the document must not end.
