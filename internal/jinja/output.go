@@ -1,0 +1,124 @@
+package jinja
+
+import (
+	"sort"
+	"strconv"
+	"strings"
+
+	"github.com/brine-cm/brine/internal/diag"
+	"github.com/brine-cm/brine/internal/jinja/object"
+	"github.com/brine-cm/brine/internal/jinja/pytext"
+	"github.com/brine-cm/brine/internal/value"
+)
+
+// maxMarks bounds the memory of a source map. Output past the last mark has no origin.
+const maxMarks = 2 << 20
+
+// Output is the text that a template made.
+type Output struct {
+	Text  string
+	marks []mark
+}
+
+// mark says that the output from offset on was written by origin.
+type mark struct {
+	offset int
+	origin *site
+}
+
+// Origin returns the place in a template that wrote the given line and column of
+// the output, both counted from 1. It is the zero Span if that is not known.
+func (o *Output) Origin(line, column int) diag.Span {
+	rest := o.Text
+	for range line - 1 {
+		_, rest, _ = strings.Cut(rest, "\n")
+	}
+	text, _, _ := strings.Cut(rest, "\n")
+	offset := len(o.Text) - len(rest) + pytext.Offset(text, column-1)
+	after := sort.Search(len(o.marks), func(i int) bool { return o.marks[i].offset > offset })
+	if after == 0 || after == maxMarks {
+		return diag.Span{}
+	}
+	written := o.marks[after-1]
+	if !written.origin.literal {
+		return written.origin.Span()
+	}
+	return written.origin.source.SpanAt(min(written.origin.Start+offset-written.offset, written.origin.End-1), 0)
+}
+
+// buffer collects the output of a rendering. Text that is captured, such as a
+// macro's result, is written at its end and then cut off again.
+type buffer struct {
+	out     []byte
+	marks   []mark
+	mapping bool // what is written now goes into the source map
+}
+
+func (b *buffer) mark(origin *site) {
+	if b.mapping && len(b.marks) < maxMarks {
+		b.marks = append(b.marks, mark{len(b.out), origin})
+	}
+}
+
+// cut removes and returns all that was written from start on.
+func (b *buffer) cut(start int) string {
+	text := string(b.out[start:])
+	b.out = b.out[:start]
+	return text
+}
+
+// capture returns what write writes, in place of leaving it in the output.
+func (b *buffer) capture(write func() error) (string, error) {
+	start, mapping := len(b.out), b.mapping
+	b.mapping = false
+	err := write()
+	b.mapping = mapping
+	return b.cut(start), err
+}
+
+// record is capture with a source map of its own.
+func (b *buffer) record(mapping bool, write func() error) (*Output, error) {
+	outer := *b
+	b.marks, b.mapping = nil, mapping
+	err := write()
+	output := &Output{Text: b.cut(len(outer.out)), marks: b.marks}
+	b.marks, b.mapping = outer.marks, outer.mapping
+	if err != nil {
+		return nil, err
+	}
+	for i := range output.marks {
+		output.marks[i].offset -= len(outer.out)
+	}
+	return output, nil
+}
+
+func (r *run) write(origin *site, text string) error {
+	if len(r.out)+len(text) > r.Limits.Output.Max {
+		return origin.blame(r.Limits.Output.Check(len(r.out)+len(text), "bytes of output"))
+	}
+	r.mark(origin)
+	r.out = append(r.out, text...)
+	return nil
+}
+
+func (r *run) print(origin *site, v value.Value) error {
+	switch v := v.(type) {
+	case value.Str:
+		return r.write(origin, string(v))
+	case value.Int:
+		var digits [20]byte
+		return r.write(origin, string(strconv.AppendInt(digits[:0], int64(v), 10)))
+	}
+	if err := object.Usable(v); err != nil {
+		return origin.blame(err)
+	}
+	return r.write(origin, value.String(v))
+}
+
+// captured returns text that a template wrote as a value: markup, if escaping is on.
+func (r *run) captured(text string) value.Value {
+	if r.Autoescape {
+		return object.Markup(text)
+	}
+	return value.Str(text)
+}
