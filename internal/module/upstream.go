@@ -54,4 +54,5 @@ type PillarRequest struct {
 	Saltenv   string      // "" if none was chosen
 	Pillarenv string      // "" merges all environments
 	Override  *value.Dict // from the command line; may be nil
+	External  *value.Dict // one more ext_pillar entry, if on_demand_ext_pillar allows it; usually nil
 }
