@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/brine-cm/brine/internal/jinja/pytext"
 	"github.com/brine-cm/brine/internal/value"
 )
 
@@ -86,7 +87,7 @@ func (r runs) host(name string, result value.Value) (text string, changed bool, 
 	out := report{page: page{style: r.style}, runs: r, color: green}
 	switch result := result.(type) {
 	case value.Str, value.Int, value.Bool:
-		for _, line := range value.SplitLines(value.String(result), false) {
+		for _, line := range pytext.Lines(value.String(result), false) {
 			out.line(0, green, "    "+r.harmless(line), "")
 		}
 		out.color, out.tally.changed = cyan, 1

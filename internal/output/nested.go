@@ -3,6 +3,7 @@ package output
 import (
 	"unicode/utf8"
 
+	"github.com/brine-cm/brine/internal/jinja/pytext"
 	"github.com/brine-cm/brine/internal/value"
 )
 
@@ -52,7 +53,7 @@ func (t *tree) show(v value.Value, indent int, bullet string) {
 }
 
 func (t *tree) lines(text string, indent int, bullet string) {
-	for _, line := range value.SplitLines(text, false) {
+	for _, line := range pytext.Lines(text, false) {
 		t.line(indent, green, bullet+t.harmless(line), "")
 		bullet = spaces(len(bullet))
 	}

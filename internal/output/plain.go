@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/brine-cm/brine/internal/jinja/pytext"
 	"github.com/brine-cm/brine/internal/pyjson"
 	"github.com/brine-cm/brine/internal/value"
 	"github.com/brine-cm/brine/internal/yaml"
@@ -36,11 +37,11 @@ func asText(_ *style, data value.Value) (string, error) {
 	}
 	returns, ok := data.(*value.Dict)
 	if !ok {
-		return value.Pretty(data, 1), nil
+		return pytext.Pretty(data), nil
 	}
 	var out strings.Builder
 	for minion, v := range returns.Named() {
-		for _, line := range value.SplitLines(value.String(v), false) {
+		for _, line := range pytext.Lines(value.String(v), false) {
 			out.WriteString(minion + ": " + line + "\n")
 		}
 	}
@@ -54,7 +55,7 @@ func pretty(s *style, data value.Value) (string, error) {
 	if !isSet || indent < 0 {
 		indent = 1
 	}
-	return value.Pretty(data, indent), nil
+	return pytext.PrettyIndented(data, indent), nil
 }
 
 func valuesOnly(_ *style, data value.Value) (string, error) {

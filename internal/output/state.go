@@ -1,11 +1,10 @@
 package output
 
 import (
-	"regexp"
-	"strconv"
+	"fmt"
 	"strings"
-	"sync"
 
+	"github.com/brine-cm/brine/internal/jinja/pytext"
 	"github.com/brine-cm/brine/internal/value"
 )
 
@@ -36,7 +35,8 @@ func (r *report) full(st state, tint color, changes string) {
 	r.line(0, tint, "     Changes:   "+changes, "")
 	if st.Has("warnings") {
 		r.tally.warned++
-		lines := wrap(strings.TrimSpace(r.warnings(st)), 80-detailIndent)
+		wrapper := pytext.Wrapper{Width: 80 - detailIndent, BreakLongWords: true, BreakOnHyphens: true}
+		lines := wrapper.Wrap(strings.ReplaceAll(strings.TrimSpace(r.warnings(st)), "\n", " "))
 		r.line(3, lightRed, " Warnings: "+strings.Join(lines, "\n"+spaces(detailIndent)), "")
 	}
 }
@@ -92,9 +92,9 @@ func (r *report) terse(st state, tint color) {
 	}
 	start, duration := st.Text("start_time"), st.Text("duration")
 	if value.Truth(tabular) {
-		line := align(st.module, '>', 10) + "." + align(st.function, '<', 10) + " " + align(verdict(st), '<', 7) + "   Name: " + st.name
+		line := alignRight(st.module, 10) + "." + alignLeft(st.function, 10) + " " + alignLeft(verdict(st), 7) + "   Name: " + st.name
 		if r.timed(st) {
-			line = start + " [" + align(duration, '>', 7) + " ms] " + line
+			line = start + " [" + alignRight(duration, 7) + " ms] " + line
 		}
 		r.line(0, tint, r.harmless(line), "")
 		return
@@ -106,21 +106,21 @@ func (r *report) terse(st state, tint color) {
 	r.line(1, tint, r.harmless(line), "")
 }
 
-// formatField is a field of a Python format string: its number, key, alignment and width.
-var formatField = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\{([0-6])(?:\[(\w+)\])?(?:!s)?(?::([<>^]?)(\d{0,4}))?\}`)
-})
-
-// customLine fills in a state_tabular that is a format string.
+// customLine fills in a state_tabular that is a Python format string.
 func (r *report) customLine(format string, st state, tint color) string {
-	fields := []string{r.escapes[tint], r.harmless(st.name), st.module, st.function, verdict(st), r.escapes[reset]}
-	return formatField().ReplaceAllStringFunc(format, func(field string) string {
-		parts := formatField().FindStringSubmatch(field)
-		text := r.harmless(st.Text(parts[2]))
-		if number := int(parts[1][0] - '0'); number < len(fields) {
-			text = fields[number]
-		}
-		size, _ := strconv.Atoi(parts[4]) // no width is a width of 0
-		return align(text, (parts[3] + "<")[0], size)
-	})
+	braces := pytext.Braces{
+		Positional: value.Listify(value.Of([]any{
+			r.escapes[tint], r.harmless(st.name), st.module, st.function, verdict(st), r.escapes[reset], st.Dict,
+		})),
+		Member: func(of, key value.Value, _ bool) (value.Value, error) {
+			d, _ := of.(*value.Dict)
+			found, _ := d.Lookup(key)
+			return value.OrNone(found), nil
+		},
+	}
+	line, err := braces.Format(format)
+	if err != nil {
+		return fmt.Sprintf("%s: %s (state_tabular is invalid: %v)", r.harmless(st.name), verdict(st), err)
+	}
+	return line
 }

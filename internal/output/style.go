@@ -104,17 +104,9 @@ func spaces(n int) string { return strings.Repeat(" ", max(n, 0)) }
 
 func width(text string) int { return utf8.RuneCountInString(text) }
 
-// align pads text to size, by Python's alignment character.
-func align(text string, alignment byte, size int) string {
-	room := max(size-width(text), 0)
-	switch alignment {
-	case '>':
-		return spaces(room) + text
-	case '^':
-		return spaces(room/2) + text + spaces(room-room/2)
-	}
-	return text + spaces(room)
-}
+func alignLeft(text string, size int) string { return text + spaces(size-width(text)) }
+
+func alignRight(text string, size int) string { return spaces(size-width(text)) + text }
 
 // page collects lines of output.
 type page struct {

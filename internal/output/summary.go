@@ -60,7 +60,7 @@ func (r *report) summary(host string) {
 		size += len(strconv.Itoa(max(t.succeeded, t.failed, t.pending, t.warned)))
 	}
 	count := func(c color, label string, n value.Value, suffix string) {
-		r.line(0, c, label+": "+align(value.String(n), '>', size-len(label+": ")), suffix)
+		r.line(0, c, label+": "+alignRight(value.String(n), size-len(label+": ")), suffix)
 	}
 	failureColor := cyan
 	if t.failed > 0 {

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
 
+	"github.com/brine-cm/brine/internal/jinja/pytext"
 	"github.com/brine-cm/brine/internal/value"
 )
 
@@ -78,7 +78,7 @@ func (g *grid) table(items []value.Value, labels []string, indent int) {
 	}
 	if first, isDict := items[0].(*value.Dict); isDict && len(labels) == 0 {
 		for key := range sortedEntries(first) {
-			labels = append(labels, heading(key))
+			labels = append(labels, pytext.Title(strings.ReplaceAll(key, "_", " ")))
 		}
 	}
 	var rows [][]string
@@ -89,18 +89,6 @@ func (g *grid) table(items []value.Value, labels []string, indent int) {
 		rows = append(rows, cellsOf(item))
 	}
 	g.draw(rows, len(labels) > 0 && g.flag("out.table.has_header", true), indent+4)
-}
-
-// heading turns "last_flapped" into "Last Flapped".
-func heading(key string) string {
-	inWord := false
-	return strings.Map(func(r rune) rune {
-		starts := !inWord
-		if inWord = unicode.IsLetter(r); starts {
-			return unicode.ToTitle(r)
-		}
-		return unicode.ToLower(r)
-	}, strings.ReplaceAll(key, "_", " "))
 }
 
 func (g *grid) draw(rows [][]string, hasHeader bool, indent int) {
@@ -166,12 +154,11 @@ func (g *grid) join(cells []string, widths []int) string {
 	for i, size := range widths {
 		switch strings.ToLower(g.setting("justify", "center")) {
 		case "left":
-			padded[i] = align(padded[i], '<', size)
+			padded[i] = alignLeft(padded[i], size)
 		case "right":
-			padded[i] = align(padded[i], '>', size)
-		default: // Python's center gives the odd space to the left if size is odd.
-			room := size - width(padded[i])
-			padded[i] = align(spaces(room/2+room&size&1)+padded[i], '<', size)
+			padded[i] = alignRight(padded[i], size)
+		default:
+			padded[i] = pytext.Center(padded[i], size, " ")
 		}
 	}
 	return g.setting("prefix", "| ") + strings.Join(padded, g.setting("delim", " | ")) + g.setting("suffix", " |")

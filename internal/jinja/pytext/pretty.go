@@ -12,8 +12,11 @@ import (
 const prettyWidth = 80
 
 // Pretty is Python's pprint.pformat: a repr with sorted keys, folded at 80 columns.
-func Pretty(v value.Value) string {
-	var p prettyPrinter
+func Pretty(v value.Value) string { return PrettyIndented(v, 1) }
+
+// PrettyIndented is [Pretty] with pformat's indent argument.
+func PrettyIndented(v value.Value, indent int) string {
+	p := prettyPrinter{indent: indent}
 	p.write(withSortedKeys(v, nil), 0, 0, true)
 	return p.String()
 }
@@ -56,7 +59,10 @@ func withSortedKeys(v value.Value, open []value.Value) value.Value {
 	return v
 }
 
-type prettyPrinter struct{ strings.Builder }
+type prettyPrinter struct {
+	strings.Builder
+	indent int
+}
 
 func width(text string) int { return utf8.RuneCountInString(text) }
 
@@ -73,7 +79,7 @@ func (p *prettyPrinter) write(v value.Value, column, reserved int, outermost boo
 		p.lines("{", "}", len(keys), column, reserved, func(i, reserved int) {
 			key := value.Repr(keys[i]) + ": "
 			p.WriteString(key)
-			p.write(items[i], column+1+width(key), reserved, false)
+			p.write(items[i], column+p.indent+width(key), reserved, false)
 		})
 	case *value.List:
 		p.items("[", "]", v.Items, column, reserved)
@@ -94,15 +100,15 @@ func (p *prettyPrinter) write(v value.Value, column, reserved int, outermost boo
 
 func (p *prettyPrinter) items(opening, closing string, items []value.Value, column, reserved int) {
 	p.lines(opening, closing, len(items), column, reserved, func(i, reserved int) {
-		p.write(items[i], column+1, reserved, false)
+		p.write(items[i], column+p.indent, reserved, false)
 	})
 }
 
 func (p *prettyPrinter) lines(opening, closing string, count, column, reserved int, line func(i, reserved int)) {
-	p.WriteString(opening)
+	p.WriteString(opening + strings.Repeat(" ", max(p.indent-1, 0)))
 	for i := range count - 1 {
 		line(i, len(","))
-		p.WriteString(",\n" + strings.Repeat(" ", column+1))
+		p.WriteString(",\n" + strings.Repeat(" ", column+p.indent))
 	}
 	line(count-1, reserved+len(closing))
 	p.WriteString(closing)
