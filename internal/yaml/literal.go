@@ -8,7 +8,7 @@ func (p *parser) blockScalar(parent int) node {
 	if indent == 0 {
 		indent = max(widest, parent+1, 1)
 	}
-	var text []byte
+	text := p.scratch[:0]
 	endsLine, foldable := false, false // both tell of the line before
 	for p.column() == indent && p.pos < len(p.text) {
 		flush := !isBlank(p.peek())
@@ -34,7 +34,7 @@ func (p *parser) blockScalar(parent int) node {
 	if chomping == '+' {
 		text = appendBreaks(text, breaks)
 	}
-	p.keyAllowed = true
+	p.keyAllowed, p.scratch = true, text
 	return node{text: string(text), offset: start}
 }
 

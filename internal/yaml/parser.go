@@ -21,6 +21,8 @@ type parser struct {
 	depth      int
 
 	pending     []entry // the entries of all unfinished collections, innermost last
+	recent      [128]word
+	scratch     []byte // for the text of a block scalar
 	tagPrefixes map[string]string
 	anchors     map[string]anchor
 	extents     map[value.Value]extent

@@ -40,6 +40,24 @@ func (p *parser) untagged(n node) value.Value {
 	if !n.plain {
 		return value.Str(n.text)
 	}
+	if n.text == "" {
+		return value.None
+	}
+	slot := &p.recent[(len(n.text)*31+int(n.text[0])*7+int(n.text[len(n.text)-1]))%len(p.recent)]
+	if slot.text != n.text {
+		*slot = word{n.text, p.resolve(n)}
+	}
+	return slot.val
+}
+
+// word is unquoted text and its value. A tree repeats a few words all the time,
+// so remembering them saves most allocations.
+type word struct {
+	text string
+	val  value.Value
+}
+
+func (p *parser) resolve(n node) value.Value {
 	tag := implicitTag(n.text)
 	if tag == reservedTag {
 		p.failf(n.offset, "put it in quotes", "a bare %q has a special meaning in YAML", n.text)
