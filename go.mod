@@ -8,3 +8,9 @@ require (
 	golang.org/x/sys v0.51.0
 	golang.org/x/text v0.45.0
 )
+
+require (
+	github.com/ProtonMail/go-crypto v1.5.2
+	github.com/cloudflare/circl v1.6.3 // indirect
+	golang.org/x/crypto v0.41.0 // indirect
+)

@@ -1,6 +1,7 @@
 package jinja
 
 import (
+	"errors"
 	"sort"
 	"strconv"
 	"strings"
@@ -121,4 +122,33 @@ func (r *run) captured(text string) value.Value {
 		return object.Markup(text)
 	}
 	return value.Str(text)
+}
+
+// Trace takes an error whose place is in the output, as a parser of that text
+// reports it, and moves it to the template. Where the line changed on the way,
+// a note shows what it became.
+func (o *Output) Trace(err error) error {
+	found, ok := errors.AsType[*diag.Diagnostic](err)
+	if !ok || found.Span.Source == nil || found.Span.Line == 0 {
+		return err
+	}
+	traced, rendered := *found, found.Span
+	traced.Notes = nil
+	if origin := o.Origin(rendered.Line, rendered.Column); origin.Source != nil {
+		traced.Span = origin
+		before, _ := origin.Source.Line(origin.Line)
+		if after, _ := rendered.Source.Line(rendered.Line); after != before {
+			rendered.Source = &diag.Source{Name: "output", Text: rendered.Source.Text}
+			traced.Notes = []diag.Note{{Text: "which became", Span: rendered, Excerpt: true}}
+		} else {
+			traced.Span.Width = rendered.Width
+		}
+	}
+	for _, note := range found.Notes {
+		if origin := o.Origin(note.Span.Line, note.Span.Column); origin.Source != nil && note.Span.Source == found.Span.Source {
+			note.Span = origin
+		}
+		traced.Notes = append(traced.Notes, note)
+	}
+	return &traced
 }
