@@ -1,0 +1,205 @@
+package pillar
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"github.com/brine-cm/brine/internal/diag"
+	"github.com/brine-cm/brine/internal/match"
+	"github.com/brine-cm/brine/internal/module"
+	"github.com/brine-cm/brine/internal/render"
+	"github.com/brine-cm/brine/internal/value"
+)
+
+// addFiles merges the SLS files that the top file assigns into pillar.
+func (c *compiler) addFiles(ctx context.Context, pillar *value.Dict) *value.Dict {
+	sections := c.readTop(ctx)
+	for saltenv := range sections.Named() {
+		if c.request.Pillarenv != "" && saltenv != c.request.Pillarenv {
+			continue
+		}
+		patterns, optional := c.choose(ctx, sections.Dict(saltenv))
+		if len(patterns) > 0 && !slices.Contains(c.environments(), saltenv) {
+			c.refuseEnvironment(ctx, saltenv)
+			continue
+		}
+		l := loader{compiler: c, saltenv: saltenv, optional: optional, rendered: map[string]*value.Dict{}}
+		for _, pattern := range patterns {
+			for _, sls := range orItself(l.glob(ctx, pattern), pattern) {
+				pillar = c.merge(pillar, l.load(ctx, sls, nil))
+			}
+		}
+	}
+	return pillar
+}
+
+func (c *compiler) refuseEnvironment(ctx context.Context, saltenv string) {
+	if saltenv == "base" { // Salt takes base to exist always, so working trees name it without having it.
+		c.env.Log.WarnContext(ctx, "The pillar top file assigns files in 'base', which pillar_roots does not have")
+		return
+	}
+	c.failf("No matching pillar environment for environment '%s' found", saltenv)
+}
+
+// orItself lets a pattern that matches nothing be reported as a missing file.
+func orItself(names []string, pattern string) []string {
+	if len(names) == 0 {
+		return []string{pattern}
+	}
+	return names
+}
+
+// loader renders the files of one environment.
+type loader struct {
+	*compiler
+	saltenv  string
+	optional []string
+	rendered map[string]*value.Dict // each file's own data, without its includes
+	depth    int
+}
+
+// glob returns the SLS names that fit pattern.
+func (l *loader) glob(ctx context.Context, pattern string) []string {
+	if !match.IsGlob(pattern) {
+		if _, err := l.readSLS(ctx, l.saltenv, pattern); errors.Is(err, fs.ErrNotExist) {
+			return nil
+		}
+		return []string{pattern}
+	}
+	return slices.DeleteFunc(slices.Clone(l.names(ctx)), func(name string) bool { return !match.Glob(pattern, name) })
+}
+
+func (l *loader) names(ctx context.Context) []string {
+	names, known := l.listed[l.saltenv]
+	if !known {
+		var err error
+		if names, err = module.SLSNames(ctx, l.env.Upstream, l.saltenv); err != nil {
+			l.failf("Listing the pillar environment '%s' failed: %w", l.saltenv, err)
+		}
+		l.listed[l.saltenv] = names
+	}
+	return names
+}
+
+// load returns a file's data merged with its includes, or nil. Its template sees variables.
+func (l *loader) load(ctx context.Context, sls string, variables *value.Dict) *value.Dict {
+	what := fmt.Sprintf("Rendering SLS '%s'", sls)
+	template, err := l.readSLS(ctx, l.saltenv, sls)
+	switch missing := errors.Is(err, fs.ErrNotExist); {
+	case missing && slices.Contains(l.optional, sls):
+		return nil
+	case missing:
+		l.failf("Specified SLS '%s' in environment '%s' is not available on the salt master%s",
+			sls, l.saltenv, strings.TrimSuffix("; "+diag.Nearest(sls, l.names(ctx)), "; "))
+		return nil
+	case err != nil:
+		l.failf("%s failed: %w", what, err)
+		return nil
+	case l.depth > value.MaxDepth:
+		l.failf("%s failed: includes nest past the limit of %d levels", what, value.MaxDepth)
+		return nil
+	}
+	template.Context = variables
+	own := l.renderDict(ctx, what, template)
+	l.rendered[sls] = own
+	if !own.Has("include") {
+		return own
+	}
+	includes, isList := own.Delete("include").(*value.List)
+	if !isList {
+		l.failf("Include Declaration in SLS '%s' is not formed as a list", sls)
+		return nil
+	}
+	return l.withIncludes(ctx, template, own, includes.Items)
+}
+
+func (l *loader) withIncludes(ctx context.Context, parent render.Template, own *value.Dict, includes []value.Value) *value.Dict {
+	l.depth++
+	defer func() { l.depth-- }()
+	merged, includesWin := value.NewDict(), l.env.Config.Bool("pillar_includes_override_sls")
+	if includesWin {
+		merged = l.merge(merged, own)
+	}
+	variables := parent.Context // as in Salt, the latest defaults hold for the plain names after them
+	for _, include := range includes {
+		name, key := value.Text(include), ""
+		if d, isDict := include.(*value.Dict); isDict && d.Len() > 0 {
+			name = value.Text(d.Keys()[0])
+			variables, key = d.Dict(name).Dict("defaults"), d.Dict(name).Text("key")
+		}
+		for _, sls := range l.resolve(ctx, parent, name) {
+			data, done := l.rendered[sls]
+			if !done {
+				data = l.load(ctx, sls, variables)
+			}
+			merged = l.merge(merged, nestUnder(key, data))
+		}
+	}
+	if !includesWin {
+		merged = l.merge(merged, own)
+	}
+	return merged
+}
+
+// resolve returns the files that an include names. Salt reads a name with a
+// leading dot both from the root and from the including file's folder.
+func (l *loader) resolve(ctx context.Context, parent render.Template, name string) []string {
+	names := l.glob(ctx, strings.ReplaceAll(strings.TrimLeft(name, "."), "/", "."))
+	if relative, isRelative := strings.CutPrefix(name, "."); isRelative {
+		folder := strings.Split(parent.SLS, ".")
+		if !strings.HasSuffix(parent.Path, "/init.sls") {
+			folder = folder[:len(folder)-1]
+		}
+		name = strings.Join(append(folder, relative), ".")
+		names = append(names, l.glob(ctx, name)...)
+	}
+	return orItself(names, name)
+}
+
+// nestUnder puts data under a path of keys such as "a:b".
+func nestUnder(path string, data *value.Dict) *value.Dict {
+	if path == "" || data.Len() == 0 {
+		return data
+	}
+	for _, key := range slices.Backward(strings.Split(path, ":")) {
+		data = value.DictOf(key, data)
+	}
+	return data
+}
+
+// renderDict returns what a template renders to, or nil if that is nothing or it fails.
+func (c *compiler) renderDict(ctx context.Context, what string, template render.Template) *value.Dict {
+	document, err := render.Data(ctx, c.env, "", template)
+	if err != nil {
+		c.failRender(ctx, what, err)
+		return nil
+	}
+	data, isDict := document.Value.(*value.Dict)
+	if !isDict && value.Truth(document.Value) {
+		c.failf("%s failed: it does not render to a dictionary, but to a %s", what, document.Value.TypeName())
+	}
+	return data
+}
+
+func (c *compiler) readSLS(ctx context.Context, saltenv, sls string) (template render.Template, err error) {
+	for _, suffix := range []string{".sls", "/init.sls"} {
+		if template, err = c.read(ctx, saltenv, strings.ReplaceAll(sls, ".", "/")+suffix); !errors.Is(err, fs.ErrNotExist) {
+			break
+		}
+	}
+	template.SLS = sls
+	return template, err
+}
+
+func (c *compiler) read(ctx context.Context, saltenv, path string) (render.Template, error) {
+	served, err := c.env.Upstream.Fetch(ctx, saltenv, path)
+	if err != nil {
+		return render.Template{Name: path}, err
+	}
+	text, err := c.env.Host.ReadFile(served.Local)
+	return render.Template{Name: served.Local, Text: string(text), Saltenv: saltenv, Path: path}, err
+}
