@@ -74,3 +74,15 @@ func window(line string, column int) ([]rune, int) {
 	}
 	return text, column
 }
+
+// Brief gives the place, the summary and the hint on one line.
+func (d *Diagnostic) Brief() string {
+	text := d.Summary
+	if d.Span.Source != nil {
+		text = d.Span.String() + ": " + text
+	}
+	if d.Hint != "" {
+		text += "; " + d.Hint
+	}
+	return text
+}

@@ -1,0 +1,222 @@
+package engine
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/brine-cm/brine/internal/diag"
+	"github.com/brine-cm/brine/internal/match"
+	"github.com/brine-cm/brine/internal/module"
+	"github.com/brine-cm/brine/internal/value"
+)
+
+// kind is a kind of requisite.
+type kind string
+
+const (
+	require      kind = "require"
+	requireAny   kind = "require_any"
+	watch        kind = "watch"
+	watchAny     kind = "watch_any"
+	prereq       kind = "prereq"
+	onfail       kind = "onfail"
+	onfailAny    kind = "onfail_any"
+	onfailAll    kind = "onfail_all"
+	onchanges    kind = "onchanges"
+	onchangesAny kind = "onchanges_any"
+	prerequired  kind = "prerequired" // the other end of a prereq
+)
+
+// writtenKinds are in the order in which a state pulls its targets forward.
+var writtenKinds = []kind{require, requireAny, watch, watchAny, prereq, onfail, onfailAny, onfailAll, onchanges, onchangesAny}
+
+// node is a chunk in a run.
+type node struct {
+	chunk    *module.Chunk
+	position int
+	edges    []edge
+	missing  []missingTarget
+
+	visiting, predicting bool
+	aggregated           bool
+	prediction           *Report
+	report               *Report       // set when the state starts
+	running              chan struct{} // closed when a parallel state has ended
+}
+
+type edge struct {
+	kind   kind
+	target *node
+}
+
+type missingTarget struct {
+	kind kind
+	reference
+	hint string
+}
+
+// reference is an entry of a requisite, such as "pkg: nginx".
+type reference struct {
+	module string // or "id" for any module, or "sls"
+	name   string
+}
+
+// references reads a requisite's list. An entry without a name is left out.
+func references(list value.Value) []reference {
+	var refs []reference
+	for _, entry := range value.Listify(list) {
+		mapping, ok := entry.(*value.Dict)
+		if !ok && !value.IsNone(entry) {
+			refs = append(refs, reference{"id", value.String(entry)})
+		}
+		for key, name := range mapping.Named() {
+			if module, _, _ := strings.Cut(key, "."); !value.IsNone(name) {
+				refs = append(refs, reference{module, value.String(name)})
+			}
+		}
+	}
+	return refs
+}
+
+// graph resolves requisites through indexes, so that a run's cost grows with its size and no faster.
+type graph struct {
+	chunks  []*module.Chunk
+	nodes   []*node
+	byName  map[string][]*node // by ID and by name
+	bySLS   map[string][]*node // by own SLS and by those that included it
+	globbed map[reference][]*node
+}
+
+func newGraph(chunks []*module.Chunk, disabled []string) *graph {
+	g := &graph{
+		chunks: chunks, nodes: make([]*node, len(chunks)),
+		byName: make(map[string][]*node, 2*len(chunks)), bySLS: map[string][]*node{}, globbed: map[reference][]*node{},
+	}
+	for i, chunk := range chunks {
+		n := &node{chunk: chunk, position: i}
+		g.nodes[i] = n
+		g.byName[chunk.ID] = append(g.byName[chunk.ID], n)
+		if name := chunk.Name(); name != chunk.ID {
+			g.byName[name] = append(g.byName[name], n)
+		}
+		for _, sls := range append(value.Strings(chunk.Data.Get("__sls_included_from__")), chunk.SLS) {
+			g.bySLS[sls] = append(g.bySLS[sls], n)
+		}
+	}
+	for _, n := range g.nodes {
+		for _, k := range writtenKinds {
+			if list := n.chunk.Data.Get(string(k)); list != nil && !slices.Contains(disabled, string(k)) {
+				g.connect(n, k, list)
+			}
+		}
+	}
+	for _, n := range g.nodes {
+		for _, e := range n.edges {
+			if e.kind == prereq {
+				e.target.edges = append(e.target.edges, edge{prerequired, n})
+			}
+		}
+	}
+	return g
+}
+
+func (g *graph) connect(n *node, k kind, list value.Value) {
+	for _, ref := range references(list) {
+		targets := g.find(ref)
+		if len(targets) == 0 {
+			n.missing = append(n.missing, missingTarget{k, ref, g.hint(ref)})
+		}
+		for _, target := range targets {
+			n.edges = append(n.edges, edge{k, target})
+		}
+	}
+}
+
+// find returns the states that a reference names, in run order. Do not change the result.
+func (g *graph) find(ref reference) []*node {
+	otherModule := func(n *node) bool { return ref.module != "id" && ref.module != "sls" && n.chunk.Module != ref.module }
+	exact := g.byName[ref.name]
+	if ref.module == "sls" {
+		exact = g.bySLS[ref.name]
+	}
+	if slices.ContainsFunc(exact, otherModule) {
+		exact = slices.DeleteFunc(slices.Clone(exact), otherModule)
+	}
+	if !strings.ContainsAny(ref.name, "*?[") {
+		return exact
+	}
+	found, known := g.globbed[ref]
+	if !known {
+		for _, n := range g.nodes {
+			if !otherModule(n) && (ref.globs(n.chunk) || slices.Contains(exact, n)) {
+				found = append(found, n)
+			}
+		}
+		g.globbed[ref] = found
+	}
+	return found
+}
+
+func (ref reference) globs(chunk *module.Chunk) bool {
+	if ref.module == "sls" {
+		return match.Glob(ref.name, chunk.SLS)
+	}
+	return match.Glob(ref.name, chunk.ID) || match.Glob(ref.name, chunk.Name())
+}
+
+// hint guesses what a reference that names nothing was meant to name.
+func (g *graph) hint(ref reference) string {
+	const mostCandidates = 2000 // each miss compares with them all
+	if others := g.byName[ref.name]; len(others) > 0 && ref.module != "sls" {
+		return fmt.Sprintf("did you mean \"%s: %s\"?", others[0].chunk.Module, ref.name)
+	}
+	var candidates []string
+	for _, chunk := range g.chunks[:min(len(g.chunks), mostCandidates)] {
+		if ref.module == "sls" {
+			candidates = append(candidates, chunk.SLS)
+		} else {
+			candidates = append(candidates, chunk.ID)
+		}
+	}
+	return diag.Nearest(ref.name, candidates)
+}
+
+// missingRequisites words the failure of a state that names what the run lacks, or gives "".
+func (n *node) missingRequisites() string {
+	if len(n.missing) == 0 {
+		return ""
+	}
+	var comment strings.Builder
+	comment.WriteString("The following requisites were not found:\n")
+	for i, m := range n.missing {
+		if i == 0 || m.kind != n.missing[i-1].kind {
+			fmt.Fprintf(&comment, "%19s%s:\n", "", m.kind)
+		}
+		fmt.Fprintf(&comment, "%23s%s: %s", "", m.module, m.name)
+		if m.hint != "" {
+			fmt.Fprintf(&comment, " (%s)", m.hint)
+		}
+		comment.WriteByte('\n')
+	}
+	return comment.String()
+}
+
+// targets returns the chunks that n names under one kind of requisite.
+func (n *node) targets(name string) []*module.Chunk {
+	var chunks []*module.Chunk
+	for _, e := range n.edges {
+		if string(e.kind) == name {
+			chunks = append(chunks, e.target.chunk)
+		}
+	}
+	return chunks
+}
+
+// finished waits for a parallel state, and returns n's report, or nil if it has not begun.
+func (n *node) finished() *Report {
+	if n.running != nil {
+		<-n.running
+	}
+	return n.report
+}
