@@ -26,6 +26,9 @@ type Chunk struct {
 // Name returns the name argument as text.
 func (c *Chunk) Name() string { return value.String(c.Data.Get("name")) }
 
+// Value implements [value.Valuer].
+func (c *Chunk) Value() value.Value { return c.Data }
+
 // FullName returns the state function, such as "file.managed".
 func (c *Chunk) FullName() string { return c.Module + "." + c.Function }
 

@@ -3,6 +3,7 @@ package module
 import (
 	"context"
 	"reflect"
+	"strings"
 
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/value"
@@ -17,6 +18,10 @@ type Module struct {
 	// program. It is asked on each use, since a state may install that program,
 	// so it must be cheap.
 	Available func(env *Env) error
+
+	// Provider, if set, names the Salt module whose work this one does here, such
+	// as "aptpkg" for pkg. Trees ask with test.provider.
+	Provider func(env *Env) string
 
 	// Aggregate, if set, is Salt's mod_aggregate. It may fold the work of chunks
 	// of the same state module that have yet to run into current's Data, and
@@ -35,6 +40,20 @@ type Declaration struct {
 
 // Signature describes the arguments.
 func (d *Declaration) Signature() *Signature { return signatureOf(d.args) }
+
+// ModuleName returns the part of the name before the dot.
+func (d *Declaration) ModuleName() string {
+	name, _, _ := strings.Cut(d.Name, ".")
+	return name
+}
+
+// Provider returns what [Module.Provider] says, or else the module's own name.
+func (d *Declaration) Provider(env *Env) string {
+	if d.module.Provider == nil {
+		return d.ModuleName()
+	}
+	return d.module.Provider(env)
+}
 
 // Function is an execution function, such as file.read.
 type Function struct {
@@ -88,6 +107,15 @@ func (f *Function) Alias(name string) *Function {
 	alias := *f
 	alias.Name = name
 	return &alias
+}
+
+// Check tells whether a call with these arguments would be accepted.
+func (f *Function) Check(args Args) error {
+	_, unknown, err := f.bind(args, nil)
+	if len(unknown) > 0 && !f.Signature().Lenient {
+		return unknown[0]
+	}
+	return err
 }
 
 // invoke binds args and runs the function. w may be nil for one that does not act.

@@ -138,3 +138,19 @@ func (e *Env) ReloadGrains(ctx context.Context) error {
 	}
 	return err
 }
+
+// RunJob calls the function of e's job. The status that it returns is not 0 if
+// the function set it, or returned a mapping whose "result" or "success" is false.
+func (e *Env) RunJob(ctx context.Context, name string, args Args) (result value.Value, retcode int, err error) {
+	e.Job.SetRetcode(0) // whatever the pillar's templates ran
+	if result, err = e.Call(ctx, name, args); err != nil {
+		return nil, 1, err
+	}
+	data, _ := result.(*value.Dict)
+	for _, key := range []string{"result", "success"} {
+		if data.Has(key) && !value.Truth(data.Get(key)) {
+			retcode = 1
+		}
+	}
+	return result, cmp.Or(e.Job.Retcode(), retcode), nil
+}

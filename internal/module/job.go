@@ -2,8 +2,10 @@ package module
 
 import (
 	"reflect"
+	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 )
 
 // Job is one call from an operator, with all that it calls in turn.
@@ -33,4 +35,9 @@ func Shared[T any](job *Job) *T {
 		found, _ = job.shared.LoadOrStore(key, new(T))
 	}
 	return found.(*T) //nolint:forcetypeassert // keyed by its type
+}
+
+// NewJobID returns an id in Salt's form: the time in UTC, to the microsecond.
+func NewJobID(now time.Time) string {
+	return strings.Replace(now.UTC().Format("20060102150405.000000"), ".", "", 1)
 }

@@ -54,6 +54,9 @@ type Param struct {
 // Param returns the argument with this name or alias, or nil.
 func (s *Signature) Param(name string) *Param { return s.byName[name] }
 
+// Positional returns the arguments that may be given by position.
+func (s *Signature) Positional() []*Param { return s.Params[:s.positional] }
+
 // Names returns the names of the arguments.
 func (s *Signature) Names() []string {
 	names := make([]string, len(s.Params))

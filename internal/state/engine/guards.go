@@ -72,7 +72,7 @@ func (t *turn) allHold(ctx context.Context, guard string, conditions []value.Val
 // guardOptions returns the arguments of the state that also apply to its guards.
 func (t *turn) guardOptions() *value.Dict {
 	options, excluded := value.NewDict(), value.Strings(t.chunk.Data.Get("cmd_opts_exclude"))
-	for _, name := range []string{"cwd", "root", "runas", "env", "prepend_path", "umask", "timeout", "success_retcodes", "shell"} {
+	for _, name := range []string{"cwd", "runas", "env", "prepend_path", "umask", "timeout", "success_retcodes", "shell"} {
 		// user.present's shell is the account's, and may be nologin.
 		if v := t.chunk.Data.Get(name); value.Truth(v) && !slices.Contains(excluded, name) && (name != "shell" || t.chunk.Module != "user") {
 			options.Set(name, v)

@@ -72,3 +72,8 @@ func (results Results) Value() value.Value {
 	}
 	return d
 }
+
+// Eventful leaves out the states that succeeded without a change.
+func (results Results) Eventful() Results {
+	return slices.DeleteFunc(slices.Clone(results), func(r *Report) bool { return r.Result == module.Succeeded && r.Changes.Len() == 0 })
+}

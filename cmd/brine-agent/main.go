@@ -1,0 +1,9 @@
+// Brine-agent is the part of Brine that a managed machine needs.
+package main
+
+import (
+	"github.com/brine-cm/brine/internal/cli"
+	"github.com/brine-cm/brine/internal/cli/call"
+)
+
+func main() { cli.Main(call.Command()) }

@@ -1,0 +1,147 @@
+// Package call is the command salt-call: it runs one function on this machine.
+package call
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"runtime/debug"
+	"runtime/pprof"
+	"strings"
+	"time"
+
+	"github.com/brine-cm/brine/internal/cli"
+	"github.com/brine-cm/brine/internal/config"
+	"github.com/brine-cm/brine/internal/logging"
+	"github.com/brine-cm/brine/internal/module"
+	"github.com/brine-cm/brine/internal/node"
+	"github.com/brine-cm/brine/internal/value"
+)
+
+const saltName = "salt-call"
+
+// Command returns the command.
+func Command() cli.Command {
+	return cli.Command{Name: "call", SaltName: saltName, Summary: "Run a function on this machine (salt-call).", Run: run}
+}
+
+// A run is short and its heap small: collecting less often saves a third of its CPU time for a few MiB.
+const gcPercent = 200
+
+func run(ctx context.Context, in cli.Invocation) error {
+	f := newFlags(in)
+	if done, err := f.Read(); done {
+		return err
+	}
+	if f.NArg() == 0 && !f.IsOn("grains") && !f.IsOn("doc") {
+		return in.UsageError(errors.New("name a function, such as test.ping"))
+	}
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(gcPercent)
+	}
+	if f.IsOn("enable-profiling") {
+		stop, err := startProfile(f.Text("profiling-path"))
+		if err != nil {
+			return err
+		}
+		defer stop()
+	}
+	env, err := newEnv(ctx, in, f)
+	if err != nil {
+		return err
+	}
+	if f.IsOn("doc") {
+		return printDocs(in, env, f.Arg(0))
+	}
+	printer, err := f.NewPrinter(env.Config)
+	if err != nil {
+		return err
+	}
+	if f.IsOn("grains") {
+		return printer.Close(printer.Print(value.DictOf("local", env.Grains), "", 0))
+	}
+	return printer.Close(callFunction(ctx, env, f, printer))
+}
+
+func newEnv(ctx context.Context, in cli.Invocation, f *flags) (*module.Env, error) {
+	settings, err := f.settings()
+	if err != nil {
+		return nil, in.UsageError(err)
+	}
+	cfg, warnings, err := config.LoadMinion(ctx, f.Text("config-dir"), settings)
+	if err != nil {
+		return nil, fmt.Errorf("Error in the configuration: %w", err)
+	}
+	log, err := logging.New(cfg, in.Stderr)
+	if err != nil {
+		return nil, in.UsageError(err)
+	}
+	for _, warning := range warnings {
+		log.WarnContext(ctx, warning)
+	}
+	if cfg.Text("file_client") != "local" && cfg.Text("master_type") != "disable" && !cfg.Bool("local") && !f.IsOn("doc") && !f.IsOn("grains") {
+		return nil, &cli.ExitError{Status: cli.ExitUnavailable, Err: errors.New("Brine does not support a master: pass --local, or set 'file_client: local'")}
+	}
+	return node.NewLocalEnv(ctx, cfg, log, node.Options{JobID: module.NewJobID(time.Now()), SkipGrains: f.IsOn("skip-grains")})
+}
+
+func callFunction(ctx context.Context, env *module.Env, f *flags, printer *cli.Printer) error {
+	name, words := f.Arg(0), f.Args()[1:]
+	function, err := env.Table.Function(env, name)
+	if err != nil {
+		return &cli.ExitError{Status: cli.ExitNoFunction, Err: err}
+	}
+	result, retcode, err := env.RunJob(ctx, name, module.ParseArgs(words, f.verbatim))
+	if _, ok := errors.AsType[*module.ArgumentError](err); ok {
+		return fmt.Errorf("Passed invalid arguments: %w\n\nUsage:\n%s", err, function.Help())
+	} else if err != nil {
+		return fmt.Errorf("Error running '%s': %w", name, err)
+	}
+	outputter := function.Outputter
+	if f.IsOn("metadata") {
+		job := value.DictOf("jid", env.Job.ID, "return", result, "retcode", retcode, "id", env.Config.ID(), "fun", name, "fun_args", words)
+		if outputter != "" {
+			job.Set("out", value.Str(outputter))
+		}
+		if f.Changed("set-metadata") {
+			job.Set("metadata", module.ParseArg(f.Text("set-metadata")))
+		}
+		result, outputter = job, ""
+	}
+	if err := printer.Print(value.DictOf("local", result), outputter, retcode); err != nil {
+		return err
+	}
+	if retcode != 0 && (!f.IsOn("retcode-passthrough") || retcode%256 == 0) {
+		retcode = cli.ExitFailure
+	}
+	return cli.Exit(retcode)
+}
+
+func printDocs(in cli.Invocation, env *module.Env, prefix string) error {
+	var docs strings.Builder
+	for _, function := range env.Table.Functions() {
+		if strings.HasPrefix(function.Name, prefix) {
+			fmt.Fprintf(&docs, "%s:\n\n%s\n\n", function.Name, function.Help())
+		}
+	}
+	if docs.Len() == 0 {
+		return fmt.Errorf("No function's name begins with '%s'", prefix)
+	}
+	_, err := fmt.Fprint(in.Stdout, docs.String())
+	return err
+}
+
+func startProfile(dir string) (stop func(), err error) {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, err
+	}
+	file, err := os.CreateTemp(dir, "salt-call-*.pprof")
+	if err != nil {
+		return nil, err
+	}
+	return func() {
+		pprof.StopCPUProfile()
+		_ = file.Close()
+	}, pprof.StartCPUProfile(file)
+}

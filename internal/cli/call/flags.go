@@ -1,0 +1,91 @@
+package call
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+
+	"github.com/brine-cm/brine/internal/cli"
+	"github.com/brine-cm/brine/internal/value"
+)
+
+type flags struct {
+	*cli.Flags
+	fileRoots, pillarRoots, verbatim []string
+}
+
+// refusedFlags are Salt's flags that Brine does not support.
+var refusedFlags = []struct{ name, short, reason string }{
+	{"module-dirs", "m", "Python modules"},
+	{"states-dir", "", "Python states"},
+	{"return", "", "returners"},
+	{"proxyid", "", "proxy minions"},
+	{"module-executors", "", "executors"},
+	{"executor-opts", "", "executors"},
+}
+
+func newFlags(in cli.Invocation) *flags {
+	f := &flags{Flags: cli.NewFlags(in, "[options] <function> [arguments]", "Run a function on this machine.")}
+	f.AddSaltFlags(saltName)
+	f.Bool("local", false, "Use this machine's file and pillar roots, and no master.")
+	f.StringArrayVar(&f.fileRoots, "file-root", nil, "Use this `DIR` as the base file root. May be repeated.")
+	f.StringArrayVar(&f.pillarRoots, "pillar-root", nil, "Use this `DIR` as the base pillar root. May be repeated.")
+	f.Setting("id", "", "id", "Use this minion `ID`.")
+	f.Setting("master", "", "master", "Use this `HOST` as the master.")
+	f.Setting("timeout", "t", "auth_timeout", "Wait this many `SECONDS` for the master.")
+	f.Setting("cachedir", "", "cachedir", "Keep caches in this `DIR`.")
+	f.BoolP("grains", "g", false, "Show the grains.")
+	f.BoolP("doc", "d", false, "Show the documentation of the functions whose names begin so.")
+	f.Alias("doc", "documentation")
+	f.Bool("retcode-passthrough", false, "Exit with the function's own status.")
+	f.Bool("metadata", false, "Show the job's id, status and arguments beside its return.")
+	f.String("set-metadata", "", "Attach this `YAML` to the job.")
+	f.Bool("skip-grains", false, "Load no grains.")
+	f.StringSliceVar(&f.verbatim, "no-parse", nil, "Keep the values of these keyword `NAMES` as text.")
+	f.Bool("args-stdin", false, "Read further options and arguments from standard input, one a line.")
+	f.Bool("output-diff", false, "Show only the states that changed or failed.")
+	f.AddOutputFlags()
+	f.Bool("enable-profiling", false, "Write a CPU profile, for 'go tool pprof'.")
+	f.String("profiling-path", "/tmp/stats", "Write that profile into this `DIR`.")
+	f.Bool("refresh-grains-cache", false, "Accepted for Salt's sake: grains are never cached.")
+	f.Bool("no-return-event", false, "Send the master no event for the return.")
+	f.Bool("hard-crash", false, "Accepted for Salt's sake: errors are always reported with their cause.")
+	for _, refused := range refusedFlags {
+		f.StringP(refused.name, refused.short, "", "")
+		f.Lookup(refused.name).Hidden = true
+	}
+	return f
+}
+
+// settings returns what the command line overrides in the configuration.
+func (f *flags) settings() (*value.Dict, error) {
+	for _, refused := range refusedFlags {
+		if f.Changed(refused.name) {
+			return nil, fmt.Errorf("--%s: Brine does not support %s", refused.name, refused.reason)
+		}
+	}
+	settings := f.Settings()
+	settings.Set("__cli", value.Str(saltName))
+	if f.IsOn("local") {
+		settings.Set("local", value.True)
+		settings.Set("file_client", value.Str("local"))
+	}
+	if f.IsOn("output-diff") {
+		settings.Set("state_output_diff", value.True)
+	}
+	if len(f.fileRoots) > 0 {
+		settings.Set("file_roots", value.DictOf("base", f.fileRoots))
+	}
+	if len(f.pillarRoots) > 0 {
+		settings.Set("pillar_roots", value.DictOf("base", f.pillarRoots))
+	}
+	var failure error
+	for _, key := range []string{"log_file", "cachedir"} {
+		if settings.Has(key) && filepath.IsLocal(settings.Text(key)) {
+			path, err := filepath.Abs(settings.Text(key))
+			settings.Set(key, value.Str(path))
+			failure = cmp.Or(failure, err)
+		}
+	}
+	return settings, failure
+}

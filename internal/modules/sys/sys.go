@@ -1,0 +1,107 @@
+// Package sys holds the sys.* functions, which describe the functions and states of a node.
+package sys
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/brine-cm/brine/internal/match"
+	"github.com/brine-cm/brine/internal/module"
+	"github.com/brine-cm/brine/internal/value"
+)
+
+// Module declares the sys functions.
+func Module() module.Module {
+	return module.Module{Functions: []*module.Function{
+		module.Query("sys.doc", "Describe functions.", describing(functions, help)),
+		module.Query("sys.state_doc", "Describe states.", describing(states, help)),
+		module.Query("sys.argspec", "List the arguments of functions.", describing(functions, argspec)),
+		module.Query("sys.state_argspec", "List the arguments of states.", describing(states, argspec)),
+		module.Query("sys.list_functions", "List functions.", listing(functions, fullName)),
+		module.Query("sys.list_state_functions", "List states.", listing(states, fullName)),
+		module.Query("sys.list_modules", "List the modules that have functions.", listing(functions, (*module.Declaration).ModuleName)),
+		module.Query("sys.list_state_modules", "List the modules that have states.", listing(states, (*module.Declaration).ModuleName)),
+		module.Query("sys.reload_modules", "Return True: built-in modules notice new programs by themselves.", reload),
+	}}
+}
+
+type patternArgs struct {
+	Patterns []string `arg:"*args" doc:"Modules, full names or globs. Without any, all."`
+	Module   string   `arg:"module" doc:"One more of those."`
+}
+
+// catalogue returns the functions, or the states, that work in env.
+type catalogue func(env *module.Env) []*module.Declaration
+
+func functions(env *module.Env) (available []*module.Declaration) {
+	for _, f := range env.Table.Functions() {
+		if env.Has(f.Name) {
+			available = append(available, &f.Declaration)
+		}
+	}
+	return available
+}
+
+func states(env *module.Env) (available []*module.Declaration) {
+	for _, s := range env.Table.States() {
+		if _, err := env.Table.State(env, s.Name); err == nil {
+			available = append(available, &s.Declaration)
+		}
+	}
+	return available
+}
+
+func (a patternArgs) pick(declarations []*module.Declaration) []*module.Declaration {
+	patterns := slices.DeleteFunc(append(slices.Clone(a.Patterns), a.Module), func(pattern string) bool { return pattern == "" })
+	return slices.DeleteFunc(declarations, func(d *module.Declaration) bool {
+		return len(patterns) > 0 && !slices.ContainsFunc(patterns, func(pattern string) bool {
+			return d.ModuleName() == strings.TrimSuffix(pattern, ".") || match.Glob(pattern, d.Name)
+		})
+	})
+}
+
+func describing(all catalogue, describe func(*module.Declaration) value.Value) func(context.Context, *module.Env, patternArgs) (*value.Dict, error) {
+	return func(_ context.Context, env *module.Env, a patternArgs) (*value.Dict, error) {
+		descriptions := value.NewDict()
+		for _, d := range a.pick(all(env)) {
+			descriptions.Set(d.Name, describe(d))
+		}
+		return descriptions, nil
+	}
+}
+
+func listing(all catalogue, name func(*module.Declaration) string) func(context.Context, *module.Env, patternArgs) ([]string, error) {
+	return func(_ context.Context, env *module.Env, a patternArgs) ([]string, error) {
+		var names []string
+		for _, d := range a.pick(all(env)) {
+			names = append(names, name(d))
+		}
+		slices.Sort(names)
+		return slices.Compact(names), nil
+	}
+}
+
+func fullName(d *module.Declaration) string { return d.Name }
+
+func help(d *module.Declaration) value.Value { return value.Str("\n" + d.Help() + "\n") }
+
+// argspec has Salt's shape, in which what is empty or false is None.
+func argspec(d *module.Declaration) value.Value {
+	s := d.Signature()
+	var defaults value.Tuple
+	for _, p := range s.Params {
+		if !p.Required {
+			defaults = append(defaults, value.OrNone(p.Default))
+		}
+	}
+	spec := value.DictOf("args", s.Names(), "defaults", defaults, "varargs", s.Rest != nil, "kwargs", s.Extra != nil || s.Lenient)
+	for key, v := range spec.Named() {
+		if !value.Truth(v) {
+			spec.Set(key, value.None)
+		}
+	}
+	return spec
+}
+
+func reload(context.Context, *module.Env, module.NoArgs) (bool, error) { return true, nil }

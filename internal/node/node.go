@@ -1,0 +1,84 @@
+// Package node assembles what a job runs in: the table of modules, the grains,
+// the pillar and the link to files. It is the one place that lists the modules.
+package node
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"strings"
+
+	"github.com/brine-cm/brine/internal/config"
+	"github.com/brine-cm/brine/internal/grains"
+	"github.com/brine-cm/brine/internal/host"
+	"github.com/brine-cm/brine/internal/module"
+	"github.com/brine-cm/brine/internal/value"
+)
+
+// Options vary what [NewLocalEnv] builds.
+type Options struct {
+	JobID      string
+	SkipGrains bool
+}
+
+// NewLocalEnv returns the Env of a job on a machine that has its own file and
+// pillar roots. A pillar that fails to compile is no error here: it is kept in
+// the Env, so that an operator can still look into why.
+func NewLocalEnv(ctx context.Context, cfg *config.Config, log *slog.Logger, options Options) (*module.Env, error) {
+	machine := host.New()
+	env := (&module.Env{
+		Config: cfg,
+		Pillar: value.NewDict(),
+		Table:  module.NewTable(enabledModules(cfg)...),
+		Log:    log,
+		Job:    module.NewJob(options.JobID),
+	}).On(machine)
+	env.LoadGrains = func(ctx context.Context) (*value.Dict, error) {
+		if options.SkipGrains {
+			return value.NewDict(), nil
+		}
+		return grains.Load(ctx, cfg, &machine.Reader)
+	}
+	var err error
+	if env.Upstream, err = newLocalUpstream(env); err != nil {
+		return nil, err
+	}
+	if env.Grains, err = env.LoadGrains(ctx); err != nil {
+		return nil, err
+	}
+	if _, err := resolveSDB(ctx, env, cfg.Opts); err != nil {
+		return nil, err
+	}
+	pillar, err := env.Upstream.Pillar(ctx, env.PillarRequest())
+	if env.PillarErr = err; pillar != nil {
+		env.Pillar = pillar
+	}
+	return env, nil
+}
+
+// resolveSDB replaces each sdb:// URL among the settings by what it names.
+func resolveSDB(ctx context.Context, env *module.Env, setting value.Value) (resolved value.Value, err error) {
+	switch setting := setting.(type) {
+	case value.Str:
+		if strings.HasPrefix(string(setting), "sdb://") {
+			if resolved, err = env.Query(ctx, "sdb.get", module.Positional(setting)); err != nil {
+				return nil, fmt.Errorf("look up the setting %s: %w", setting, err)
+			}
+			return resolved, nil
+		}
+	case *value.List:
+		for i, item := range setting.Items {
+			if setting.Items[i], err = resolveSDB(ctx, env, item); err != nil {
+				return nil, err
+			}
+		}
+	case *value.Dict:
+		for key, item := range setting.All() {
+			if resolved, err = resolveSDB(ctx, env, item); err != nil {
+				return nil, err
+			}
+			setting.Put(key, resolved)
+		}
+	}
+	return setting, nil
+}
