@@ -1,0 +1,147 @@
+// Package sandbox runs shell scripts against the built binaries, as root on a
+// throwaway copy of this machine: an overlay of /, with its own processes, the
+// host name node1 and a loopback-only network. Scripts may call the functions
+// in lib/*.sh.
+package sandbox
+
+import (
+	"context"
+	"embed"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"sync"
+	"testing"
+	"time"
+
+	_ "github.com/brine-cm/brine/internal/cli/call" // so that go test's cache notices a change in the product
+	"github.com/brine-cm/brine/internal/shell"
+)
+
+//go:embed lib
+var lib embed.FS
+
+const scriptTimeout = 5 * time.Minute
+
+var binDir string
+
+// Main runs a package's tests, and removes the binaries afterwards. Call it from TestMain.
+func Main(m *testing.M) {
+	m.Run()
+	if binDir != "" {
+		_ = os.RemoveAll(binDir)
+	}
+}
+
+var build = sync.OnceValue(func() (err error) {
+	if binDir, err = os.MkdirTemp("", "brine-bin-"); err != nil {
+		return err
+	}
+	compile := exec.CommandContext(context.Background(), "go", "build", "-trimpath", "-o", binDir+"/", "github.com/brine-cm/brine/cmd/...")
+	compile.Env = append(os.Environ(), "CGO_ENABLED=0")
+	for _, command := range []*exec.Cmd{compile, exec.CommandContext(context.Background(), filepath.Join(binDir, "brine"), "links", binDir)} {
+		if out, err := command.CombinedOutput(); err != nil {
+			return fmt.Errorf("%s: %w\n%s", command, err, out)
+		}
+	}
+	return os.Chmod(binDir, 0o755)
+})
+
+// Bin builds the binaries, once, and returns the folder that holds them and Salt's names.
+func Bin(t *testing.T) string {
+	t.Helper()
+	if err := build(); err != nil {
+		t.Fatal(err)
+	}
+	return binDir
+}
+
+// Skip skips the test, except in CI, where nothing may be missing.
+func Skip(t *testing.T, reason string) {
+	t.Helper()
+	if os.Getenv("CI") != "" {
+		t.Fatal(reason)
+	}
+	t.Skip(reason)
+}
+
+// Need skips the test unless the programs are installed.
+func Need(t *testing.T, programs ...string) {
+	t.Helper()
+	for _, program := range programs {
+		_, err := exec.LookPath(program)
+		if _, sbinErr := os.Stat("/usr/sbin/" + program); err != nil && sbinErr != nil {
+			Skip(t, "needs "+program)
+		}
+	}
+}
+
+var mayUnshare = sync.OnceValue(func() error {
+	if runtime.GOOS != "linux" || os.Geteuid() != 0 {
+		return errors.New("the sandbox needs root on Linux")
+	}
+	if out, err := exec.CommandContext(context.Background(), "unshare", "--mount", "--net", "true").CombinedOutput(); err != nil {
+		return fmt.Errorf("the sandbox needs namespaces: %w: %s", err, out)
+	}
+	return nil
+})
+
+// Run runs a bash script in a new sandbox that holds the given files, by absolute path.
+func Run(t *testing.T, script string, files map[string]string) (stdout, stderr string) {
+	t.Helper()
+	if err := mayUnshare(); err != nil {
+		Skip(t, err.Error())
+	}
+	Need(t, "bash", "ip", "jq")
+	work, bin := t.TempDir(), Bin(t)
+	stage := filepath.Join(work, "stage")
+	check(t, os.CopyFS(filepath.Join(stage, ".case"), lib))
+	write(t, stage, "/.case/script", fmt.Sprintf("export PATH=%s:$PATH\n. /.case/lib/helpers.sh\n%s\n", shell.Quote(bin), script))
+	for path, text := range files {
+		write(t, stage, path, text)
+	}
+	launcher := filepath.Join(stage, ".case/lib/sandbox")
+
+	ctx, cancel := context.WithTimeout(t.Context(), scriptTimeout)
+	defer cancel()
+	command := exec.CommandContext(ctx, "bash", launcher, work, bin, "bash", "/.case/script")
+	// Files, not pipes: a daemon that the script leaves running must not hold the test open.
+	outPath, errPath := filepath.Join(work, "out"), filepath.Join(work, "err")
+	command.Stdout, command.Stderr = create(t, outPath), create(t, errPath)
+	if err := command.Run(); ctx.Err() != nil {
+		t.Errorf("the script did not end in %s: %v", scriptTimeout, err)
+	}
+	return read(t, outPath), read(t, errPath)
+}
+
+func write(t *testing.T, root, path, text string) {
+	t.Helper()
+	path = filepath.Join(root, path)
+	check(t, os.MkdirAll(filepath.Dir(path), 0o755))
+	check(t, os.WriteFile(path, []byte(text), 0o644))
+}
+
+func create(t *testing.T, path string) *os.File {
+	t.Helper()
+	file, err := os.Create(path)
+	check(t, err)
+	t.Cleanup(func() { check(t, file.Close()) })
+	return file
+}
+
+func read(t *testing.T, path string) string {
+	t.Helper()
+	text, err := os.ReadFile(path)
+	check(t, err)
+	return string(text)
+}
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
