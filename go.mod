@@ -4,7 +4,9 @@ go 1.26.0
 
 require (
 	github.com/dlclark/regexp2/v2 v2.15.0
+	github.com/google/go-cmp v0.7.0
 	github.com/jlaffaye/ftp v0.2.4
+	github.com/spf13/pflag v1.1.0
 	golang.org/x/sys v0.51.0
 	golang.org/x/text v0.45.0
 )

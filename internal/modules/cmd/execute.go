@@ -102,7 +102,7 @@ func (o *options) interpret(r *result, done host.Result) (err error) {
 func (o *options) decode(output string) (string, error) {
 	if o.OutputEncoding != "" {
 		var err error
-		if output, err = charset.Decode(output, o.OutputEncoding, "replace"); err != nil {
+		if output, err = charset.Decode(output, o.OutputEncoding); err != nil {
 			return "", fmt.Errorf("output_encoding: %w", err)
 		}
 	}
