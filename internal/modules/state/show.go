@@ -64,7 +64,7 @@ func showUsage(ctx context.Context, env *module.Env, a directArgs) (value.Value,
 		envs, err := compile.Envs(ctx, env)
 		usage := value.NewDict()
 		for _, saltenv := range envs {
-			names, err := compile.Names(ctx, env.Upstream, saltenv)
+			names, err := module.SLSNames(ctx, env.Upstream, saltenv)
 			if err != nil {
 				return nil, err
 			}

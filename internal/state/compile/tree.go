@@ -22,24 +22,11 @@ type tree struct {
 
 func newTree(env *module.Env) *tree { return &tree{env: env, listed: map[string][]string{}} }
 
-// Names lists the SLS files of an environment, sorted.
-func Names(ctx context.Context, files module.Files, saltenv string) ([]string, error) {
-	listing, err := files.List(ctx, saltenv, "")
-	var names []string
-	for _, path := range listing.Files {
-		if name, ok := strings.CutSuffix(path, ".sls"); ok {
-			names = append(names, strings.ReplaceAll(strings.TrimSuffix(name, "/init"), "/", "."))
-		}
-	}
-	slices.Sort(names)
-	return slices.Compact(names), err
-}
-
 func (t *tree) names(ctx context.Context, saltenv string) []string {
 	names, ok := t.listed[saltenv]
 	if !ok {
 		var err error
-		if names, err = Names(ctx, t.env.Upstream, saltenv); err != nil {
+		if names, err = module.SLSNames(ctx, t.env.Upstream, saltenv); err != nil {
 			t.failures = append(t.failures, err)
 		}
 		t.listed[saltenv] = names
