@@ -106,9 +106,9 @@ func (e *expression) term(word string) (bool, error) {
 	subject, kind, target := e.subject, "glob", word
 	subject.Delimiter = ""
 	switch {
-	case len(word) > 3 && word[2] == '@' && strings.Contains("GPIJ", word[:1]):
+	case len(word) > 3 && word[2] == '@' && strings.IndexByte("GPIJ", word[0]) >= 0:
 		kind, subject.Delimiter, target = kindOfLetter[word[0]], word[1:2], word[3:]
-	case len(word) > 2 && word[1] == '@' && strings.Contains("EGIJLNPRS", word[:1]):
+	case len(word) > 2 && word[1] == '@' && strings.IndexByte("EGIJLNPRS", word[0]) >= 0:
 		kind, target = kindOfLetter[word[0]], word[2:]
 	}
 	if kind == "nodegroup" {

@@ -53,7 +53,7 @@ func (v view) find(key, delimiter string) (value.Value, error) {
 }
 
 func notFound(key string) error {
-	return errors.New("Pillar key not found: " + key) //nolint:staticcheck // scripts match on Salt's words
+	return errors.New("Pillar key not found: " + key)
 }
 
 type delimiterArg struct {

@@ -1,10 +1,10 @@
 package pillar_test
 
 import (
-	"testing"
-
 	"context"
 	"errors"
+	"testing"
+
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/module/moduletest"
 	"github.com/brine-cm/brine/internal/modules/pillar"
