@@ -7,9 +7,12 @@ require (
 	github.com/google/go-cmp v0.7.0
 	github.com/jlaffaye/ftp v0.2.4
 	github.com/spf13/pflag v1.1.0
+	github.com/tinylib/msgp v1.6.5
 	golang.org/x/sys v0.51.0
 	golang.org/x/text v0.45.0
 )
+
+require github.com/philhofer/fwd v1.2.0 // indirect
 
 require (
 	github.com/ProtonMail/go-crypto v1.5.2

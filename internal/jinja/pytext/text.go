@@ -132,3 +132,12 @@ func ExpandTabs(text string, size int) string {
 	}
 	return out.String()
 }
+
+// ShellQuote is shlex.quote.
+func ShellQuote(text string) string {
+	special := func(r rune) bool { return r > unicode.MaxASCII || !IsWord(r) && !strings.ContainsRune("@%+=:,./-", r) }
+	if text != "" && !strings.ContainsFunc(text, special) {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'"'"'`) + "'"
+}

@@ -74,14 +74,7 @@ func shellQuote(c *object.Call) value.Value {
 	if !c.Bool(0) {
 		return value.Str("''")
 	}
-	text := c.Str(0)
-	special := func(r rune) bool {
-		return r > unicode.MaxASCII || !pytext.IsWord(r) && !strings.ContainsRune("@%+=:,./-", r)
-	}
-	if !strings.ContainsFunc(text, special) {
-		return value.Str(text)
-	}
-	return value.Str("'" + strings.ReplaceAll(text, "'", `'"'"'`) + "'")
+	return value.Str(pytext.ShellQuote(c.Str(0)))
 }
 
 // humanToBytes reads a size such as "1.5G". One that it cannot read is 0.
