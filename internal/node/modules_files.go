@@ -1,7 +1,10 @@
 package node
 
-import "github.com/brine-cm/brine/internal/module"
+import (
+	"github.com/brine-cm/brine/internal/module"
+	"github.com/brine-cm/brine/internal/modules/file"
+)
 
 func fileModules() []module.Module {
-	return []module.Module{}
+	return []module.Module{file.Module()}
 }

@@ -41,8 +41,8 @@ type Source struct {
 }
 
 // Find chooses among sources as Choose does, and opens the one chosen.
-func Find(ctx context.Context, env *module.Env, sources value.Value, options Options) (*Source, error) {
-	location, hash, err := Choose(ctx, env, sources, options, env.Saltenv())
+func Find(ctx context.Context, env *module.Env, sources value.Value, saltenv string, options Options) (*Source, error) {
+	location, hash, err := Choose(ctx, env, sources, options, saltenv)
 	if err != nil {
 		return nil, err
 	}

@@ -1,0 +1,208 @@
+package file
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+
+	"github.com/brine-cm/brine/internal/host"
+	"github.com/brine-cm/brine/internal/module"
+	"github.com/brine-cm/brine/internal/modules/file/manage"
+	"github.com/brine-cm/brine/internal/value"
+)
+
+type folderOptions struct {
+	ownerArgs
+	Mode optionalMode `arg:"mode" doc:"The mode of each new folder."`
+}
+
+// make creates a folder and its missing parents.
+func (o folderOptions) make(ctx context.Context, w *host.Writer, folder string) error {
+	access := o.with(o.Mode.mode).Resolve(ctx, &w.Reader)
+	if access.Err != nil {
+		return access.Err
+	}
+	return w.MkdirAll(folder, access.Attributes())
+}
+
+type mkdirArgs struct {
+	Path string `arg:"dir_path,required" doc:"The folder."`
+	folderOptions
+}
+
+func mkdir(ctx context.Context, env *module.Env, w *host.Writer, a mkdirArgs) (bool, error) {
+	return true, a.make(ctx, w, expandHome(ctx, env, a.Path))
+}
+
+type makedirsArgs struct {
+	pathArg
+	folderOptions
+}
+
+func makedirs(ctx context.Context, env *module.Env, w *host.Writer, a makedirsArgs) (any, error) {
+	switch folder := filepath.Dir(expandHome(ctx, env, a.Path)); {
+	case w.IsDir(folder):
+		return "Directory '" + folder + "' already exists", nil
+	case w.Exists(folder):
+		return nil, fmt.Errorf("The path '%s' already exists and is not a directory", folder)
+	default:
+		return value.None, a.make(ctx, w, folder)
+	}
+}
+
+type makedirsPermsArgs struct {
+	Name string `arg:"name,required" doc:"The folder."`
+	ownerArgs
+	Mode optionalMode `arg:"mode" default:"0755" doc:"The mode of each new folder."`
+}
+
+func makedirsPerms(ctx context.Context, env *module.Env, w *host.Writer, a makedirsPermsArgs) (value.Value, error) {
+	return value.None, folderOptions{a.ownerArgs, a.Mode}.make(ctx, w, expandHome(ctx, env, a.Name))
+}
+
+type removeArgs struct {
+	pathArg
+	_ struct{} `arg:"force,inert"`
+}
+
+func remove(ctx context.Context, env *module.Env, w *host.Writer, a removeArgs) (bool, error) {
+	path, err := absolute(ctx, env, trimSlashes(a.Path))
+	switch {
+	case err != nil || !isPresent(&w.Reader, path):
+		return false, err
+	case filepath.Clean(path) == "/":
+		return false, errors.New(`Refusing to remove "/"`)
+	}
+	return true, w.RemoveAll(path)
+}
+
+type linkArgs struct {
+	Target string `arg:"src,required" doc:"What the link leads to."`
+	Path   string `arg:"path,required" doc:"The link's path."`
+}
+
+func link(ctx context.Context, env *module.Env, w *host.Writer, a linkArgs) (bool, error) {
+	target, err := absolute(ctx, env, a.Target)
+	if err != nil {
+		return false, err
+	}
+	return true, w.Link(target, a.Path)
+}
+
+type makeSymlinkArgs struct {
+	linkArgs
+	Force  bool     `arg:"force" doc:"Replace a link or a file that is in the way."`
+	Atomic bool     `arg:"atomic" doc:"The same: a link is always replaced in one step."`
+	_      struct{} `arg:"follow_symlinks,inert"`
+}
+
+func symlink(ctx context.Context, env *module.Env, w *host.Writer, a makeSymlinkArgs) (bool, error) {
+	path, err := absolute(ctx, env, a.Path)
+	current, notLink := w.Readlink(path)
+	switch {
+	case err != nil || notLink == nil && filepath.Clean(current) == filepath.Clean(a.Target):
+		return true, err
+	case a.Force || a.Atomic:
+	case notLink == nil:
+		return false, fmt.Errorf("Found existing symlink: %s", path)
+	case w.Exists(path):
+		return false, fmt.Errorf("Existing path is not a symlink: %s", path)
+	}
+	return true, w.Substitute(path, func(spare string) error { return w.Symlink(a.Target, spare) })
+}
+
+type seekWriteArgs struct {
+	pathArg
+	Data   string `arg:"data,required" doc:"What to write."`
+	Offset int64  `arg:"offset,required" doc:"Where to start."`
+}
+
+func seekWrite(ctx context.Context, env *module.Env, w *host.Writer, a seekWriteArgs) (int, error) {
+	return len(a.Data), w.WriteAt(expandHome(ctx, env, a.Path), []byte(a.Data), a.Offset)
+}
+
+type truncateArgs struct {
+	pathArg
+	Length int64 `arg:"length,required" doc:"The new length in bytes."`
+}
+
+func truncate(ctx context.Context, env *module.Env, w *host.Writer, a truncateArgs) (value.Value, error) {
+	return value.None, w.Truncate(expandHome(ctx, env, a.Path), a.Length)
+}
+
+type listBackupsArgs struct {
+	pathArg
+	Limit *int `arg:"limit" doc:"The most backups of a file to list."`
+}
+
+func backupsOf(env *module.Env, path string) ([]manage.Backup, error) {
+	all, err := manage.Backups(env, filepath.Dir(path))
+	return byFile(all)[filepath.Base(path)], err
+}
+
+func byFile(backups []manage.Backup) map[string][]manage.Backup {
+	grouped := map[string][]manage.Backup{}
+	for _, backup := range backups {
+		grouped[backup.Of] = append(grouped[backup.Of], backup)
+	}
+	return grouped
+}
+
+func (a listBackupsArgs) numbered(backups []manage.Backup) *value.Dict {
+	listing := value.NewDict()
+	for id, backup := range backups {
+		if a.Limit == nil || id < *a.Limit {
+			made := backup.Time.Format("Mon Jan 02 2006 15:04:05.000000")
+			listing.Put(value.Int(id), value.DictOf("Backup Time", made, "Size", backup.Size, "Location", backup.Path))
+		}
+	}
+	return listing
+}
+
+func listBackups(ctx context.Context, env *module.Env, a listBackupsArgs) (*value.Dict, error) {
+	backups, err := backupsOf(env, expandHome(ctx, env, a.Path))
+	return a.numbered(backups), err
+}
+
+func listBackupsDir(ctx context.Context, env *module.Env, a listBackupsArgs) (map[string]*value.Dict, error) {
+	all, err := manage.Backups(env, filepath.Dir(expandHome(ctx, env, a.Path)))
+	listings := map[string]*value.Dict{}
+	for name, backups := range byFile(all) {
+		listings[name] = a.numbered(backups)
+	}
+	return listings, err
+}
+
+type backupArgs struct {
+	pathArg
+	ID int `arg:"backup_id,required" doc:"The backup's number in file.list_backups."`
+}
+
+// act does something with one backup, and reports as Salt does. do returns the comment of a success.
+func (a backupArgs) act(ctx context.Context, env *module.Env, do func(path, backup string) (string, error)) (*value.Dict, error) {
+	path := expandHome(ctx, env, a.Path)
+	backups, err := backupsOf(env, path)
+	if err != nil || a.ID < 0 || a.ID >= len(backups) {
+		return value.DictOf("result", false, "comment", fmt.Sprintf("backup_id '%d' does not exist for %s", a.ID, path)), err
+	}
+	comment, err := do(path, backups[a.ID].Path)
+	return value.DictOf("result", true, "comment", comment), err
+}
+
+func restoreBackup(ctx context.Context, env *module.Env, w *host.Writer, a backupArgs) (*value.Dict, error) {
+	return a.act(ctx, env, func(path, backup string) (string, error) {
+		restored := "Successfully restored " + backup + " to " + path
+		if !w.Exists(path) {
+			return restored, manage.Duplicate(ctx, w, backup, path)
+		}
+		if err := manage.SaveBackup(ctx, env, w, path); err != nil {
+			return "", err
+		}
+		return restored, manage.CopyOf(backup).WriteTo(ctx, w, path, host.Attributes{})
+	})
+}
+
+func deleteBackup(ctx context.Context, env *module.Env, w *host.Writer, a backupArgs) (*value.Dict, error) {
+	return a.act(ctx, env, func(_, backup string) (string, error) { return "Successfully removed " + backup, w.Remove(backup) })
+}

@@ -1,0 +1,143 @@
+package manage
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"strings"
+	"sync"
+
+	"github.com/brine-cm/brine/internal/host"
+	"github.com/brine-cm/brine/internal/modules/file/diff"
+	"github.com/brine-cm/brine/internal/modules/file/edit"
+)
+
+// Content is what a file should hold.
+type Content struct {
+	text   string
+	locate func(context.Context) (string, error) // Nil for text in memory.
+	copied bool                                  // It came from a source, whose new files Salt reports a mode for.
+}
+
+// Text is content that a state gives itself.
+func Text(text string) *Content { return &Content{text: text} }
+
+// Rendered is content that a source's template gave.
+func Rendered(text string) *Content { return &Content{text: text, copied: true} }
+
+// Copy is the content of another file. locate says where that is, and is called
+// at most once, when the content is needed: a dry run of a new file downloads nothing.
+func Copy(locate func(context.Context) (string, error)) *Content {
+	var path string
+	return &Content{copied: true, locate: func(ctx context.Context) (_ string, err error) {
+		if path == "" {
+			var found string
+			if found, err = locate(ctx); err == nil {
+				path = found
+			}
+		}
+		return path, err
+	}}
+}
+
+// CopyOf is Copy for a file that is at hand.
+func CopyOf(path string) *Content {
+	return Copy(func(context.Context) (string, error) { return path, nil })
+}
+
+// read calls use with the content.
+func (c *Content) read(ctx context.Context, h *host.Reader, use func(io.Reader) error) error {
+	if c.locate == nil {
+		return use(strings.NewReader(c.text))
+	}
+	path, err := c.locate(ctx)
+	if err != nil {
+		return err
+	}
+	file, err := h.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	return use(file)
+}
+
+// WriteTo replaces what path leads to, as [host.Writer.WriteFile] does.
+func (c *Content) WriteTo(ctx context.Context, w *host.Writer, path string, attrs host.Attributes) error {
+	return c.read(ctx, &w.Reader, func(content io.Reader) error { return w.WriteFile(path, content, attrs) })
+}
+
+// Equal compares two contents in constant memory.
+func (c *Content) Equal(ctx context.Context, h *host.Reader, other *Content) (equal bool, err error) {
+	err = c.read(ctx, h, func(ours io.Reader) error {
+		return other.read(ctx, h, func(theirs io.Reader) (err error) {
+			equal, err = equalStreams(ours, theirs)
+			return err
+		})
+	})
+	return equal, err
+}
+
+const blockSize = 64 << 10
+
+var blocks = sync.Pool{New: func() any { return new([2][blockSize]byte) }}
+
+func equalStreams(a, b io.Reader) (bool, error) {
+	pair := blocks.Get().(*[2][blockSize]byte) //nolint:forcetypeassert // The pool holds nothing else.
+	defer blocks.Put(pair)
+	for {
+		fromA, errA := readBlock(a, pair[0][:])
+		fromB, errB := readBlock(b, pair[1][:])
+		if err := errors.Join(errA, errB); err != nil || !bytes.Equal(fromA, fromB) {
+			return false, err
+		}
+		if len(fromA) < blockSize {
+			return true, nil
+		}
+	}
+}
+
+// readBlock fills block, unless the stream ends first.
+func readBlock(stream io.Reader, block []byte) ([]byte, error) {
+	n, err := io.ReadFull(stream, block)
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		err = nil
+	}
+	return block[:n], err
+}
+
+// maxDiffBytes is the largest file that gets a diff, which needs both sides in memory.
+const maxDiffBytes = 4 << 20
+
+// Diff describes the change from c to other, which must differ.
+func (c *Content) Diff(ctx context.Context, h *host.Reader, other *Content, header diff.Header) (string, error) {
+	before, err := c.head(ctx, h)
+	if err != nil {
+		return "", err
+	}
+	after, err := other.head(ctx, h)
+	switch wasText, isText := edit.IsText(before), edit.IsText(after); {
+	case err != nil:
+		return "", err
+	case !wasText && !isText:
+		return "Replace binary file", nil
+	case !wasText:
+		return "Replace binary file with text file", nil
+	case !isText:
+		return "Replace text file with binary file", nil
+	case max(len(before), len(after)) > maxDiffBytes:
+		return "Replace text file that is too large for a diff", nil
+	}
+	return header.Text(before, after), nil
+}
+
+// head returns enough of the content to diff it, or to see that it is too large.
+func (c *Content) head(ctx context.Context, h *host.Reader) (string, error) {
+	var head strings.Builder
+	err := c.read(ctx, h, func(content io.Reader) error {
+		_, err := io.Copy(&head, io.LimitReader(content, maxDiffBytes+1))
+		return err
+	})
+	return head.String(), err
+}

@@ -1,0 +1,311 @@
+package file
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/brine-cm/brine/internal/charset"
+	"github.com/brine-cm/brine/internal/diag"
+	"github.com/brine-cm/brine/internal/host"
+	"github.com/brine-cm/brine/internal/module"
+	"github.com/brine-cm/brine/internal/modules/file/edit"
+	"github.com/brine-cm/brine/internal/modules/file/manage"
+	"github.com/brine-cm/brine/internal/source"
+	"github.com/brine-cm/brine/internal/source/rendered"
+	"github.com/brine-cm/brine/internal/value"
+)
+
+// verifyArgs say what proves a download right.
+type verifyArgs struct {
+	Hash       word   `arg:"source_hash" doc:"The source's checksum, or the address of a file of checksums."`
+	HashName   string `arg:"source_hash_name" doc:"The name whose line of the checksum file to take."`
+	SkipVerify bool   `arg:"skip_verify" doc:"Take a download without a checksum."`
+}
+
+func (a verifyArgs) options(target string) source.Options {
+	return source.Options{Hash: string(a.Hash), HashName: a.HashName, SkipVerify: a.SkipVerify, Target: target}
+}
+
+// encodingArgs say how text becomes bytes.
+type encodingArgs struct {
+	Encoding string `arg:"encoding" doc:"The encoding to write the text in, in place of UTF-8."`
+	Errors   string `arg:"encoding_errors" default:"strict" doc:"What to do with a character that the encoding lacks."`
+}
+
+// writeArgs are common to the states that write whole files.
+type writeArgs struct {
+	Backup         word           `arg:"backup" doc:"With minion, keep a copy of each old version in the cache."`
+	ShowChanges    bool           `arg:"show_changes" default:"true" doc:"Report a diff."`
+	Create         bool           `arg:"create" default:"true" doc:"Create the file if it is missing."`
+	FollowSymlinks bool           `arg:"follow_symlinks" default:"true" doc:"Write to what a link leads to, rather than replace the link."`
+	SELinux        manage.Context `arg:"selinux" doc:"The SELinux context, as seuser, serole, setype and serange."`
+	manage.Check
+}
+
+func (a writeArgs) file(path string) manage.File {
+	return manage.File{
+		Path: path, Backup: string(a.Backup), HideDiff: !a.ShowChanges, ReplaceLink: !a.FollowSymlinks,
+		Check: a.Check, Labels: manage.Labels{SELinux: a.SELinux},
+	}
+}
+
+// declines reports whether the file is missing and is to stay so.
+func (a writeArgs) declines(env *module.Env, path string) (module.Plan, bool) {
+	if a.Create || env.Host.IsFile(path) {
+		return module.Plan{}, false
+	}
+	return module.Unchanged("File %s is not present and is not set for creation", path), true
+}
+
+type managedArgs struct {
+	Name   string      `arg:"name,required" doc:"The file's absolute path."`
+	Source value.Value `arg:"source" doc:"Where its content comes from: a URL or a path, or a list of which the first that exists is taken."`
+	verifyArgs
+	KeepSource bool `arg:"keep_source" default:"true" doc:"Keep a download in the cache."`
+	ownerArgs
+	Mode     optionalMode `arg:"mode" doc:"Its mode, or keep for that of the source."`
+	Attrs    *string      `arg:"attrs" doc:"Its attributes, in the letters of chattr."`
+	Template word         `arg:"template" doc:"The engine that renders the content, such as jinja."`
+	MakeDirs bool         `arg:"makedirs" doc:"Create missing parent folders."`
+	DirMode  optionalMode `arg:"dir_mode" doc:"The mode of the folders that makedirs creates."`
+	Replace  bool         `arg:"replace" default:"true" doc:"Correct the content of a file that exists."`
+	templateArgs
+	contentsArgs
+	encodingArgs
+	writeArgs
+	VerifySSL bool        `arg:"verify_ssl" default:"true" doc:"Verify the certificate of an HTTPS source."`
+	UseETag   bool        `arg:"use_etag" doc:"In place of a checksum, ask the server whether the source has changed."`
+	Signature value.Value `arg:"signature" doc:"The address of the source's detached signature, or True for an attached one."`
+	source.Signers
+	windowsArgs
+	beaconArgs
+	Extra *value.Dict `arg:"**kwargs" doc:"Further variables for the template."`
+}
+
+func planManaged(ctx context.Context, env *module.Env, a managedArgs) (module.Plan, error) {
+	path, err := absolute(ctx, env, a.Name)
+	if err = cmp.Or(err, a.validate()); err != nil {
+		return module.Plan{}, err
+	}
+	if plan, declined := a.declines(env, path); declined {
+		return plan, nil
+	}
+	m := &managedFile{managedArgs: a, env: env, path: path, saltenv: env.Saltenv()}
+	if err := m.findContent(ctx); err != nil {
+		if source.IsMissing(err) {
+			return manage.Await(env, strings.TrimPrefix(value.Text(a.Source), "file://"), err)
+		}
+		return module.Plan{}, err
+	}
+	file := a.file(path)
+	file.Content, file.Permissions = m.content, a.with(m.Mode.mode)
+	file.MakeDirs, file.DirMode, file.Labels.Attrs = a.MakeDirs, a.DirMode.mode, a.Attrs
+	plan, err := file.Plan(ctx, env)
+	plan.Warnings = unusedArguments[managedArgs]("file.managed", a.Extra, a.Template != "", m.rendered.Template)
+	m.discardDownload(&plan)
+	return plan, err
+}
+
+func (a *managedArgs) validate() error {
+	switch given := a.contentsArgs.count(); {
+	case given > 0 && value.Truth(a.Source):
+		return errors.New("'source' cannot be used in combination with 'contents', 'contents_pillar', or 'contents_grains'")
+	case given > 0 && a.Mode.keep:
+		return errors.New("'mode: keep' needs a source, and cannot be used with 'contents', 'contents_pillar', or 'contents_grains'")
+	case given > 1:
+		return errors.New("Only one of 'contents', 'contents_pillar', and 'contents_grains' is permitted")
+	}
+	return nil
+}
+
+// managedFile works out what one file.managed should hold.
+type managedFile struct {
+	managedArgs
+	env     *module.Env
+	path    string
+	saltenv string
+
+	content  *manage.Content // Nil if the file's own stays.
+	source   *source.Source
+	rendered rendered.File
+}
+
+func (m *managedFile) findContent(ctx context.Context) error {
+	switch {
+	case !m.Replace && m.env.Host.Exists(m.path):
+		return nil
+	case m.contentsArgs.count() > 0:
+		return m.fromContents(ctx)
+	case !value.Truth(m.Source):
+		return nil
+	}
+	options := m.options(m.path)
+	options.SkipTLS, options.UseETag, options.Signature, options.Signers = !m.VerifySSL, m.UseETag, m.Signature, m.Signers
+	var err error
+	if m.source, err = source.Find(ctx, m.env, m.Source, m.saltenv, options); err != nil {
+		return err
+	}
+	return m.fromSource(ctx)
+}
+
+func (m *managedFile) fromSource(ctx context.Context) error {
+	if m.Mode.keep {
+		m.Mode.mode = m.source.Mode
+	}
+	if m.Template == "" {
+		// A file with the right checksum saves the download.
+		if m.source.Kind != source.Remote || !m.source.Want.IsSet() || !m.env.Host.IsFile(m.path) || !m.source.Want.Matches(m.path) {
+			m.content = manage.Copy(m.source.Fetch)
+		}
+		return nil
+	}
+	local, err := m.source.Fetch(ctx)
+	if err != nil {
+		return err
+	}
+	m.rendered, err = rendered.Source(ctx, m.env, string(m.Template), m.source.Location, local, m.variables(m.source.Address()))
+	if err == nil && m.Encoding != "" {
+		m.rendered.Text, err = charset.Encode(m.rendered.Text, m.Encoding, m.Errors)
+	}
+	m.content = manage.Rendered(m.rendered.Text)
+	return err
+}
+
+func (m *managedFile) fromContents(ctx context.Context) error {
+	text, isBinary, err := m.contentsArgs.text(m.env)
+	switch {
+	case err != nil:
+		return err
+	case isBinary && m.Template != "":
+		return errors.New("the contents are binary data, which cannot be a template")
+	case m.Template != "":
+		m.rendered.Template = text
+		if text, err = rendered.Inline(ctx, m.env, string(m.Template), "the contents of "+m.path, m.saltenv, text, m.variables(nil)); err != nil {
+			return err
+		}
+	}
+	if !isBinary {
+		text, err = charset.Encode(text, m.Encoding, m.Errors)
+	}
+	m.content = manage.Text(text)
+	return err
+}
+
+func (m *managedFile) variables(address any) *value.Dict {
+	variables := value.DictOf("name", m.path, "source", address, "user", m.User, "group", m.Group, "mode", nil, "attrs", m.Attrs)
+	if m.Mode.mode != nil {
+		variables.Set("mode", value.Str(m.Mode.mode.String()))
+	}
+	variables.Update(m.Extra)
+	if gathered := accumulated(m.env, m.path); gathered != nil {
+		variables.Set("accumulator", gathered)
+	}
+	return m.over(variables)
+}
+
+// discardDownload honours keep_source: False. The cache is not the machine, so a planner may tidy it.
+func (m *managedFile) discardDownload(plan *module.Plan) {
+	switch {
+	case m.KeepSource || m.source == nil:
+	case len(plan.Steps) == 0:
+		_ = m.source.Discard()
+	default:
+		plan.Do(func(context.Context, *host.Writer, *module.Outcome) error { return m.source.Discard() })
+	}
+}
+
+// unusedArguments warns of further keywords that are no use to a template, or that look misspelt.
+func unusedArguments[Args any](state string, extra *value.Dict, templated bool, templateText string) []string {
+	var warnings []string
+	for name := range extra.Named() {
+		if templated && strings.Contains(templateText, name) {
+			continue
+		}
+		problem := module.ArgumentError{Problem: fmt.Sprintf("%s has no argument '%s'", state, name)}
+		problem.Hint = diag.Nearest(name, module.DefineState[Args](state, "", nil).Signature().Names())
+		if !templated || problem.Hint != "" {
+			warnings = append(warnings, problem.Error())
+		}
+	}
+	return warnings
+}
+
+// contentsArgs give a file's text without a source.
+type contentsArgs struct {
+	Contents   value.Value `arg:"contents" doc:"The text, or a list of lines."`
+	PillarKeys value.Value `arg:"contents_pillar" doc:"The pillar key that holds the text, or a list of keys."`
+	GrainKeys  value.Value `arg:"contents_grains" doc:"The grain that holds the text, or a list of grains."`
+	Newline    bool        `arg:"contents_newline" default:"true" doc:"End the text with a newline."`
+	Delimiter  string      `arg:"contents_delimiter" default:":" doc:"What separates the levels of a pillar key or a grain."`
+	AllowEmpty bool        `arg:"allow_empty" default:"true" doc:"Accept empty text."`
+}
+
+func (a contentsArgs) count() (given int) {
+	for _, argument := range []value.Value{a.Contents, a.PillarKeys, a.GrainKeys} {
+		if !value.IsNone(argument) {
+			given++
+		}
+	}
+	return given
+}
+
+func (a contentsArgs) text(env *module.Env) (text string, isBinary bool, err error) {
+	contents, origin := a.Contents, "'contents'"
+	switch {
+	case !value.IsNone(a.PillarKeys):
+		origin = "contents_pillar " + value.String(a.PillarKeys)
+		contents, err = a.lookUp("Pillar", env.Pillar, a.PillarKeys)
+	case !value.IsNone(a.GrainKeys):
+		origin = "contents_grains " + value.String(a.GrainKeys)
+		contents, err = a.lookUp("Grain", env.Grains, a.GrainKeys)
+	}
+	if err != nil {
+		return "", false, err
+	}
+	if !a.AllowEmpty && !value.Truth(contents) {
+		return "", false, fmt.Errorf("%s value would result in empty contents. Set allow_empty to True to allow the managed file to be empty", origin)
+	}
+	if data, ok := contents.(value.Bytes); ok && (!utf8.ValidString(string(data)) || !edit.IsText(string(data))) {
+		return string(data), true, nil
+	}
+	var lines []string
+	for _, part := range chunksOf(contents) {
+		lines = append(lines, edit.Lines(part)...)
+	}
+	if text = edit.Join(lines); !a.Newline {
+		text = strings.TrimRight(text, "\n")
+	}
+	return text, false, nil
+}
+
+func (a contentsArgs) lookUp(noun string, data *value.Dict, keys value.Value) (value.Value, error) {
+	var found value.Value
+	var texts []string
+	for _, key := range value.Strings(keys) {
+		if found = value.Traverse(data, key, a.Delimiter); found == nil {
+			return nil, fmt.Errorf("%s %s does not exist", noun, key)
+		}
+		texts = append(texts, value.Text(found))
+	}
+	if _, several := value.Sequence(keys); several {
+		return value.Str(strings.Join(texts, "\n")), nil
+	}
+	return found, nil
+}
+
+// chunksOf reads text that may be one value or a list of them.
+func chunksOf(text value.Value) []string {
+	items, isList := value.Sequence(text)
+	if !isList {
+		return []string{value.Text(text)}
+	}
+	chunks := make([]string, len(items))
+	for i, item := range items {
+		chunks[i] = value.String(item)
+	}
+	return chunks
+}

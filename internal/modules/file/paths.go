@@ -1,0 +1,106 @@
+package file
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/brine-cm/brine/internal/host"
+	"github.com/brine-cm/brine/internal/module"
+	"github.com/brine-cm/brine/internal/modules/file/manage"
+)
+
+// expandHome replaces a leading ~ or ~user, as Salt does in every path.
+func expandHome(ctx context.Context, env *module.Env, path string) string {
+	if !strings.HasPrefix(path, "~") {
+		return path
+	}
+	name, _, _ := strings.Cut(path[1:], "/")
+	home := env.Host.Getenv("HOME")
+	if name != "" || home == "" {
+		user, err := env.Host.User(ctx, cmp.Or(name, strconv.Itoa(os.Getuid())))
+		if err != nil {
+			return path
+		}
+		home = user.Home
+	}
+	return cmp.Or(strings.TrimRight(home, "/")+path[1+len(name):], "/")
+}
+
+// absolute expands a path, and refuses one that is then relative.
+func absolute(ctx context.Context, env *module.Env, path string) (string, error) {
+	path = expandHome(ctx, env, path)
+	return path, manage.CheckAbsolute(path)
+}
+
+// trimSlashes drops the slashes that end a folder's name, which would make the system follow a link.
+func trimSlashes(path string) string {
+	if trimmed := strings.TrimRight(path, "/"); trimmed != "" {
+		return trimmed
+	}
+	return path
+}
+
+// isPresent reports whether anything is at path, even a link that leads nowhere.
+func isPresent(h *host.Reader, path string) bool {
+	_, err := h.Lstat(path)
+	return err == nil
+}
+
+// describe is Stat or Lstat. A link that leads nowhere is described itself.
+func describe(h *host.Reader, path string, follow bool) (fs.FileInfo, error) {
+	if follow {
+		if info, err := h.Stat(path); err == nil {
+			return info, nil
+		}
+	}
+	return h.Lstat(path)
+}
+
+// isWithin reports whether path is folder or lies under it. Both must be clean.
+func isWithin(path, folder string) bool {
+	return path == folder || strings.HasPrefix(path, strings.TrimSuffix(folder, "/")+"/")
+}
+
+// unlimited is the depth of a walk that has none.
+const unlimited = -1
+
+// walk visits what lies under a folder, to a depth: a folder's files, then its
+// folders, then what those hold. It enters no link, and passes over what vanishes.
+func walk(h *host.Reader, folder string, depth int, visit func(path string, entry fs.DirEntry) error) error {
+	if depth == 0 {
+		return nil
+	}
+	entries, err := h.ReadDir(folder)
+	if err != nil && !manage.IsAbsent(err) {
+		return err
+	}
+	for _, folders := range []bool{false, true} {
+		for _, entry := range entries {
+			if entry.IsDir() != folders {
+				continue
+			}
+			if err := visit(filepath.Join(folder, entry.Name()), entry); err != nil && !errors.Is(err, fs.ErrNotExist) {
+				return err
+			}
+		}
+	}
+	for _, entry := range entries {
+		if entry.IsDir() {
+			if err := walk(h, filepath.Join(folder, entry.Name()), depth-1, visit); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// created lists path and its missing parents, for [module.Plan.Creates].
+func created(env *module.Env, kind module.ThingKind, path string) []module.Thing {
+	return append(manage.Parents(env.Host, path), module.Thing{Kind: kind, Name: path})
+}

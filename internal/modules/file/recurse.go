@@ -1,0 +1,317 @@
+package file
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/brine-cm/brine/internal/host"
+	"github.com/brine-cm/brine/internal/module"
+	"github.com/brine-cm/brine/internal/modules/file/manage"
+	"github.com/brine-cm/brine/internal/source"
+	"github.com/brine-cm/brine/internal/value"
+)
+
+type recurseArgs struct {
+	Name string `arg:"name,required" doc:"The folder's absolute path."`
+	selection
+	_     struct{} `arg:"keep_source,inert"`
+	Clean bool     `arg:"clean" doc:"Remove all that neither the source nor a required file state has."`
+	ownerArgs
+	DirMode       optionalMode `arg:"dir_mode" doc:"The mode of folders."`
+	FileMode      optionalMode `arg:"file_mode" doc:"The mode of files, or keep for those of the source."`
+	SymMode       optionalMode `arg:"sym_mode" doc:"The mode of the folders that are created to hold links."`
+	Template      word         `arg:"template" doc:"The engine that renders every file, such as jinja."`
+	Replace       bool         `arg:"replace" default:"true" doc:"Correct the content of files that exist."`
+	ForceSymlinks bool         `arg:"force_symlinks" doc:"Remove a file or a folder that is in a link's way."`
+	_             struct{}     `arg:"makedirs,inert"`
+	templateArgs
+	writeArgs
+	windowsArgs
+	Extra *value.Dict `arg:"**kwargs" doc:"Further variables for the templates."`
+}
+
+// selection says which files of the file server make up a tree.
+type selection struct {
+	Sources      []string `arg:"source,required" doc:"A salt:// folder, or a list of which the first that exists is taken."`
+	IncludeEmpty bool     `arg:"include_empty" doc:"Create folders that hold no file too."`
+	Include      []string `arg:"include_pat" doc:"Take only what matches: globs, or regular expressions after E@."`
+	Exclude      []string `arg:"exclude_pat" doc:"Neither take nor clean what matches."`
+	MaxDepth     *int     `arg:"maxdepth" doc:"How many levels of folders to go down."`
+	KeepSymlinks bool     `arg:"keep_symlinks" doc:"Copy links as links."`
+}
+
+// selectionOf reads the arguments of another file.recurse state.
+func selectionOf(data *value.Dict) selection {
+	s := selection{
+		Sources: value.Strings(data.Get("source")), Include: value.Strings(data.Get("include_pat")),
+		Exclude:      value.Strings(data.Get("exclude_pat")),
+		IncludeEmpty: value.Truth(data.Get("include_empty")), KeepSymlinks: value.Truth(data.Get("keep_symlinks")),
+	}
+	if depth, ok := value.AsInt(data.Get("maxdepth")); ok {
+		s.MaxDepth = &depth
+	}
+	return s
+}
+
+// tree is a served folder, by the paths that its parts get on this machine.
+type tree struct {
+	files   map[string]source.Location
+	links   map[string]string
+	folders map[string]bool // Those that hold a file, or are wanted empty.
+}
+
+func (t tree) targets() []string {
+	return slices.Concat(slices.Collect(maps.Keys(t.files)), slices.Collect(maps.Keys(t.links)), slices.Collect(maps.Keys(t.folders)))
+}
+
+func listTree(ctx context.Context, env *module.Env, root, saltenv string, s selection) (tree, error) {
+	t := tree{map[string]source.Location{}, map[string]string{}, map[string]bool{}}
+	folder, listing, err := s.find(ctx, env, saltenv)
+	if !s.KeepSymlinks {
+		listing.Links = nil
+	}
+	if !s.IncludeEmpty {
+		listing.Folders = nil
+	}
+	each := func(served []string, take func(served, target string)) {
+		for _, name := range served {
+			relative, admitted, filterErr := s.admits(folder.Path, name)
+			if err = errors.Join(err, filterErr); err != nil {
+				return
+			}
+			if admitted && !underLink(listing.Links, name) {
+				take(name, filepath.Join(root, relative))
+			}
+		}
+	}
+	each(slices.Collect(maps.Keys(listing.Links)), func(served, target string) { t.links[target] = listing.Links[served] })
+	each(listing.Files, func(served, target string) {
+		if t.links[target] == "" {
+			t.files[target], t.folders[filepath.Dir(target)] = folder.In(served), true
+		}
+	})
+	each(listing.Folders, func(_, target string) {
+		if t.links[target] == "" {
+			t.folders[target] = true
+		}
+	})
+	return t, err
+}
+
+// find lists the first of the sources that exists.
+func (s selection) find(ctx context.Context, env *module.Env, saltenv string) (source.Location, module.Listing, error) {
+	for _, address := range s.Sources {
+		folder, err := source.Parse(address, saltenv)
+		if err != nil || folder.Kind != source.Served {
+			return folder, module.Listing{}, fmt.Errorf("Invalid source '%s' (must be a salt:// URI)", folder)
+		}
+		listing, err := env.Upstream.List(ctx, folder.Saltenv, strings.TrimPrefix(folder.Path+"/", "./"))
+		if err != nil || len(listing.Folders) > 0 {
+			return folder, listing, err
+		}
+	}
+	return source.Location{}, module.Listing{}, fmt.Errorf("Recurse failed: none of the specified sources were found in saltenv '%s': %s",
+		saltenv, strings.Join(s.Sources, ", "))
+}
+
+func (s selection) admits(folder, served string) (relative string, admitted bool, err error) {
+	relative, err = filepath.Rel(folder, served)
+	if err != nil || !filepath.IsLocal(relative) || s.MaxDepth != nil && strings.Count(relative, "/") > *s.MaxDepth {
+		return "", false, err
+	}
+	admitted, err = source.Filter{Include: s.Include, Exclude: s.Exclude}.Admits(relative)
+	return relative, admitted, err
+}
+
+func underLink(links map[string]string, served string) bool {
+	for folder := path.Dir(served); len(links) > 0 && len(folder) > 1; folder = path.Dir(folder) {
+		if links[folder] != "" {
+			return true
+		}
+	}
+	return false
+}
+
+// part is the plan of one path of a tree, or why it has none.
+type part struct {
+	path string
+	plan module.Plan
+	err  error
+}
+
+// recursePlanner holds what was learnt about one tree.
+type recursePlanner struct {
+	recurseArgs
+	env     *module.Env
+	root    string
+	folders manage.Access
+	parts   []part // Only those with work to do.
+	litter  litter
+}
+
+func planRecurse(ctx context.Context, env *module.Env, a recurseArgs) (module.Plan, error) {
+	root, err := absolute(ctx, env, a.Name)
+	switch {
+	case err != nil:
+		return module.Plan{}, err
+	case a.Extra.Has("mode"):
+		return module.Plan{}, errors.New("'mode' is not allowed in 'file.recurse'. Please use 'file_mode' and 'dir_mode'")
+	case env.Host.Exists(root) && !env.Host.IsDir(root):
+		return module.Plan{}, fmt.Errorf("The path %s exists and is not a directory", root)
+	}
+	p := &recursePlanner{recurseArgs: a, env: env, root: root, folders: a.with(a.DirMode.mode).Resolve(ctx, env.Host)}
+	if err := p.inspect(ctx); err != nil {
+		return module.Plan{}, err
+	}
+	plan := module.Unchanged("The directory %s is in the correct state", root)
+	if a.Template == "" {
+		plan.Warnings = unusedArguments[recurseArgs]("file.recurse", a.Extra, false, "")
+	}
+	if len(p.parts)+len(p.litter.all) > 0 {
+		plan.Comment, plan.Steps, plan.Preview = "Recursively updated "+root, []module.Step{p.apply}, p.preview
+		for _, part := range p.parts {
+			plan.Creates = append(plan.Creates, part.plan.Creates...)
+		}
+	}
+	return plan, nil
+}
+
+func (p *recursePlanner) inspect(ctx context.Context) error {
+	t, err := listTree(ctx, p.env, p.root, p.env.Saltenv(), p.selection)
+	if err != nil {
+		return err
+	}
+	if len(t.targets()) == 0 && !p.env.Host.Exists(p.root) {
+		t.folders[filepath.Clean(p.root)] = true
+	}
+	add := func(target string, plan module.Plan, err error) {
+		if err != nil || len(plan.Steps) > 0 {
+			p.parts = append(p.parts, part{target, plan, err})
+		}
+	}
+	for _, target := range slices.Sorted(maps.Keys(t.folders)) {
+		plan, err := p.planFolder(ctx, target)
+		add(target, plan, err)
+	}
+	for _, target := range slices.Sorted(maps.Keys(t.links)) {
+		plan, err := planSymlink(ctx, p.env, symlinkArgs{
+			Name: target, Target: t.links[target], MakeDirs: true, Force: p.ForceSymlinks, ownerArgs: p.ownerArgs, Mode: p.SymMode,
+		})
+		add(target, plan, err)
+	}
+	for _, target := range slices.Sorted(maps.Keys(t.files)) {
+		plan, err := p.planFile(ctx, target, t.files[target])
+		add(target, plan, err)
+	}
+	if p.Clean {
+		p.litter, err = findLitter(ctx, p.env, p.root, t.targets(), p.Exclude)
+	}
+	return err
+}
+
+func (p *recursePlanner) planFolder(ctx context.Context, target string) (module.Plan, error) {
+	folder := &directoryPlanner{env: p.env, path: target, access: p.folders}
+	folder.MakeDirs, folder.AllowSymlink = true, true
+	folder.Force = p.Clean && !p.env.Host.IsDir(target)
+	err := folder.inspect(ctx)
+	return folder.plan, err
+}
+
+func (p *recursePlanner) planFile(ctx context.Context, target string, location source.Location) (module.Plan, error) {
+	if plan, declined := p.declines(p.env, target); declined {
+		return plan, nil
+	}
+	m := &managedFile{env: p.env, path: target, managedArgs: managedArgs{
+		ownerArgs: p.ownerArgs, Mode: p.FileMode, Template: p.Template, templateArgs: p.templateArgs, Extra: p.Extra,
+	}}
+	if p.Replace || !p.env.Host.Exists(target) {
+		var err error
+		if m.source, err = source.Open(ctx, p.env, location, source.Options{}); err != nil {
+			return module.Plan{}, err
+		}
+		if err := m.fromSource(ctx); err != nil {
+			return module.Plan{}, err
+		}
+	}
+	file, access := p.file(target), p.folders.WithMode(m.Mode.mode)
+	file.Content, file.MakeDirs = m.content, true
+	plan, err := file.PlanWith(ctx, p.env, access)
+	if err == nil || !p.Clean || !p.Replace || !p.env.Host.IsDir(target) {
+		return plan, err
+	}
+	plan.Pending = "Replacing directory " + target + " with a file"
+	plan.Add("diff", "New file", func(ctx context.Context, w *host.Writer) error {
+		if err := w.RemoveAll(target); err != nil {
+			return err
+		}
+		return m.content.WriteTo(ctx, w, target, access.Attributes())
+	})
+	return plan, nil
+}
+
+// report gathers the outcomes of the parts.
+type report struct {
+	*module.Outcome
+	sections []string
+}
+
+func (r *report) add(path string, outcome module.Outcome) {
+	if outcome.Result == module.Failed {
+		r.Result = module.Failed
+	}
+	if outcome.Result != module.Succeeded {
+		r.sections = append(r.sections, "#### "+path+" ####\n"+outcome.Comment)
+	}
+	if outcome.Changes.Len() > 0 {
+		r.Changes.Set(path, outcome.Changes)
+	}
+}
+
+// gather runs or previews every part, going on past those that fail.
+func (p *recursePlanner) gather(out *module.Outcome, run func(part) module.Outcome) *report {
+	r := &report{Outcome: out}
+	for _, part := range p.parts {
+		if part.err != nil {
+			r.add(part.path, module.Outcome{Result: module.Failed, Comment: part.err.Error()})
+		} else {
+			r.add(part.path, run(part))
+		}
+	}
+	return r
+}
+
+func (r *report) comment() string { return strings.TrimSpace(strings.Join(r.sections, "\n\n")) }
+
+func (p *recursePlanner) preview(ctx context.Context, out *module.Outcome) error {
+	r := p.gather(out, func(part part) module.Outcome { return part.plan.DryRun(ctx) })
+	if len(p.litter.all) > 0 {
+		r.add("removed", module.Outcome{Result: module.Pending, Comment: strings.Join(p.litter.all, "\n")})
+	}
+	out.Comment = r.comment()
+	return nil
+}
+
+func (p *recursePlanner) apply(ctx context.Context, w *host.Writer, out *module.Outcome) error {
+	if p.folders.Err != nil {
+		return p.folders.Err
+	}
+	// Salt does not report a new top folder, unless it is all that there is to report.
+	isNew := !w.Exists(p.root)
+	if err := w.MkdirAll(p.root, p.folders.Attributes()); err != nil {
+		return err
+	}
+	r := p.gather(out, func(part part) module.Outcome { return part.plan.Apply(ctx, w) })
+	if isNew && out.Changes.Len() > 1 {
+		out.Changes.Delete(filepath.Clean(p.root))
+	}
+	if r.Result == module.Failed {
+		return errors.New(r.comment())
+	}
+	return p.litter.remove(ctx, w, out)
+}
