@@ -4,11 +4,12 @@ import (
 	"testing"
 
 	"github.com/brine-cm/brine/internal/module/moduletest"
+	"github.com/brine-cm/brine/internal/modules/data"
 	"github.com/brine-cm/brine/internal/modules/match"
 )
 
 func TestMatching(t *testing.T) {
-	n := moduletest.New(t, match.Module())
+	n := moduletest.New(t, match.Module(), data.Module())
 	n.Fill(n.Grains, "{site: {name: ams}}")
 	n.Expect("match.glob web*", "True")
 	n.Expect("match.glob web*, db1", "False")
@@ -18,6 +19,8 @@ func TestMatching(t *testing.T) {
 	n.Expect("match.filter_by {db*: 1, default: 2}", "2")
 	n.Expect("match.filter_by {db*: 1}, grian", "error: unknown matcher")
 	n.Expect("match.search_by {x: [web*], y: [db*]}", "['x']")
+	n.Expect("data.update role, web", "True")
+	n.Expect("match.data role:w*", "True")
 	n.Expect("match.ifelse false, 1, web*, 2, 3", "2")
 	n.Expect("match.ifelse db*, 1", "error: odd number")
 }
