@@ -74,7 +74,11 @@ func (t *tree) collection(v value.Value, indent int, bullet string) {
 	if indent > 0 {
 		t.line(indent, t.keyColor, rule, "")
 	}
-	for key, item := range sortedEntries(d) {
+	entries := sortedEntries(d)
+	if d.Ordered {
+		entries = d.Named()
+	}
+	for key, item := range entries {
 		t.line(indent, t.keyColor, t.harmless(key), ":")
 		t.show(item, indent+4, "")
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"slices"
 	"strings"
 	"unicode"
@@ -112,7 +113,7 @@ func sortedKeys(d *value.Dict) []value.Value {
 }
 
 // sortedEntries is a loop over d in the order of sortedKeys.
-func sortedEntries(d *value.Dict) func(yield func(string, value.Value) bool) {
+func sortedEntries(d *value.Dict) iter.Seq2[string, value.Value] {
 	return func(yield func(string, value.Value) bool) {
 		for _, key := range sortedKeys(d) {
 			if v, _ := d.Lookup(key); !yield(value.String(key), v) {

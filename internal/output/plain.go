@@ -24,7 +24,7 @@ func asJSON(s *style, data value.Value) (string, error) {
 }
 
 func asYAML(s *style, data value.Value) (string, error) {
-	var opts yaml.DumpOptions
+	opts := yaml.DumpOptions{HeedOrdered: true}
 	if opts.Indent, _ = s.number("output_indent"); opts.Indent < 0 {
 		opts.Layout = yaml.Flow
 	}

@@ -25,7 +25,7 @@ func findRenderer(name string) renderer {
 	case "jinja":
 		return jinjaStep
 	case "yaml":
-		return parsingStep(name, yaml.Salt.Load)
+		return parsingStep(name, yaml.SLS.Load)
 	case "yamlex":
 		return parsingStep(name, yaml.Extended.Load)
 	case "json":

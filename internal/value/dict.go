@@ -19,6 +19,9 @@ type Dict struct {
 	// Aggregate records YAML's !aggregate tag for the merge that follows
 	// loading. Nothing else heeds it, and copies do not keep it.
 	Aggregate bool
+	// Ordered marks Python's OrderedDict, which an SLS file's mappings are. What
+	// sorts a plain dict for display leaves this one as written. Copies keep it.
+	Ordered bool
 
 	entries []entry
 	removed int             // entries whose key is nil
@@ -142,7 +145,7 @@ func (d *Dict) Put(key, v Value) {
 func (d *Dict) Remove(key Value) Value { return d.removeAt(d.find(key)) }
 
 // Clear removes every entry.
-func (d *Dict) Clear() { *d = Dict{} }
+func (d *Dict) Clear() { *d = Dict{Ordered: d.Ordered} }
 
 // All yields the entries in order. The loop may set and delete keys; it does
 // not see those that it adds.
@@ -210,7 +213,7 @@ func (d *Dict) Copy() *Dict {
 	if d == nil {
 		return NewDict()
 	}
-	c := &Dict{entries: d.liveEntries()}
+	c := &Dict{Ordered: d.Ordered, entries: d.liveEntries()}
 	c.reindex()
 	return c
 }

@@ -31,7 +31,7 @@ func Aggregate(under, over value.Value, levels int) value.Value {
 
 func aggregateDicts(under, over *value.Dict, levels int) *value.Dict {
 	result := value.NewDict()
-	result.Aggregate = over.Aggregate
+	result.Aggregate, result.Ordered = over.Aggregate, over.Ordered
 	if under.Aggregate && over.Aggregate {
 		result.Update(under)
 	}

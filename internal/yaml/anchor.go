@@ -122,6 +122,25 @@ func (p *parser) alias() node {
 	return node{built: target.val, offset: start, isAlias: true}
 }
 
+// unshared copies v, with a copy of its own for each use of an alias.
+func unshared(v value.Value) value.Value {
+	switch v := v.(type) {
+	case *value.List:
+		list := value.NewList(slices.Clone(v.Items)...)
+		for i, item := range list.Items {
+			list.Items[i] = unshared(item)
+		}
+		return list
+	case *value.Dict:
+		d := v.Copy()
+		for key, item := range v.All() {
+			d.Put(key, unshared(item))
+		}
+		return d
+	}
+	return v
+}
+
 // extent is the size of a value with its aliases expanded.
 type extent struct{ nodes, levels int }
 

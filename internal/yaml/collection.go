@@ -61,11 +61,12 @@ func (p *parser) closeDict(base int) *value.Dict {
 		entries = p.expandMerges(entries)
 	}
 	d := value.NewDictSize(len(entries))
+	d.Ordered = p.dialect == SLS || p.dialect == Extended
 	for i, e := range entries {
 		if p.dialect == Extended {
 			e.val = combined(d, e)
 		}
-		if d.Put(e.key, e.val); p.dialect == Salt && d.Len() == i {
+		if d.Put(e.key, e.val); p.dialect.refusesRepeats() && d.Len() == i {
 			p.failRepeated(entries, e)
 		}
 	}
@@ -81,7 +82,7 @@ func isMerge(e entry) bool { return e.role == mergeKey }
 func (p *parser) expandMerges(entries []entry) []entry {
 	own := slices.DeleteFunc(slices.Clone(entries), isMerge)
 	overridden := value.NewSet()
-	if p.dialect == Salt {
+	if p.dialect.refusesRepeats() {
 		for _, e := range own {
 			overridden.Add(e.key)
 		}

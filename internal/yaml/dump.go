@@ -38,6 +38,7 @@ type DumpOptions struct {
 	Style         byte // default_style: one of ' " | >, or 0 for the plainest that fits
 	ASCII         bool // allow_unicode=False
 	KeepOrder     bool // sort_keys=False
+	HeedOrdered   bool // KeepOrder for the dicts that are Ordered, as in Salt's safe_dump
 	ExplicitStart bool // begin with ---
 	ExplicitEnd   bool // end with ...
 	Canonical     bool // every tag, bracket and quote spelled out
@@ -138,10 +139,12 @@ func (d *dumper) contents(collection value.Value) []value.Value {
 		return items
 	}
 	keys, _ := value.Items(collection)
-	if sorted := slices.Clone(keys); !d.opts.KeepOrder && value.Sort(sorted) == nil {
-		keys = sorted
+	dict, isDict := collection.(*value.Dict) // for a set it is nil, and every value null
+	if asWritten := d.opts.KeepOrder || d.opts.HeedOrdered && isDict && dict.Ordered; !asWritten {
+		if sorted := slices.Clone(keys); value.Sort(sorted) == nil {
+			keys = sorted
+		}
 	}
-	dict, _ := collection.(*value.Dict) // for a set it is nil, and every value null
 	contents := make([]value.Value, 0, 2*len(keys))
 	for _, key := range keys {
 		v, _ := dict.Lookup(key)

@@ -38,6 +38,19 @@ func TestDump(t *testing.T) {
 	}
 }
 
+func TestDialectsDifferWhenWrittenAgain(t *testing.T) {
+	for dialect, want := range map[yaml.Dialect]string{
+		yaml.Salt:     "{a: &id001 [1], z: *id001}\n",
+		yaml.SLS:      "{z: &id001 [1], a: *id001}\n",
+		yaml.Imported: "{a: [1], z: [1]}\n",
+	} {
+		v := value.DeepCopy(mustLoad(t, dialect, "{z: &x [1], a: *x}"))
+		if got := yaml.Dump(v, yaml.DumpOptions{Layout: yaml.Flow, HeedOrdered: true}); got != want {
+			t.Errorf("dialect %d: got %q, want %q", dialect, got, want)
+		}
+	}
+}
+
 func TestDumpOfAListThatHoldsItself(t *testing.T) {
 	list := value.NewList()
 	list.Append(list)

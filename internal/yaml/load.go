@@ -24,9 +24,13 @@ const (
 type Dialect int
 
 const (
-	// Salt is the dialect of SLS and configuration files: a leading zero does
-	// not mean octal, and a repeated key is an error.
+	// Salt is the dialect of configuration files and arguments: a leading zero
+	// does not mean octal, and a repeated key is an error.
 	Salt Dialect = iota
+	// SLS is [Salt] as the yaml renderer reads it: its dicts are Ordered.
+	SLS
+	// Imported is [Salt] as a template loads it: an alias is a copy, not shared with its anchor.
+	Imported
 	// Standard is PyYAML's safe_load: 010 is eight, and the last of a repeated key wins.
 	Standard
 	// Extended is Salt's yamlex: the tags !aggregate and !reset are known, and
@@ -46,8 +50,14 @@ func LoadString(text string) (value.Value, error) {
 // Load reads the one document of src in this dialect.
 func (d Dialect) Load(src *diag.Source) (value.Value, error) {
 	p := parser{source: src, dialect: d}
-	return p.run()
+	v, err := p.run()
+	if err == nil && d == Imported && p.expanded > 0 {
+		v = unshared(v)
+	}
+	return v, err
 }
+
+func (d Dialect) refusesRepeats() bool { return d != Standard && d != Extended }
 
 // failure carries a diagnostic from the depths of the parser up to run.
 type failure struct{ diagnostic *diag.Diagnostic }

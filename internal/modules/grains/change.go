@@ -44,7 +44,7 @@ func save(env *module.Env, w *host.Writer, grains *value.Dict, destructive bool)
 	if err := w.MkdirAll(filepath.Dir(path), host.Attributes{}); err != nil {
 		return err
 	}
-	if err := w.WriteText(path, yaml.Dump(update(stored.Copy()), yaml.DumpOptions{}), host.Attributes{}); err != nil {
+	if err := w.WriteText(path, yaml.Dump(update(stored.Copy()), yaml.DumpOptions{HeedOrdered: true}), host.Attributes{}); err != nil {
 		return err
 	}
 	update(env.Grains)

@@ -34,7 +34,7 @@ func addSerializers(filters object.Library) {
 	filters.Add("yaml_dquote(text)", func(c *object.Call) value.Value { return doubleQuoted(c.Text(0)) })
 	filters.Add("yaml_squote(text)", singleQuoted)
 	filters.Add("yaml_encode(data)", yamlScalar)
-	filters.Add("load_yaml(value)", func(c *object.Call) value.Value { return load(c, yaml.Load) })
+	filters.Add("load_yaml(value)", func(c *object.Call) value.Value { return load(c, yaml.Imported.Load) })
 	filters.Add("load_json(value)", func(c *object.Call) value.Value { return load(c, pyjson.Load) })
 	filters.Add("load_text(value)", func(c *object.Call) value.Value {
 		if imported, ok := c.Raw(0).(*jinja.Module); ok {
@@ -48,7 +48,7 @@ func toYAML(v, flowStyle value.Value, layout yaml.Layout) value.Value {
 	if flowStyle != nil {
 		layout = yaml.LayoutOf(flowStyle)
 	}
-	text := strings.TrimFunc(yaml.Dump(v, yaml.DumpOptions{Layout: layout}), pytext.IsSpace)
+	text := strings.TrimFunc(yaml.Dump(v, yaml.DumpOptions{Layout: layout, HeedOrdered: true}), pytext.IsSpace)
 	return object.Markup(strings.TrimSuffix(text, "\n..."))
 }
 
