@@ -25,7 +25,9 @@ type loopCode struct {
 func (c *compiler) forTag(n *syntax.For) statement {
 	code, items := &loopCode{at: c.site(n.Items), loopSlot: noSlot}, c.expression(n.Items)
 	if n.Recursive {
-		defer c.enter(c.scope.functionScope())()
+		inner := c.scope.functionScope()
+		inner.muted = c.scope.muted
+		defer c.enter(inner)()
 		code.recursive = c.scope.function
 		code.recursive.enclosing = true
 		code.recursive.slots = 2 // the items and the depth
@@ -91,7 +93,7 @@ func holds[N syntax.Node](body []syntax.Stmt, wanted func(N) bool) (found bool) 
 // recurse runs a recursive loop in a new frame inside outer.
 func (code *loopCode) recurse(outer *frame, items value.Value, depth int) error {
 	f := outer.newFrame(code.recursive, outer, outer.names, outer.file)
-	f.slots[0], f.slots[1] = items, value.Int(depth)
+	f.slots[0], f.slots[1], f.parent = items, value.Int(depth), outer.parent
 	return f.runFunction(code.recursive, f)
 }
 

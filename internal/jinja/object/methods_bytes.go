@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/brine-cm/brine/internal/jinja/pytext"
+	"github.com/brine-cm/brine/internal/charset"
 	"github.com/brine-cm/brine/internal/value"
 )
 
@@ -48,15 +48,31 @@ func bytesMethods(text Library) Library {
 	for name := range strings.FieldsSeq(shared) {
 		methods[name] = adapt(text[name], 0, bytesAsText, textAsBytes)
 	}
-	methods.Add("decode(self, encoding?, errors?)", func(c *Call) value.Value {
-		return c.TextResult(pytext.Decode(c.Data(0), c.StrOr(1, ""), c.StrOr(2, "")))
-	})
+	methods.Add("decode(self, encoding?, errors?)", bytesDecode)
 	methods.Add("hex(self, sep?, bytes_per_sep?)", bytesToHex)
 	methods.Add("fromhex(self, string)", func(c *Call) value.Value {
 		data, err := hex.DecodeString(strings.Join(strings.Fields(c.Str(1)), ""))
 		return c.Result(value.Bytes(data), err)
 	})
 	return methods
+}
+
+func bytesDecode(c *Call) value.Value {
+	encoding, onError := c.StrOr(1, "utf-8"), c.StrOr(2, "strict")
+	onlyASCII := strings.HasSuffix(strings.ToLower(encoding), "ascii")
+	text, err := charset.Decode(c.Data(0), encoding)
+	var valid strings.Builder
+	for at, r := range text {
+		switch {
+		case r < utf8.RuneSelf || !onlyASCII && strings.HasPrefix(text[at:], string(r)):
+			valid.WriteRune(r)
+		case onError == "replace":
+			valid.WriteRune(utf8.RuneError)
+		case onError != "ignore":
+			return c.Fail("the bytes are not valid %s at position %d", encoding, at)
+		}
+	}
+	return c.TextResult(valid.String(), err)
 }
 
 func bytesToHex(c *Call) value.Value {

@@ -6,6 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/brine-cm/brine/internal/charset"
 	"github.com/brine-cm/brine/internal/jinja/pytext"
 	"github.com/brine-cm/brine/internal/value"
 )
@@ -24,7 +25,7 @@ func strMethods() Library {
 	methods.Add("format(self, *, **)", func(c *Call) value.Value { return strFormat(c, c.Rest().Positional, c.Rest().Named()) })
 	methods.Add("format_map(self, mapping)", func(c *Call) value.Value { return strFormat(c, nil, c.Dict(1)) })
 	methods.Add("encode(self, encoding?, errors?)", func(c *Call) value.Value {
-		data, err := pytext.Encode(c.Str(0), c.StrOr(1, ""), c.StrOr(2, ""))
+		data, err := charset.Encode(c.Str(0), c.StrOr(1, ""), c.StrOr(2, ""))
 		return c.Result(value.Bytes(data), err)
 	})
 	methods.Add("maketrans(self, x, y?, z?)", strMakeTrans)

@@ -10,6 +10,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/brine-cm/brine/internal/charset"
 	"github.com/brine-cm/brine/internal/value"
 )
 
@@ -39,7 +40,7 @@ func convert(v value.Value, how byte) (string, error) {
 	case 'r':
 		return value.Repr(v), nil
 	case 'a':
-		return Encode(value.Repr(v), "ascii", "backslashreplace")
+		return charset.Encode(value.Repr(v), "ascii", "backslashreplace")
 	}
 	return "", fmt.Errorf("unknown conversion specifier %c", how)
 }

@@ -1,5 +1,5 @@
 // Package pytext does to text what Python does: "%" and str.format, case
-// mapping, splitting, encodings, textwrap and pprint.
+// mapping, splitting, strftime, textwrap and pprint.
 package pytext
 
 import (
@@ -131,13 +131,4 @@ func ExpandTabs(text string, size int) string {
 		}
 	}
 	return out.String()
-}
-
-// ShellQuote is shlex.quote.
-func ShellQuote(text string) string {
-	special := func(r rune) bool { return r > unicode.MaxASCII || !IsWord(r) && !strings.ContainsRune("@%+=:,./-", r) }
-	if text != "" && !strings.ContainsFunc(text, special) {
-		return text
-	}
-	return "'" + strings.ReplaceAll(text, "'", `'"'"'`) + "'"
 }

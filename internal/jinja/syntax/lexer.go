@@ -130,7 +130,10 @@ func (l *lexer) delimiterAt(at int) delimiter {
 	}
 	if l.LineCommentPrefix != "" {
 		blank := func(r rune) bool { return r != '\n' && isSpace(r) }
-		consider(openLineComment, l.LineCommentPrefix, l.pos+len(strings.TrimRightFunc(l.src[l.pos:at], blank)))
+		start := l.pos + len(strings.TrimRightFunc(l.src[l.pos:at], blank))
+		if before, _ := utf8.DecodeLastRuneInString(l.src[:start]); !blank(before) {
+			consider(openLineComment, l.LineCommentPrefix, start)
+		}
 	}
 	consider(openComment, l.CommentStart, at)
 	consider(openBlock, l.BlockStart, at)

@@ -6,8 +6,10 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/brine-cm/brine/internal/charset"
 	"github.com/brine-cm/brine/internal/jinja/object"
 	"github.com/brine-cm/brine/internal/jinja/pytext"
+	"github.com/brine-cm/brine/internal/shell"
 	"github.com/brine-cm/brine/internal/value"
 )
 
@@ -19,7 +21,7 @@ func addTextFilters(filters object.Library) {
 		if data, ok := c.Raw(0).(value.Bytes); ok {
 			return data
 		}
-		data, err := pytext.Encode(c.Str(0), c.StrOr(1, ""), c.StrOr(2, ""))
+		data, err := charset.Encode(c.Str(0), c.StrOr(1, ""), c.StrOr(2, ""))
 		return c.Result(value.Bytes(data), err)
 	})
 	filters.Add("is_hex(value)", func(c *object.Call) value.Value {
@@ -74,7 +76,7 @@ func shellQuote(c *object.Call) value.Value {
 	if !c.Bool(0) {
 		return value.Str("''")
 	}
-	return value.Str(pytext.ShellQuote(c.Str(0)))
+	return value.Str(shell.Quote(c.Str(0)))
 }
 
 // humanToBytes reads a size such as "1.5G". One that it cannot read is 0.

@@ -12,6 +12,7 @@ import (
 	"github.com/brine-cm/brine/internal/jinja/object"
 	"github.com/brine-cm/brine/internal/jinja/pytext"
 	"github.com/brine-cm/brine/internal/pyjson"
+	"github.com/brine-cm/brine/internal/shell"
 	"github.com/brine-cm/brine/internal/value"
 	"github.com/brine-cm/brine/internal/yaml"
 )
@@ -124,7 +125,7 @@ func writeKeyValue(v value.Value, options *value.Dict) (string, error) {
 		}
 		text := value.String(pair[1])
 		if value.Truth(options.Get("quoting")) {
-			text = pytext.ShellQuote(text)
+			text = shell.Quote(text)
 		}
 		lines[i] = value.String(pair[0]) + cmp.Or(options.Text("separator"), "=") + text
 	}
