@@ -2,9 +2,13 @@ package node
 
 import (
 	"github.com/brine-cm/brine/internal/module"
+	"github.com/brine-cm/brine/internal/modules/acl"
+	"github.com/brine-cm/brine/internal/modules/cp"
 	"github.com/brine-cm/brine/internal/modules/file"
+	"github.com/brine-cm/brine/internal/modules/http"
+	"github.com/brine-cm/brine/internal/modules/ini"
 )
 
 func fileModules() []module.Module {
-	return []module.Module{file.Module()}
+	return []module.Module{acl.Module(), cp.Module(), file.Module(), http.Module(), ini.Module()}
 }

@@ -52,6 +52,12 @@ func Cache(ctx context.Context, env *module.Env, location Location, options Opti
 	return cached, Store(cached, file, nil)
 }
 
+// CacheFolder creates the cache's counterpart of a served folder, and returns its path.
+func CacheFolder(env *module.Env, location Location) (string, error) {
+	cached := CachePath(env, location)
+	return cached, os.MkdirAll(cached, 0o700)
+}
+
 // Uncache removes the cached copy of a source, and reports whether there was one.
 func Uncache(env *module.Env, location Location) (bool, error) {
 	cached := CachePath(env, location)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
+	"github.com/brine-cm/brine/internal/modules/file/manage"
 	"github.com/brine-cm/brine/internal/source"
 	"github.com/brine-cm/brine/internal/value"
 )
@@ -40,7 +41,7 @@ func findLitter(ctx context.Context, env *module.Env, folder string, managed, ex
 		keep.add(path)
 	}
 	var found litter
-	err = walk(env.Host, folder, unlimited, func(path string, _ fs.DirEntry) error {
+	err = manage.Walk(env.Host, folder, manage.Unlimited, func(path string, _ fs.DirEntry) error {
 		relative, _ := filepath.Rel(folder, path)
 		removable, err := source.Filter{Exclude: exclude}.Admits(relative)
 		if !removable || slices.ContainsFunc(subtrees, func(subtree string) bool { return isWithin(path, subtree) }) {

@@ -184,7 +184,7 @@ func (p *directoryPlanner) planExisting(ctx context.Context) error {
 
 func (p *directoryPlanner) planChildren() error {
 	var chosen manage.Permissions
-	folders, depth := p.access, unlimited
+	folders, depth := p.access, manage.Unlimited
 	if p.Recurse.has("user") {
 		chosen.User = p.User
 	} else {
@@ -206,7 +206,7 @@ func (p *directoryPlanner) planChildren() error {
 	if p.MaxDepth != nil {
 		depth = max(0, *p.MaxDepth)
 	}
-	return walk(p.env.Host, p.path, depth, func(path string, entry fs.DirEntry) error {
+	return manage.Walk(p.env.Host, p.path, depth, func(path string, entry fs.DirEntry) error {
 		switch isFolder := entry.IsDir() || entry.Type() == fs.ModeSymlink && p.env.Host.IsDir(path); {
 		case isFolder && !p.Recurse.has("ignore_dirs"):
 			return p.planAccess(path, folders)

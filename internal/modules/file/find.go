@@ -75,14 +75,14 @@ func find(ctx context.Context, env *module.Env, w *host.Writer, a findArgs) ([]v
 }
 
 func (a findArgs) candidates(h *host.Reader, top string) (paths []string, err error) {
-	depth := unlimited
+	depth := manage.Unlimited
 	if a.MaxDepth != nil {
 		depth = *a.MaxDepth
 	}
 	if a.MinDepth == 0 {
 		paths = []string{top}
 	}
-	err = walk(h, top, depth, func(path string, _ fs.DirEntry) error {
+	err = manage.Walk(h, top, depth, func(path string, _ fs.DirEntry) error {
 		if relative, _ := filepath.Rel(top, path); strings.Count(relative, "/")+1 >= a.MinDepth {
 			paths = append(paths, path)
 		}

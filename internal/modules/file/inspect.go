@@ -16,6 +16,7 @@ import (
 
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
+	"github.com/brine-cm/brine/internal/modules/file/manage"
 	"github.com/brine-cm/brine/internal/source"
 	"github.com/brine-cm/brine/internal/value"
 )
@@ -202,7 +203,7 @@ func diskUsage(_ context.Context, env *module.Env, a pathArg) (total int64, err 
 		}
 		return nil
 	}
-	err = errors.Join(add(a.Path, nil), walk(env.Host, a.Path, unlimited, add))
+	err = errors.Join(add(a.Path, nil), manage.Walk(env.Host, a.Path, manage.Unlimited, add))
 	return total, err
 }
 

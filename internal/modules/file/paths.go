@@ -3,10 +3,8 @@ package file
 import (
 	"cmp"
 	"context"
-	"errors"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"strconv"
 	"strings"
 
@@ -65,39 +63,6 @@ func describe(h *host.Reader, path string, follow bool) (fs.FileInfo, error) {
 // isWithin reports whether path is folder or lies under it. Both must be clean.
 func isWithin(path, folder string) bool {
 	return path == folder || strings.HasPrefix(path, strings.TrimSuffix(folder, "/")+"/")
-}
-
-// unlimited is the depth of a walk that has none.
-const unlimited = -1
-
-// walk visits what lies under a folder, to a depth: a folder's files, then its
-// folders, then what those hold. It enters no link, and passes over what vanishes.
-func walk(h *host.Reader, folder string, depth int, visit func(path string, entry fs.DirEntry) error) error {
-	if depth == 0 {
-		return nil
-	}
-	entries, err := h.ReadDir(folder)
-	if err != nil && !manage.IsAbsent(err) {
-		return err
-	}
-	for _, folders := range []bool{false, true} {
-		for _, entry := range entries {
-			if entry.IsDir() != folders {
-				continue
-			}
-			if err := visit(filepath.Join(folder, entry.Name()), entry); err != nil && !errors.Is(err, fs.ErrNotExist) {
-				return err
-			}
-		}
-	}
-	for _, entry := range entries {
-		if entry.IsDir() {
-			if err := walk(h, filepath.Join(folder, entry.Name()), depth-1, visit); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
 }
 
 // created lists path and its missing parents, for [module.Plan.Creates].

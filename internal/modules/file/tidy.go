@@ -96,7 +96,7 @@ func (a *tidiedArgs) collect(h *host.Reader, folder string, entered map[string]b
 	}
 	entered[actual] = true
 	var deeper, here []string
-	err := walk(h, folder, 1, func(path string, entry fs.DirEntry) error {
+	err := manage.Walk(h, folder, 1, func(path string, entry fs.DirEntry) error {
 		info, err := entry.Info()
 		if err != nil {
 			return err
@@ -202,7 +202,7 @@ func planPruned(ctx context.Context, env *module.Env, a prunedArgs) (module.Plan
 func emptyFolders(h *host.Reader, top string, recurse bool, olderThanDays int) (empty, occupied []string, err error) {
 	folders, going := []string{top}, map[string]int{}
 	if recurse {
-		err = walk(h, top, unlimited, func(path string, entry fs.DirEntry) error {
+		err = manage.Walk(h, top, manage.Unlimited, func(path string, entry fs.DirEntry) error {
 			if entry.IsDir() {
 				folders = append(folders, path)
 			}

@@ -52,6 +52,9 @@ func Parse(data string) Document {
 	return document
 }
 
+// IsMarked reports whether a byte order mark told the encoding.
+func (d Document) IsMarked() bool { return d.mark != "" }
+
 // With returns the document with another text.
 func (d Document) With(text string) Document {
 	d.Text = text

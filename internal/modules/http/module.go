@@ -1,0 +1,191 @@
+// Package http holds http.query, and the states that check what a web server answers.
+package http
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/brine-cm/brine/internal/host"
+	"github.com/brine-cm/brine/internal/module"
+	"github.com/brine-cm/brine/internal/pyre"
+	"github.com/brine-cm/brine/internal/source"
+	"github.com/brine-cm/brine/internal/value"
+)
+
+// Module returns the http module.
+func Module() module.Module {
+	return module.Module{
+		Functions: []*module.Function{
+			module.Action("http.query", "Send an HTTP request, and return the answer.", query),
+			module.Action("http.wait_for_successful_query", "Repeat an HTTP request until it succeeds.", waitForQuery),
+		},
+		States: []*module.State{
+			module.DefineState("http.query", "Send an HTTP request, and check the answer's status or text.", planQuery),
+			module.DefineState("http.wait_for_successful_query", "Repeat an HTTP request until its answer passes a check.", planWait),
+		},
+	}
+}
+
+type urlArg struct {
+	URL string `arg:"url,required" doc:"The address."`
+}
+
+type functionOptions struct {
+	request
+	Status bool `arg:"status" doc:"Return the status code too."`
+	Test   bool `arg:"test" doc:"Send nothing, or send to test_url."`
+}
+
+func (o functionOptions) send(ctx context.Context, env *module.Env, w *host.Writer, address string) (*value.Dict, error) {
+	o.wantStatus = o.Status
+	if o.Test {
+		return o.rehearse(ctx, env)
+	}
+	return o.request.send(ctx, env, w, address)
+}
+
+type queryArgs struct {
+	urlArg
+	functionOptions
+}
+
+func query(ctx context.Context, env *module.Env, w *host.Writer, a queryArgs) (*value.Dict, error) {
+	return a.send(ctx, env, w, a.URL)
+}
+
+type intervalArg struct {
+	Interval float64 `arg:"request_interval" doc:"Seconds between tries."`
+}
+
+// repeat calls try until it reports success, fails or the seconds are up.
+func (a intervalArg) repeat(ctx context.Context, seconds float64, try func(context.Context) (bool, error)) error {
+	const shortestPause = 0.1 // Without one, the loop would flood the server.
+	duration := func(seconds float64) time.Duration { return time.Duration(seconds * float64(time.Second)) }
+	for deadline := time.Now().Add(duration(seconds)); ; {
+		if done, err := try(ctx); done || err != nil || !time.Now().Before(deadline) {
+			return err
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(duration(max(a.Interval, shortestPause))):
+		}
+	}
+}
+
+type waitArgs struct {
+	urlArg
+	WaitFor float64 `arg:"wait_for" default:"300" doc:"For how many seconds to try."`
+	intervalArg
+	functionOptions
+}
+
+func waitForQuery(ctx context.Context, env *module.Env, w *host.Writer, a waitArgs) (answer *value.Dict, err error) {
+	err = a.repeat(ctx, a.WaitFor, func(ctx context.Context) (_ bool, err error) {
+		answer, err = a.send(ctx, env, w, a.URL)
+		return !answer.Has("error"), err
+	})
+	return answer, err
+}
+
+type stateArgs struct {
+	Name       string      `arg:"name,required" doc:"The address."`
+	Match      *string     `arg:"match" doc:"Text that the answer must hold."`
+	MatchType  string      `arg:"match_type" default:"string" doc:"With pcre, match is a regular expression."`
+	Status     value.Value `arg:"status" doc:"The status code that the answer must have."`
+	StatusType string      `arg:"status_type" default:"string" doc:"With pcre, status is a regular expression; with list, a list of codes."`
+	WaitFor    *float64    `arg:"wait_for" doc:"For how many seconds to try; for wait_for_successful_query, 300 by default."`
+	intervalArg
+	request
+}
+
+func planWait(ctx context.Context, env *module.Env, a stateArgs) (module.Plan, error) {
+	if a.WaitFor == nil {
+		a.WaitFor = new(300.0)
+	}
+	return planQuery(ctx, env, a)
+}
+
+// planQuery makes the request a step, since it may change something at the server.
+func planQuery(_ context.Context, env *module.Env, a stateArgs) (module.Plan, error) {
+	if a.Match == nil && value.IsNone(a.Status) {
+		return module.Plan{}, errors.New("Either match text (match) or a status code (status) is required")
+	}
+	if a.WaitFor == nil {
+		a.WaitFor = new(0.0)
+	}
+	a.wantStatus, a.Text = true, true
+	plan := module.Plan{Name: value.Str(source.Redact(a.Name))}
+	plan.Do(func(ctx context.Context, w *host.Writer, out *module.Outcome) error {
+		var passed bool
+		err := a.repeat(ctx, *a.WaitFor, func(ctx context.Context) (bool, error) {
+			answer, err := a.send(ctx, env, w, a.Name)
+			if err == nil {
+				passed, err = a.judge(answer, out)
+			}
+			return passed, err
+		})
+		if err == nil && !passed {
+			err = errors.New(strings.TrimSpace(out.Comment + " " + out.Extra.Dict("data").Text("error")))
+		}
+		return err
+	})
+	plan.Preview = func(ctx context.Context, out *module.Outcome) error {
+		answer, err := a.rehearse(ctx, env)
+		if err == nil {
+			_, err = a.judge(answer, out)
+		}
+		if out.Comment += " (TEST MODE"; a.TestURL != "" {
+			out.Comment += ", TEST URL WAS: " + source.Redact(a.TestURL)
+		}
+		out.Comment += ")"
+		return err
+	}
+	return plan, nil
+}
+
+// judge checks an answer, and puts what it found into out.
+func (a stateArgs) judge(answer *value.Dict, out *module.Outcome) (passed bool, err error) {
+	var findings []string
+	passed = true
+	note := func(subject string, found bool, checkErr error) {
+		passed, err = passed && found, errors.Join(err, checkErr)
+		findings = append(findings, subject+map[bool]string{true: " was found.", false: " was not found."}[found])
+	}
+	switch {
+	case a.Match == nil:
+	case a.MatchType == "pcre":
+		found, searchErr := search(*a.Match, answer.Text("text"))
+		note(`Match pattern "`+*a.Match+`"`, found, searchErr)
+	case a.MatchType == "string":
+		note(`Match text "`+*a.Match+`"`, strings.Contains(answer.Text("text"), *a.Match), nil)
+	default:
+		return false, fmt.Errorf("match_type must be string or pcre, not %s", a.MatchType)
+	}
+	switch status, wanted := answer.Text("status"), value.Strings(a.Status); {
+	case value.IsNone(a.Status):
+	case a.StatusType == "pcre":
+		found, searchErr := search(value.Text(a.Status), status)
+		note(`Status pattern "`+value.Text(a.Status)+`"`, found, searchErr)
+	case slices.Contains(wanted, status):
+		note("Status "+status, true, nil)
+	case a.StatusType == "list":
+		passed, findings = false, append(findings, "Statuses "+value.String(a.Status)+" were not found.")
+	default:
+		note("Status "+value.String(a.Status), false, nil)
+	}
+	out.Comment, out.Extra = strings.Join(findings, " "), value.DictOf("data", answer)
+	return passed, err
+}
+
+func search(pattern, text string) (bool, error) {
+	re, err := pyre.Compile(pattern, 0)
+	if err != nil {
+		return false, err
+	}
+	return re.MatchString(text)
+}
