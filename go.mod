@@ -6,8 +6,10 @@ require (
 	github.com/dlclark/regexp2/v2 v2.15.0
 	github.com/google/go-cmp v0.7.0
 	github.com/jlaffaye/ftp v0.2.4
+	github.com/klauspost/compress v1.21.0
 	github.com/spf13/pflag v1.1.0
 	github.com/tinylib/msgp v1.6.5
+	github.com/ulikunitz/xz v0.5.18
 	golang.org/x/sys v0.51.0
 	golang.org/x/text v0.45.0
 )

@@ -3,6 +3,7 @@ package node
 import (
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/modules/acl"
+	"github.com/brine-cm/brine/internal/modules/archive"
 	"github.com/brine-cm/brine/internal/modules/cp"
 	"github.com/brine-cm/brine/internal/modules/file"
 	"github.com/brine-cm/brine/internal/modules/http"
@@ -10,5 +11,5 @@ import (
 )
 
 func fileModules() []module.Module {
-	return []module.Module{acl.Module(), cp.Module(), file.Module(), http.Module(), ini.Module()}
+	return []module.Module{acl.Module(), archive.Module(), cp.Module(), file.Module(), http.Module(), ini.Module()}
 }

@@ -91,11 +91,23 @@ func Store(cached string, content io.Reader, accept func(draft string) error) er
 	return os.Rename(draft.Name(), cached)
 }
 
+// IsCached reports whether Fetch can do without a download, as far as this machine can tell.
+func (s *Source) IsCached() bool {
+	cached := CachePath(s.env, s.Location)
+	if s.Want.IsSet() && s.Want.Matches(cached) {
+		s.local = cached
+	}
+	return s.local == cached || !s.Want.IsSet() && s.env.Host.IsFile(cached)
+}
+
 // downloads holds the cache paths that this job has filled.
 type downloads struct{ sync.Map }
 
 func (s *Source) fetchRemote(ctx context.Context) (string, error) {
 	cached := CachePath(s.env, s.Location)
+	if s.local == cached {
+		return cached, nil
+	}
 	fresh := module.Shared[downloads](s.env.Job)
 	var etag string
 	if s.env.Host.IsFile(cached) {

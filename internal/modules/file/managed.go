@@ -156,15 +156,16 @@ func (m *managedFile) fromSource(ctx context.Context) error {
 	if m.Mode.keep {
 		m.Mode.mode = m.source.Mode
 	}
-	if m.Template == "" {
+	if m.Template == "" && m.source.Kind == source.Remote {
 		// A file with the right checksum saves the download.
-		if m.source.Kind != source.Remote || !m.source.Want.IsSet() || !m.env.Host.IsFile(m.path) || !m.source.Want.Matches(m.path) {
+		if !m.source.Want.IsSet() || !m.env.Host.IsFile(m.path) || !m.source.Want.Matches(m.path) {
 			m.content = manage.Copy(m.source.Fetch)
 		}
 		return nil
 	}
 	local, err := m.source.Fetch(ctx)
-	if err != nil {
+	if err != nil || m.Template == "" {
+		m.content = manage.CopyOf(local)
 		return err
 	}
 	m.rendered, err = rendered.Source(ctx, m.env, string(m.Template), m.source.Location, local, m.variables(m.source.Address()))

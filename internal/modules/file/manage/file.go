@@ -292,34 +292,3 @@ func CheckAbsolute(path string) error {
 func IsAbsent(err error) bool {
 	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
 }
-
-// Awaited reports whether a path that is missing in a dry run would exist by
-// now in a real one, because an earlier state or a required package makes it.
-func Awaited(env *module.Env, path string) bool {
-	if env.Turn == nil {
-		return false
-	}
-	if env.Foreseen(module.FileThing, path) || env.Foreseen(module.FolderThing, path) {
-		return true
-	}
-	for _, kind := range []string{"require", "watch", "onchanges"} {
-		for _, chunk := range env.Turn.Requisites(kind) {
-			if env.Foreseen(module.PackageThing, chunk.Name()) {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-// Await returns the plan of a state that cannot look at path: a dry run reports
-// it as pending if path is [Awaited], and otherwise the state fails with cause.
-func Await(env *module.Env, path string, cause error) (module.Plan, error) {
-	if !Awaited(env, path) {
-		return module.Plan{}, cause
-	}
-	return module.Plan{
-		Pending: path + " does not exist yet, so the changes are not known",
-		Steps:   []module.Step{func(context.Context, *host.Writer, *module.Outcome) error { return cause }},
-	}, nil
-}
