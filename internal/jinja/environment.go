@@ -106,7 +106,8 @@ func (e *Environment) Render(ctx context.Context, file *File, input Input) (*Out
 	if err != nil {
 		return nil, err
 	}
-	r.out = make([]byte, 0, 2*len(file.Text))
+	r.borrow()
+	defer r.giveBack()
 	return r.record(input.SourceMap, func() error { return r.execute(main, newNames(r.globals)) })
 }
 

@@ -5,6 +5,7 @@ import (
 	"sort"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/brine-cm/brine/internal/diag"
 	"github.com/brine-cm/brine/internal/jinja/object"
@@ -53,6 +54,21 @@ type buffer struct {
 	out     []byte
 	marks   []mark
 	mapping bool // what is written now goes into the source map
+}
+
+// spareOutput holds a *[]byte from each finished rendering, so that the next need not grow its own.
+var spareOutput sync.Pool
+
+func (b *buffer) borrow() {
+	if spare, ok := spareOutput.Get().(*[]byte); ok {
+		b.out = *spare
+	}
+}
+
+func (b *buffer) giveBack() {
+	spare := b.out[:0]
+	b.out = nil
+	spareOutput.Put(&spare)
 }
 
 func (b *buffer) mark(origin *site) {

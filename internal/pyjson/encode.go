@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf16"
@@ -169,6 +170,10 @@ func (e *encoder) object(d *value.Dict, depth int) error {
 
 // quoted writes a string. A byte that is not UTF-8 becomes U+FFFD, so that the result is always valid.
 func (e *encoder) quoted(text string) {
+	// Doubling copies a large document far less often than append's own growth.
+	if need := len(text) + len(`""`); cap(e.out)-len(e.out) < need {
+		e.out = slices.Grow(e.out, need+len(e.out))
+	}
 	e.write(`"`)
 	run := 0
 	for i := 0; i < len(text); {

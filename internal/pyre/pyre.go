@@ -35,6 +35,7 @@ type Regexp struct {
 	pattern string
 	flags   Flags
 	tree    *tree
+	literal literal
 	linear  linearEngine
 	general generalEngine
 }
@@ -65,7 +66,7 @@ func Compile(pattern string, flags Flags) (*Regexp, error) {
 	if err != nil {
 		return nil, err
 	}
-	re = &Regexp{pattern: pattern, flags: parsed.flags, tree: parsed}
+	re = &Regexp{pattern: pattern, flags: parsed.flags, tree: parsed, literal: literalOf(parsed)}
 	re.linear.init(parsed)
 	re.general.init(parsed)
 
@@ -198,6 +199,10 @@ func (re *Regexp) Split(text string, maxSplit int) ([]Group, error) {
 // Sub replaces up to count matches (all, if it is 0) with a template, in which
 // \1 and \g<name> stand for groups. It also returns the number of replacements.
 func (re *Regexp) Sub(text, template string, count int) (string, int, error) {
+	if re.literal.text != "" && count == 0 && !strings.Contains(template, `\`) {
+		result, replaced := re.literal.replaceAll(text, template)
+		return result, replaced, nil
+	}
 	parts, err := re.parseTemplate(template)
 	if err != nil {
 		return "", 0, err

@@ -107,7 +107,7 @@ func (f *function) Call(s *object.State, args object.Args) (_ value.Value, err e
 	isLookup := strings.HasSuffix(f.name, ".get")
 	passed := module.Args{Positional: make([]value.Value, len(args.Positional)), Keywords: value.NewDict()}
 	for i, arg := range args.Positional {
-		if passed.Positional[i], err = asData(s, arg, isLookup && i == 1); err != nil {
+		if passed.Positional[i], err = asData(s, arg, isLookup && i == 1 || strings.HasPrefix(f.name, "log.")); err != nil {
 			return nil, err
 		}
 	}

@@ -40,12 +40,14 @@ func sortFilter(c *object.Call) value.Value {
 	} else {
 		keys = append(keys, sortKey(c, attributeGetter(c, c.Raw(3), nil), c.Bool(2)))
 	}
+	items := c.Items(0)
 	// The key is a list even for one attribute, so equal items need no order of their own.
-	return value.NewList(c.Sorted(c.Items(0), func(item value.Value) value.Value {
+	return value.NewList(c.Sorted(items, func(item value.Value) value.Value {
 		key := make(value.Tuple, len(keys))
 		for i, part := range keys {
-			key[i] = part(item)
-			c.Check(object.Usable(key[i]))
+			if key[i] = part(item); len(items) > 1 {
+				c.Check(object.Usable(key[i]))
+			}
 		}
 		return key
 	}, c.Bool(1))...)
@@ -56,13 +58,16 @@ func dictsort(c *object.Call) value.Value {
 	if by != "key" && by != "value" {
 		return c.Fail(`dictsort(): by must be "key" or "value", not %q`, by)
 	}
-	return value.NewList(c.Sorted(object.Pairs(c.Dict(0)), func(item value.Value) value.Value {
+	dict, column := c.Dict(0), 0
+	if by == "value" {
+		column = 1
+	}
+	pairs := object.Pairs(dict)
+	c.Sort(pairs, func(item value.Value) value.Value {
 		pair, _ := item.(value.Tuple)
-		if by == "key" {
-			return foldCase(pair[0], caseSensitive)
-		}
-		return foldCase(pair[1], caseSensitive)
-	}, c.Bool(3))...)
+		return foldCase(pair[column], caseSensitive)
+	}, c.Bool(3))
+	return value.NewList(pairs...)
 }
 
 // group is a tuple of the value that some items share, and those items.

@@ -104,17 +104,23 @@ func SortKeyed(items []Keyed, reverse bool) (failure error) {
 	return failure
 }
 
-// Sorted is Python's sorted, with the error recorded in the call.
-func (c *Call) Sorted(items []value.Value, key func(value.Value) value.Value, reverse bool) []value.Value {
-	keyed := make([]Keyed, len(items))
-	for i, item := range items {
-		keyed[i] = Keyed{key(item), item}
+// Sort is Python's list.sort, with the error recorded in the call.
+func (c *Call) Sort(items []value.Value, key func(value.Value) value.Value, reverse bool) {
+	var room [32]Keyed // enough for most, and needs no allocation
+	keyed := slices.Grow(room[:0], len(items))
+	for _, item := range items {
+		keyed = append(keyed, Keyed{key(item), item})
 	}
 	c.Check(SortKeyed(keyed, reverse))
-	sorted := make([]value.Value, len(items))
 	for i := range keyed {
-		sorted[i] = keyed[i].Item
+		items[i] = keyed[i].Item
 	}
+}
+
+// Sorted is [Call.Sort] on a copy.
+func (c *Call) Sorted(items []value.Value, key func(value.Value) value.Value, reverse bool) []value.Value {
+	sorted := slices.Clone(items)
+	c.Sort(sorted, key, reverse)
 	return sorted
 }
 

@@ -87,7 +87,7 @@ func (f *Func) Repr() string { return "<function " + f.name + ">" }
 
 // Call implements [Callable].
 func (f *Func) Call(s *State, args Args) (value.Value, error) {
-	if count := len(args.Positional); len(args.Keywords) > 0 || count < f.required || count > len(f.params) {
+	if count := len(args.Positional); len(args.Keywords) > 0 || count < f.required || count > len(f.params) && !f.morePlaced {
 		var err error
 		if args, err = f.bind(args); err != nil {
 			return nil, err

@@ -109,6 +109,6 @@ func listSort(c *Call, list *value.List) value.Value {
 		}
 		return c.Result(Invoke(c.State, c.Raw(1), Args{Positional: []value.Value{item}}))
 	}
-	list.Items = c.Sorted(slices.Clone(list.Items), key, c.Bool(2))
+	list.Items = c.Sorted(list.Items, key, c.Bool(2))
 	return value.None
 }

@@ -14,7 +14,10 @@ import (
 )
 
 func addSerializers(filters object.Library) {
-	filters.Add("yaml(value, flow_style?)", func(c *object.Call) value.Value { return toYAML(c.Value(0), c.Raw(1), yaml.Flow) })
+	filters.Add("yaml(value, flow_style?)", func(c *object.Call) value.Value {
+		// Salt writes NULL for what is undefined, and trees use that for optional settings.
+		return toYAML(c.Raw(0), c.Raw(1), yaml.Flow)
+	})
 	filters.Add("dict_to_sls_yaml_params(value, flow_style?)", func(c *object.Call) value.Value {
 		arguments := value.NewList()
 		for key, v := range c.Dict(0).All() {

@@ -25,7 +25,7 @@ func addTextFilters(filters object.Library) {
 		return c.Result(value.Bytes(data), err)
 	})
 	filters.Add("is_hex(value)", func(c *object.Call) value.Value {
-		text, _ := object.AsText(c.Value(0))
+		text, _ := object.AsText(c.Raw(0))
 		_, isHex := object.ParseInt(text, 16)
 		return value.Bool(isHex)
 	})
@@ -40,7 +40,7 @@ func addTextFilters(filters object.Library) {
 }
 
 func toBool(c *object.Call) value.Value {
-	switch v := value.Unwrap(c.Value(0)).(type) {
+	switch v := value.Unwrap(c.Raw(0)).(type) {
 	case value.Str:
 		return value.Bool(slices.Contains([]string{"yes", "1", "true"}, strings.ToLower(string(v))))
 	case value.Bool, *value.List, *value.Dict, *value.Set:
