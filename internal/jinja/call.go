@@ -109,6 +109,9 @@ func (c *compiler) apply(n syntax.Node, kind string, library object.Library, nam
 		}
 		return func(*frame) (value.Value, error) { return nil, unknown() }
 	}
+	if !function.IsPure() {
+		c.scope.function.impure = true
+	}
 	return func(f *frame) (value.Value, error) {
 		base := len(f.arguments)
 		args, err := compiled.push(f, base)
@@ -134,7 +137,7 @@ func (c *compiler) callSite(n *syntax.Call, caller expression) *callSite {
 	if attr, ok := n.Func.(*syntax.Attr); ok {
 		call.callee, call.method = c.expression(attr.Object), object.NewAttribute(attr.Name)
 	} else {
-		call.callee = c.expression(n.Func)
+		call.callee, c.scope.function.impure = c.expression(n.Func), true
 	}
 	if caller != nil {
 		call.names, call.named = append(call.names, "caller"), append(call.named, caller)

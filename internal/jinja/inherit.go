@@ -98,6 +98,7 @@ func (c *compiler) blockTag(n *syntax.Block) statement {
 	if c.template.blocks[n.Name] != nil {
 		c.fail(at.errorf("block '%s' is defined twice", n.Name))
 	}
+	c.scope.function.impure = true
 	c.defineBlock(n)
 	visible := func(f *frame) *names { return f.names }
 	if n.Scoped {

@@ -15,6 +15,7 @@ const noSlot = -1
 // macroCode is a compiled macro. Its parameters have the first slots.
 type macroCode struct {
 	*function
+	at     *site
 	name   string
 	params []string
 	// The slots of the special variables, which a macro has only if it mentions them.
@@ -25,12 +26,13 @@ type macroCode struct {
 type macro struct {
 	*macroCode
 	defined *frame
+	memo    map[memoKey]string // see write
 }
 
 // macro compiles the definition of a macro, or of the body of a call block.
 func (c *compiler) macro(n *syntax.Macro) expression {
 	defer c.enter(c.scope.functionScope())()
-	code := &macroCode{function: c.scope.function, name: n.Name}
+	code := &macroCode{function: c.scope.function, at: c.site(n), name: n.Name}
 	for _, param := range n.Params {
 		code.params = append(code.params, param.Name)
 		c.scope.declare(param.Name, false)
@@ -58,7 +60,7 @@ func (c *compiler) macro(n *syntax.Macro) expression {
 		}
 		return body(f)
 	}
-	return func(f *frame) (value.Value, error) { return &macro{code, f}, nil }
+	return func(f *frame) (value.Value, error) { return &macro{macroCode: code, defined: f}, nil }
 }
 
 func (c *compiler) parameterDefault(n *syntax.Macro, param syntax.Binding) expression {
@@ -88,8 +90,7 @@ func (m *macro) Call(_ *object.State, args object.Args) (value.Value, error) {
 	return m.defined.captured(text), err
 }
 
-// write runs the macro, and leaves its text in the output.
-func (m *macro) write(args object.Args) error {
+func (m *macro) run(args object.Args) error {
 	f := m.defined.newFrame(m.function, m.defined, m.defined.names, m.defined.file)
 	placed := copy(f.slots[:len(m.params)], args.Positional)
 	if m.varargs != noSlot {

@@ -44,6 +44,8 @@ type function struct {
 	slots int
 	// enclosing is set if something may use the frame after the function returns.
 	enclosing bool
+	// impure is set if the function may read or change anything but its own variables.
+	impure bool
 }
 
 // frame holds the variables of one running function.

@@ -227,6 +227,9 @@ func (s *scope) visibleNames() []string {
 
 func (c *compiler) name(n *syntax.Name) expression {
 	b, where, at := c.scope.resolve(n.Name), c.scope, c.site(n)
+	if b.byName || b.candidates[len(b.candidates)-1].hops > 0 {
+		c.scope.function.impure = true
+	}
 	lookup := func(f *frame) (value.Value, error) {
 		found := b.local(f)
 		if found == nil && b.byName {
@@ -257,6 +260,7 @@ func (c *compiler) name(n *syntax.Name) expression {
 // snapshot compiles the capture of every variable that is visible here, for
 // another template or a scoped block to see.
 func (c *compiler) snapshot() func(*frame) *names {
+	c.scope.function.impure = true
 	var bindings []*binding
 	for _, name := range c.scope.visibleNames() {
 		bindings = append(bindings, c.scope.resolve(name))

@@ -3,6 +3,7 @@ package builtin
 
 import (
 	"maps"
+	"math/rand/v2"
 	"slices"
 
 	"github.com/brine-cm/brine/internal/diag"
@@ -18,9 +19,11 @@ func Filters() object.Library {
 	addNumberFilters(filters)
 	addSequenceFilters(filters)
 	addOrderFilters(filters)
-	addSelectionFilters(filters)
 	filters.Add("default(value, default_value?, boolean?)", defaultFilter, "d")
 	filters.Add("attr(obj, name)", attrFilter)
+	filters.MarkPure()
+	addSelectionFilters(filters) // these run any filter, by name
+	filters.Add("random(seq)", func(c *object.Call) value.Value { return pickOne(c, "random", rand.IntN) })
 	return filters
 }
 

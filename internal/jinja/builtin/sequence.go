@@ -1,7 +1,6 @@
 package builtin
 
 import (
-	"math/rand/v2"
 	"slices"
 
 	"github.com/brine-cm/brine/internal/jinja/object"
@@ -25,7 +24,6 @@ func addSequenceFilters(filters object.Library) {
 	})
 	filters.Add("first(seq)", first)
 	filters.Add("last(seq)", func(c *object.Call) value.Value { return pickOne(c, "last", func(count int) int { return count - 1 }) })
-	filters.Add("random(seq)", func(c *object.Call) value.Value { return pickOne(c, "random", rand.IntN) })
 	filters.Add("reverse(value)", reverse)
 	filters.Add("join(value, d?, attribute?)", join)
 	filters.Add("batch(value, linecount, fill_with?)", batch)

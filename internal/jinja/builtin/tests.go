@@ -49,6 +49,7 @@ func Tests() object.Library {
 	tests.Add("sameas(value, other)", func(c *object.Call) value.Value { return value.Bool(object.Same(c.Raw(0), c.Raw(1))) })
 	tests.Add("filter(value)", func(c *object.Call) value.Value { return value.Bool(c.Filters[c.Text(0)] != nil) })
 	tests.Add("test(value)", func(c *object.Call) value.Value { return value.Bool(c.Tests[c.Text(0)] != nil) })
+	tests.MarkPure()
 	return tests
 }
 

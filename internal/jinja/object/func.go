@@ -54,6 +54,7 @@ type Func struct {
 	required   int
 	morePlaced bool // takes *args
 	moreNamed  bool // takes **kwargs
+	pure       bool
 	run        func(*Call) value.Value
 }
 
@@ -84,6 +85,9 @@ func (*Func) TypeName() string { return "function" }
 
 // Repr implements [value.Reprer].
 func (f *Func) Repr() string { return "<function " + f.name + ">" }
+
+// IsPure reports whether [Library.MarkPure] has marked f.
+func (f *Func) IsPure() bool { return f.pure }
 
 // Call implements [Callable].
 func (f *Func) Call(s *State, args Args) (value.Value, error) {

@@ -52,6 +52,14 @@ func (l Library) Add(signature string, run func(*Call) value.Value, aliases ...s
 	}
 }
 
+// MarkPure declares of every function now in l that its result depends only on
+// its arguments, and that it changes nothing else.
+func (l Library) MarkPure() {
+	for _, f := range l {
+		f.pure = true
+	}
+}
+
 // State is what functions know of the rendering that calls them. It belongs to
 // one goroutine.
 type State struct {

@@ -15,11 +15,12 @@ func Filters() object.Library {
 	addSerializers(filters)
 	addTextFilters(filters)
 	addRegexFilters(filters)
-	addHashFilters(filters)
-	addListFilters(filters)
 	addSetFilters(filters)
 	addCombinatorics(filters)
 	addDictFilters(filters)
+	filters.MarkPure() // among the rest are those that draw random numbers or look at the machine
+	addHashFilters(filters)
+	addListFilters(filters)
 	addNetworkFilters(filters)
 	addMachineFilters(filters)
 	filters.Add("strftime(date?, format?)", strftimeFilter, "date_format")
@@ -39,6 +40,7 @@ func Tests() object.Library {
 	tests.Add("match(txt, rgx, ignorecase?, multiline?)", func(c *object.Call) value.Value {
 		return value.Bool(findMatch(c, true) != nil)
 	})
+	tests.MarkPure()
 	return tests
 }
 

@@ -1,0 +1,28 @@
+# Corners that a port gets wrong easily, and those where this one once differed from Jinja2. The results were recorded from Jinja2 3.1.6.
+- {template: "{% extends 'p' %}{% for t in [[1]] recursive %}{{ loop(t) if t is iterable else t }}{% endfor %}", files: {"p": "parent"}, want: "parent"}
+- {template: "{{ 1 -}} ## kept\n2 ## dropped", options: {"line_comment_prefix": "##"}, want: "1## kept\n2"}
+- {template: "{{ [1] | sort(attribute='missing') }}", want: "[1]"}
+- {template: "<% for a in l %><%= a %> <% endfor %>{{ a }}", options: {"block_start_string": "<%", "block_end_string": "%>", "variable_start_string": "<%=", "variable_end_string": "%>"}, want: "3 1 2 {{ a }}"}
+- {template: "{% for a in l %}{% break %}{% else %}else runs after a break{% endfor %}", want: "else runs after a break"}
+- {template: "{% for a in [1] %}{{ g is defined }}{% endfor %}{% set g = 1 %}", want: "False"}
+- {template: "{% for a in [1] %}{% include 'i' %}{% endfor %} {% for a in [1] %}{{ loop.index }}{% include 'i' %}{% endfor %}", files: {"i": "{{ loop is defined }}"}, want: "False 1True"}
+- {template: "{% from 'i' import seen %}{% do seen.append(1) %}{% from 'i' import seen as again %}{{ again }}", files: {"i": "{% set seen = [] %}"}, want: "[1]"}
+- {template: "{% set a = 1 %}{% from 'i' import m with context %}{% set a = 2 %}{{ m() }}", files: {"i": "{% macro m() %}{{ a }}{% endmacro %}"}, want: "1"}
+- {template: "{% import 'i' as i %}{{ i.a }} {{ i._b is defined }} {{ i.j is defined }}", files: {"i": "{% import 'j' as j %}{% set a, _b = 1, 2 %}", "j": ""}, want: "1 False False"}
+- {template: "{% extends 'p' %}{% block a %}3{{ super() }}{{ super.super() }}{% endblock %}", files: {"p": "{% extends 'q' %}{% block a %}2{% endblock %}", "q": "{% block a %}1{% endblock %} {{ self.a() }}"}, want: "321 321"}
+- {template: "{% if false %}{{ 1 | unknown }}{% endif %}fine", want: "fine"}
+- {template: "{{ '<' + '<' | safe }} {{ '<' ~ '<' | safe }} {{ '%s' | safe % '<' }} {{ ('{}' | safe).format('<') }} {{ ['<' | safe] }}", want: "&lt;< << &lt; &lt; [Markup('<')]"}
+- {template: "{{ ([{'a': 1}, {}] | selectattr('a', 'eq', 1) | first).a }}", want: "1"}
+- {template: "{{ d.items is callable }} {{ {'items': 1}['items'] }} {{ [[1, 2]].0.1 }} {% print n, f %}", want: "True 1 2 72.5"}
+- {template: "{{ (d.keys() - ['a', 'C']).union([2]) | length }} {{ (d.keys() - ['a', 'C']).issubset('abc') }} {{ d.keys() >= d.keys() }}", want: "2 True True"}
+- {template: "{{ (258).to_bytes(2, 'little') }} {{ (0).from_bytes((-2).to_bytes(2, 'big', signed=true), 'big', signed=true) }} {{ 'abc'.encode().hex(':') }}", want: "b'\\x02\\x01' -2 61:62:63"}
+- {template: "{{ 'é'.encode('utf-16le') }} {{ 'é'.encode('latin-1').decode('utf-8', 'replace') }} {{ 'abc'.translate(''.maketrans('a', 'x', 'c')) }}", want: "b'\\xe9\\x00' � xb"}
+- {template: "{% set c = cycler(1, 2) %}{% set j = joiner() %}{% for a in l %}{{ j() }}{{ c.next() }}{% endfor %} {{ lipsum(1, false, 3, 4) | wordcount }}", want: "1, 2, 1 3"}
+- {template: "{{ u }}|{{ u | length }}|{{ u == v }}|{{ [u] }}|{{ 1 in u }}", lenient: true, want: "|0|True|[Undefined]|False"}
+- {template: "{% macro m(a) %}{{ a }}{% endmacro %}{{ m(1) }} {{ m(true) }} {{ m('1') }} {{ m(0.0) }} {{ m(-0.0) }} {{ m(1) }}", want: "1 True 1 0.0 -0.0 1"}
+- {template: "{% macro m(a) %}{{ a }}{% endmacro %}{{ m(l) }}{% do l.pop() %}{{ m(l) }}", want: "[3, 1, 2][3, 1]"}
+- {template: "{% macro m(a) %}{{ a }}{{ b }}{% endmacro %}{% set b = 1 %}{{ m(0) }}{% set b = 2 %}{{ m(0) }}", want: "0102"}
+- {template: "{% macro m(a) %}{{ l.pop() }}{% endmacro %}{{ m(0) }}{{ m(0) }}", want: "21"}
+- {template: "{% macro m(a=l.pop()) %}{{ a }}{% endmacro %}{{ m() }}{{ m() }}", want: "21"}
+- {template: "{% macro m(a) %}{% include 'i' %}{% endmacro %}{{ m(0) }}{{ m(0) }}", files: {"i": "{{ l.pop() }}"}, want: "21"}
+- {template: "{% macro m(a) %}{{ a | list | random }}{% endmacro %}{% set seen = {} %}{% for i in range(200) %}{% do seen.update({m('ab'): 1}) %}{% endfor %}{{ seen | length }}", want: "2"}

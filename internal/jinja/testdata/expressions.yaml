@@ -1,0 +1,338 @@
+# Generated expressions: a few for each filter, method and operator. The results were recorded from Jinja2 3.1.6.
+- {template: "{{ (d.items())|sort(true,true) }}", want: "[('b', 1), ('a', {'x': [1, 2]}), ('C', 'z')]"}
+- {template: "{{ (d)|xmlattr(false) }}", want: "b=\"1\" a=\"{&#39;x&#39;: [1, 2]}\" C=\"z\""}
+- {template: "{{ (2)|pprint() }}", want: "2"}
+- {template: "{{ (d.keys()) is not undefined }}", want: "True"}
+- {template: "{{ ('<b>x</b> & \"q\"')|float() }}", want: "0.0"}
+- {template: "{{ '%+09o' % (5,) }}", want: "+00000005"}
+- {template: "{%autoescape true%}{{ ([1,'a',none])|groupby('n',['b','A','a'],false) }}{%endautoescape%}", want: "[([&#39;b&#39;, &#39;A&#39;, &#39;a&#39;], [1, &#39;a&#39;, None])]"}
+- {template: "{{ (([('a',1),('B',2)])[10::1])|int() }}", want: "0"}
+- {template: "{{ ('<b>x</b> & \"q\"').isalpha() }}", want: "False"}
+- {template: "{{ ({'a':1,'B':0}).pop('<b>x</b> & \"q\"',3) }}", want: "3"}
+- {template: "{{ ((s)|trim()) is not string }}", want: "False"}
+- {template: "{{ (d).setdefault('',1234567.891) }}", want: "1234567.891"}
+- {template: "{{ ('é ß Σ').casefold() }}", want: "é ss σ"}
+- {template: "{{ ('b').encode().ljust(3) }}", want: "b'b  '"}
+- {template: "{{ ('a\\tb') == (()) }}", want: "False"}
+- {template: "{{ ('12').isspace() }}", want: "False"}
+- {template: "{{ ('it\\'s well-known--to all').endswith('-3.5') }}", want: "False"}
+- {template: "{{ '{:<09_.2g}'.format(f) }}", want: "2.5000000"}
+- {template: "{{ ('{:>3e}'.format(1.0)).rsplit(' 7 ',1) }}", want: "['1.000000e+00']"}
+- {template: "{%autoescape true%}{{ (l)|unique()|list }}{%endautoescape%}", want: "[3, 1, 2]"}
+- {template: "{%autoescape true%}{{ ('b').isupper() }}{%endautoescape%}", want: "False"}
+- {template: "{{ (' a b  c ').isspace() }}", want: "False"}
+- {template: "{%autoescape true%}{{ ('A,b,,c').lower() }}{%endautoescape%}", want: "a,b,,c"}
+- {template: "{{ ('-3.5')|string() }}", want: "-3.5"}
+- {template: "{{ (1536) * (1.0) }}", want: "1536.0"}
+- {template: "{%autoescape true%}{{ (['b','A','a'])[:] }}{%endautoescape%}", want: "[&#39;b&#39;, &#39;A&#39;, &#39;a&#39;]"}
+- {template: "{{ ('1e3').rsplit() }}", want: "['1e3']"}
+- {template: "{{ (' a b  c ')|capitalize() }}", want: " a b  c "}
+- {template: "{{ (('a\\tb')|safe()).split() }}", want: "[Markup('a'), Markup('b')]"}
+- {template: "{{ (2.675) * (1536) }}", want: "4108.799999999999"}
+- {template: "{{ (-1)|pprint() }}", want: "-1"}
+- {template: "{{ ([1,'a',none])|slice(5)|list }}", want: "[[1], ['a'], [None], [], []]"}
+- {template: "{{ ('').istitle() }}", want: "False"}
+- {template: "{{ ('a')|striptags() }}", want: "a"}
+- {template: "{{ ('{0[a]} {0.b!r:>4} {k}'.format(d,k=1)) == ({'k':s*9,'j':[s*3,d,l*9]}|pprint) }}", want: "False"}
+- {template: "{{ (',')|center(8) }}", want: "   ,    "}
+- {template: "{{ (-0.0) / (0.5) }}", want: "-0.0"}
+- {template: "{{ ((s)|string())|int() }}", want: "0"}
+- {template: "{{ ([1])|last() }}", want: "1"}
+- {template: "{{ ('é ß Σ').lstrip() }}", want: "é ß Σ"}
+- {template: "{{ (0.5) // (1e16) }}", want: "0.0"}
+- {template: "{%autoescape true%}{{ (range(9,0,-2))|sum() }}{%endautoescape%}", want: "25"}
+- {template: "{{ (' a b  c ')|center() }}", want: "                                     a b  c                                     "}
+- {template: "{{ ('12')|lower() }}", want: "12"}
+- {template: "{{ (d).popitem() }}", want: "('C', 'z')"}
+- {template: "{{ (2.5)**(-2) }}", want: "0.16"}
+- {template: "{%autoescape true%}{{ ([2.5,1,true])|sum() }}{%endautoescape%}", want: "4.5"}
+- {template: "{{ (('<i>'|safe)).title() }}", want: "<I>"}
+- {template: "{%autoescape true%}{{ (-0.0) / (3) }}{%endautoescape%}", want: "-0.0"}
+- {template: "{{ ('12')|urlize(8,false,'b') }}", want: "12"}
+- {template: "{{ (3)|safe() }}", want: "3"}
+- {template: "{{ ([[1,2],[3,4]])|max(false,'0') }}", want: "[3, 4]"}
+- {template: "{%autoescape true%}{{ ({}) and ('a') }}{%endautoescape%}", want: "{}"}
+- {template: "{{ ('it\\'s well-known--to all') is integer }}", want: "False"}
+- {template: "{{ ('')|wordcount() }}", want: "0"}
+- {template: "{{ '%#9.0i' % (-0.0,) }}", want: "        0"}
+- {template: "{{ (hs)|rejectattr('p','string')|list }}", want: "[{'n': 'b', 'p': 2}, {'n': 'A', 'p': 1}, {'n': 'b', 'p': 0, 'q': 1}]"}
+- {template: "{{ '%#9.0r' % (1.0,) }}", want: "         "}
+- {template: "{{ (s)|trim('A,b,,c') }}", want: "Hello wORLD-x y"}
+- {template: "{{ (10)|default() }}", want: "10"}
+- {template: "{{ ('é'.encode()) and ([2.5,1,true]) }}", want: "[2.5, 1, True]"}
+- {template: "{{ (-1) - (2.675) }}", want: "-3.675"}
+- {template: "{{ ('abc').isalpha() }}", want: "True"}
+- {template: "{{ ('it\\'s well-known--to all')|title() }}", want: "It's Well-Known--To All"}
+- {template: "{{ (('')|lower()) is defined }}", want: "True"}
+- {template: "{{ ('A,b,,c').isidentifier() }}", want: "False"}
+- {template: "{{ ('a').replace('-3.5',',',n) }}", want: "a"}
+- {template: "{{ (('<i>'|safe))|length() }}", want: "3"}
+- {template: "{%autoescape true%}{{ ('it\\'s well-known--to all').swapcase() }}{%endautoescape%}", want: "IT&#39;S WELL-KNOWN--TO ALL"}
+- {template: "{{ ('abc').removeprefix('a\\nb\\n\\nc\\n') }}", want: "abc"}
+- {template: "{{ -(3) }}", want: "-3"}
+- {template: "{{ (true)|abs() }}", want: "1"}
+- {template: "{{ (0.00001) % (1536) }}", want: "1e-05"}
+- {template: "{%autoescape true%}{{ (1.0) // (1.0) }}{%endautoescape%}", want: "1.0"}
+- {template: "{{ ([('a',1),('B',2)])|slice(3,1536)|list }}", want: "[[('a', 1)], [('B', 2)], [1536]]"}
+- {template: "{{ (1234567.891) or (s) }}", want: "1234567.891"}
+- {template: "{{ ('b').encode() }}", want: "b'b'"}
+- {template: "{{ (n)|striptags() }}", want: "7"}
+- {template: "{{ '%(b)s'|format(**d) }}", want: "1"}
+- {template: "{{ '%9s' % ('b',) }}", want: "        b"}
+- {template: "{{ (10**20)|filesizeformat(false) }}", want: "100.0 EB"}
+- {template: "{{ ('it\\'s well-known--to all').isalnum() }}", want: "False"}
+- {template: "{{ (2.675)|default() }}", want: "2.675"}
+- {template: "{{ '%#.3a' % (2.675,) }}", want: "2.6"}
+- {template: "{{ ('it\\'s well-known--to all').casefold() }}", want: "it's well-known--to all"}
+- {template: "{%autoescape true%}{{ (hs[0])|tojson(n) }}{%endautoescape%}", want: "{\n       \"n\": \"b\",\n       \"p\": 2\n}"}
+- {template: "{{ ('a').replace('-3.5','é ß Σ',true) }}", want: "a"}
+- {template: "{{ ('-3.5').strip() }}", want: "-3.5"}
+- {template: "{{ (d.values())|list() }}", want: "[1, {'x': [1, 2]}, 'z']"}
+- {template: "{{ ('a\\nb\\n\\nc\\n').startswith('',1,-2) }}", want: "True"}
+- {template: "{{ not false }}", want: "True"}
+- {template: "{{ ('A,b,,c')|title() }}", want: "A,b,,c"}
+- {template: "{{ ('12').encode() }}", want: "b'12'"}
+- {template: "{{ '%e' % (n,) }}", want: "7.000000e+00"}
+- {template: "{{ (('a\\tb')|striptags()).swapcase() }}", want: "A B"}
+- {template: "{{ ('-3.5')|length() }}", want: "4"}
+- {template: "{{ ((1,2))[n:] }}", want: "()"}
+- {template: "{{ (0) % (0.5) }}", want: "0.0"}
+- {template: "{{ ([1])|min(true,'n') }}", want: "1"}
+- {template: "{{ ('<b>x</b> & \"q\"').split('12',-2) }}", want: "['<b>x</b> & \"q\"']"}
+- {template: "{{ ('a\\nb\\n\\nc\\n').rpartition(' a b  c ') }}", want: "('', '', 'a\\nb\\n\\nc\\n')"}
+- {template: "{{ ((range(5))[-2:])|upper() }}", want: "RANGE(3, 5)"}
+- {template: "{{ ({1:2,none:'x'}).popitem() }}", want: "(None, 'x')"}
+- {template: "{{ ('b').istitle() }}", want: "False"}
+- {template: "{{ (hs[0]).setdefault(n,-0.0) }}", want: "-0.0"}
+- {template: "{{ (10)**(-2) }}", want: "0.01"}
+- {template: "{{ ('a').rpartition(',') }}", want: "('', '', 'a')"}
+- {template: "{{ ('A,b,,c').title() }}", want: "A,B,,C"}
+- {template: "{{ ('a\\nb\\n\\nc\\n').rfind(' a b  c ',-1,3) }}", want: "-1"}
+- {template: "{{ (l) != ({}) }}", want: "True"}
+- {template: "{{ (2.5)**(0) }}", want: "1.0"}
+- {template: "{{ '%+9.3d' % (-2,) }}", want: "     -002"}
+- {template: "{{ (s).isprintable() }}", want: "True"}
+- {template: "{{ ('1_0')|safe() }}", want: "1_0"}
+- {template: "{{ (({})|xmlattr(false)) is integer }}", want: "False"}
+- {template: "{{ ('é'.encode())|list() }}", want: "[195, 169]"}
+- {template: "{{ (1e16)|abs() }}", want: "1e+16"}
+- {template: "{{ (d.keys())|last() }}", want: "C"}
+- {template: "{{ ('1_0')|lower() }}", want: "1_0"}
+- {template: "{{ ((1,2))[-1::2] }}", want: "(2,)"}
+- {template: "{{ ('-3.5').islower() }}", want: "False"}
+- {template: "{{ (-0.0) - (1.0) }}", want: "-1.0"}
+- {template: "{{ ('12').lstrip('') }}", want: "12"}
+- {template: "{{ ('<b>x</b> & \"q\"').lower() }}", want: "<b>x</b> & \"q\""}
+- {template: "{{ ('a\\tb')|truncate(3) }}", want: "a\tb"}
+- {template: "{%autoescape true%}{{ ('0x1f')|trim() }}{%endautoescape%}", want: "0x1f"}
+- {template: "{{ '%+03r' % (0.5,) }}", want: "0.5"}
+- {template: "{{ (-2.5).is_integer() }}", want: "False"}
+- {template: "{{ (1)|float('b') }}", want: "1.0"}
+- {template: "{{ ('A,b,,c').partition('1e3') }}", want: "('A,b,,c', '', '')"}
+- {template: "{{ (' 7 ') or ('a') }}", want: " 7 "}
+- {template: "{{ -(10**20) }}", want: "-100000000000000000000"}
+- {template: "{{ '% 9.0g' % (0.5,) }}", want: "      0.5"}
+- {template: "{{ ('a\\nb\\n\\nc\\n').count(',',n,5) }}", want: "0"}
+- {template: "{{ (d.items())|e() }}", want: "dict_items([(&#39;b&#39;, 1), (&#39;a&#39;, {&#39;x&#39;: [1, 2]}), (&#39;C&#39;, &#39;z&#39;)])"}
+- {template: "{{ ('a')|upper() }}", want: "A"}
+- {template: "{{ ('it\\'s well-known--to all') is true }}", want: "False"}
+- {template: "{{ (10**20)|filesizeformat(true) }}", want: "86.7 EiB"}
+- {template: "{%autoescape true%}{{ ([1,'a',none])[:2] }}{%endautoescape%}", want: "[1, &#39;a&#39;]"}
+- {template: "{{ (1.0)|tojson(3) }}", want: "1.0"}
+- {template: "{{ (' 7 ')[:] }}", want: " 7 "}
+- {template: "{{ -(0.00001) }}", want: "-1e-05"}
+- {template: "{{ ({'a':1,'B':0}).items() }}", want: "dict_items([('a', 1), ('B', 0)])"}
+- {template: "{{ ('{:=9_}'.format(1234567.891)) ~ (('abc').rjust(12)) }}", want: "1_234_567.891         abc"}
+- {template: "{{ ([1])|string() }}", want: "[1]"}
+- {template: "{{ ('1e3').removeprefix('1_0') }}", want: "1e3"}
+- {template: "{{ (2) is number }}", want: "True"}
+- {template: "{{ (',').partition('a\\nb\\n\\nc\\n') }}", want: "(',', '', '')"}
+- {template: "{{ ({1:2,none:'x'})|items()|list }}", want: "[(1, 2), (None, 'x')]"}
+- {template: "{{ ('1e3').isprintable() }}", want: "True"}
+- {template: "{%autoescape true%}{{ ((hs) is false) ~ (('abc')|truncate(3,false,'a\\tb',2)) }}{%endautoescape%}", want: "Falseabc"}
+- {template: "{{ (-(0.00001))|capitalize() }}", want: "-1e-05"}
+- {template: "{{ (d.items())|batch(3)|list }}", want: "[[('b', 1), ('a', {'x': [1, 2]}), ('C', 'z')]]"}
+- {template: "{{ (d.values())|groupby('n','a\\nb\\n\\nc\\n',false) }}", want: "[('a\\nb\\n\\nc\\n', [1, {'x': [1, 2]}, 'z'])]"}
+- {template: "{{ (hs)[:] }}", want: "[{'n': 'b', 'p': 2}, {'n': 'A', 'p': 1}, {'n': 'b', 'p': 0, 'q': 1}]"}
+- {template: "{{ ((1.0)|filesizeformat(true)) + ((-2)|e()) }}", want: "1 Byte-2"}
+- {template: "{{ (s)|forceescape() }}", want: "Hello wORLD-x y"}
+- {template: "{{ ('é ß Σ').startswith('it\\'s well-known--to all',1,-1) }}", want: "False"}
+- {template: "{{ (s).isupper() }}", want: "False"}
+- {template: "{{ ([('a',1),('B',2)])|map('string')|list }}", want: "[\"('a', 1)\", \"('B', 2)\"]"}
+- {template: "{{ (hs)|rejectattr('n,p','string')|list }}", want: "[{'n': 'b', 'p': 2}, {'n': 'A', 'p': 1}, {'n': 'b', 'p': 0, 'q': 1}]"}
+- {template: "{{ ('<b>x</b> & \"q\"')|indent('abc',true) }}", want: "abc<b>x</b> & \"q\""}
+- {template: "{{ not 'a' }}", want: "False"}
+- {template: "{{ ('b')|wordwrap(3,false,'é ß Σ',false) }}", want: "b"}
+- {template: "{{ ('é ß Σ')[2:-1:5] }}", want: "ß"}
+- {template: "{{ (2.5)**(0) }}", want: "1.0"}
+- {template: "{%autoescape true%}{{ ([1,'a',none])|map('upper')|list }}{%endautoescape%}", want: "[&#39;1&#39;, &#39;A&#39;, &#39;NONE&#39;]"}
+- {template: "{{ ('www.a.com, (http://x.org/a_(b)) a@b.cc') ~ ('b') }}", want: "www.a.com, (http://x.org/a_(b)) a@b.ccb"}
+- {template: "{{ '{:> 09_e}'.format(0.00001) }}", want: " 1.000000e-05"}
+- {template: "{{ ('é'.encode())|reverse()|list }}", want: "[169, 195]"}
+- {template: "{{ (true) + (2.675) }}", want: "3.675"}
+- {template: "{{ '%0a' % (10**20,) }}", want: "100000000000000000000"}
+- {template: "{{ (d.values())|first() }}", want: "1"}
+- {template: "{{ ('it\\'s well-known--to all') is callable }}", want: "False"}
+- {template: "{{ ('%#.3g' % (-2.5,)) < ('%-r' % ('1e3',)) }}", want: "False"}
+- {template: "{{ ((1,2))[true:] }}", want: "(2,)"}
+- {template: "{{ '{:=0.2e}'.format(0.00001) }}", want: "1.00e-05"}
+- {template: "{{ ({'a':1,'B':0}).items() }}", want: "dict_items([('a', 1), ('B', 0)])"}
+- {template: "{{ (hs)|reject('number')|list }}", want: "[{'n': 'b', 'p': 2}, {'n': 'A', 'p': 1}, {'n': 'b', 'p': 0, 'q': 1}]"}
+- {template: "{{ ('<b>x</b> & \"q\"')|forceescape() }}", want: "&lt;b&gt;x&lt;/b&gt; &amp; &#34;q&#34;"}
+- {template: "{{ ('-3.5')[:] }}", want: "-3.5"}
+- {template: "{{ (10).bit_length() }}", want: "4"}
+- {template: "{{ ('').isdigit() }}", want: "False"}
+- {template: "{{ ('a\\tb').rfind('it\\'s well-known--to all',0,1) }}", want: "-1"}
+- {template: "{{ ('é ß Σ').endswith('1e3',true) }}", want: "False"}
+- {template: "{%autoescape true%}{{ (f).as_integer_ratio() }}{%endautoescape%}", want: "(5, 2)"}
+- {template: "{{ ('1_0')|wordcount() }}", want: "1"}
+- {template: "{{ (('<i>'|safe)).isalnum() }}", want: "False"}
+- {template: "{{ -(3) }}", want: "-3"}
+- {template: "{%autoescape true%}{{ '{0[a]} {0.b!r:>4} {k}'.format(d,k=1) }}{%endautoescape%}", want: "{&#39;x&#39;: [1, 2]}    1 1"}
+- {template: "{{ ('1e3').islower() }}", want: "True"}
+- {template: "{%autoescape true%}{{ ('<b>x</b> & \"q\"').isnumeric() }}{%endautoescape%}", want: "False"}
+- {template: "{{ ('abc')|indent(true) }}", want: "abc"}
+- {template: "{{ (1.1)**(70) }}", want: "789.7469567994436"}
+- {template: "{{ ('1e3').center(8,'é') }}", want: "éé1e3ééé"}
+- {template: "{{ (-2)**(3) }}", want: "-8"}
+- {template: "{{ '%.3X' % (2,) }}", want: "002"}
+- {template: "{%autoescape true%}{{ '{: }'.format(-0.0) }}{%endautoescape%}", want: "-0.0"}
+- {template: "{{ ('A,b,,c')[true:] }}", want: ",b,,c"}
+- {template: "{{ ('a\\nb\\n\\nc\\n').center(3,'é') }}", want: "a\nb\n\nc\n"}
+- {template: "{{ (1e16)|round() }}", want: "1e+16"}
+- {template: "{{ ('é ß Σ').strip() }}", want: "é ß Σ"}
+- {template: "{{ ([1]).count(',') }}", want: "0"}
+- {template: "{{ '{:< .0f}'.format(3) }}", want: " 3"}
+- {template: "{{ '{:+9_.2%}'.format(1) }}", want: " +100.00%"}
+- {template: "{{ (f) + (0.5) }}", want: "3.0"}
+- {template: "{{ ('é ß Σ').ljust(5,'é') }}", want: "é ß Σ"}
+- {template: "{{ (l)|sort(false,false) }}", want: "[1, 2, 3]"}
+- {template: "{{ (d)|items()|list }}", want: "[('b', 1), ('a', {'x': [1, 2]}), ('C', 'z')]"}
+- {template: "{{ ((1,2))|first() }}", want: "1"}
+- {template: "{{ ((1,2))|select()|list }}", want: "[1, 2]"}
+- {template: "{{ (d.values())|select()|list }}", want: "[1, {'x': [1, 2]}, 'z']"}
+- {template: "{{ ('abc' if d.values()).zfill(12) }}", want: "000000000abc"}
+- {template: "{{ ('A,b,,c').isidentifier() }}", want: "False"}
+- {template: "{{ (hs[0])|xmlattr(true) }}", want: " n=\"b\" p=\"2\""}
+- {template: "{{ ('%-9d' % (0.5,)) == ((hs*4)|pprint) }}", want: "False"}
+- {template: "{{ (' 7 ')[true::-1] }}", want: "7 "}
+- {template: "{{ ('a\\tb')|wordwrap(5,false,'a\\nb\\n\\nc\\n') }}", want: "a\tb"}
+- {template: "{{ (2.675).is_integer() }}", want: "False"}
+- {template: "{{ (s).isnumeric() }}", want: "False"}
+- {template: "{{ (['b','A','a'])|batch(3)|list }}", want: "[['b', 'A', 'a']]"}
+- {template: "{{ -(1536) }}", want: "-1536"}
+- {template: "{{ '%3f' % (1234567.891,) }}", want: "1234567.891000"}
+- {template: "{{ ('a\\nb\\n\\nc\\n')|count() }}", want: "7"}
+- {template: "{%autoescape true%}{{ (1e16) is undefined }}{%endautoescape%}", want: "False"}
+- {template: "{%autoescape true%}{{ ([1])[:2:3] }}{%endautoescape%}", want: "[1]"}
+- {template: "{%autoescape true%}{{ ([1])[::n] }}{%endautoescape%}", want: "[1]"}
+- {template: "{{ ([1])|min(true) }}", want: "1"}
+- {template: "{{ (s)|reverse()|list }}", want: "['y', ' ', 'x', '-', 'D', 'L', 'R', 'O', 'w', ' ', 'o', 'l', 'l', 'e', 'H']"}
+- {template: "{{ (('www.a.com, (http://x.org/a_(b)) a@b.cc').strip()) == ((' 7 ').capitalize()) }}", want: "False"}
+- {template: "{{ ('12')|count() }}", want: "2"}
+- {template: "{{ '{:f}'.format(-2.5) }}", want: "-2.500000"}
+- {template: "{{ ('abc').splitlines(true) }}", want: "['abc']"}
+- {template: "{{ '{:^.0f}'.format(-2.5) }}", want: "-2"}
+- {template: "{{ ('a')|replace(' 7 ','A,b,,c',5) }}", want: "a"}
+- {template: "{{ '{:=#12_.2e}'.format(10**20) }}", want: "    1.00e+20"}
+- {template: "{{ (' a b  c ')[n:] }}", want: " "}
+- {template: "{{ (2.675).as_integer_ratio() }}", want: "(3011782250804019, 1125899906842624)"}
+- {template: "{{ '{:#3,.0e}'.format(1.0) }}", want: "1.e+00"}
+- {template: "{{ ((('a\\tb')|urlize(5,true,s)).center(8,'*')) is boolean }}", want: "False"}
+- {template: "{{ ('a\\tb').splitlines() }}", want: "['a\\tb']"}
+- {template: "{{ '{:^g}'.format(10**20) }}", want: "1e+20"}
+- {template: "{{ (-0.0)|round(2,'common') }}", want: "-0.0"}
+- {template: "{{ (' a b  c ') != (10) }}", want: "True"}
+- {template: "{{ (('a\\tb')|upper())|join('0x1f',0) }}", want: "A0x1f\t0x1fB"}
+- {template: "{{ (-2)|urlencode() }}", want: "-2"}
+- {template: "{{ '{:0> 012,.2e}'.format(2.675) }}", want: "000 2.67e+00"}
+- {template: "{{ (d)|urlize(8,true,' a b  c ') }}", want: "{&#39;b&#39;: 1, &#39;a&#39;: {&#39;x&#39;: [1, 2]}, &#39;C&#39;: &#39;z&#39;}"}
+- {template: "{{ (range(9,0,-2))[:] }}", want: "range(9, -1, -2)"}
+- {template: "{{ '{:*^03G}'.format(-0.0) }}", want: "-0*"}
+- {template: "{{ '{:+3.2}'.format(2.675) }}", want: "+2.7"}
+- {template: "{{ (5).bit_length() }}", want: "3"}
+- {template: "{%autoescape true%}{{ (('it\\'s well-known--to all')|safe()).isdigit() }}{%endautoescape%}", want: "False"}
+- {template: "{{ (())[1:5] }}", want: "()"}
+- {template: "{{ '{0[a]} {0.b!r:>4} {k}'.format(d,k=1) }}", want: "{'x': [1, 2]}    1 1"}
+- {template: "{{ (('abc')[2::2])|urlencode() }}", want: "c"}
+- {template: "{{ '{0[a]} {0.b!r:>4} {k}'.format(d,k=1) }}", want: "{'x': [1, 2]}    1 1"}
+- {template: "{{ '{:*^0_.5}'.format(0.00001) }}", want: "1e-05"}
+- {template: "{{ ((s)|replace(s,'A,b,,c')).capitalize() }}", want: "A,b,,c"}
+- {template: "{{ ('<b>x</b> & \"q\"').zfill(3) }}", want: "<b>x</b> & \"q\""}
+- {template: "{{ ('a\\nb\\n\\nc\\n').find('') }}", want: "0"}
+- {template: "{{ '{:=9}'.format(1536) }}", want: "     1536"}
+- {template: "{{ ((10**20)|round()) or ('{:*^ }'.format('<b>x</b> & \"q\"')) }}", want: "100000000000000000000"}
+- {template: "{{ '{:^#3,%}'.format(10**20) }}", want: "10,000,000,000,000,000,000,000.000000%"}
+- {template: "{{ (('')|int(1,true)) is false }}", want: "False"}
+- {template: "{{ ((f).hex()) is eq(1) }}", want: "False"}
+- {template: "{{ (d)|replace('1_0',{'a':1,'B':0},n) }}", want: "{'b': 1, 'a': {'x': [1, 2]}, 'C': 'z'}"}
+- {template: "{{ '{0[a]} {0.b!r:>4} {k}'.format(d,k=1) }}", want: "{'x': [1, 2]}    1 1"}
+- {template: "{{ '{:>.5s}'.format('a\\tb') }}", want: "a\tb"}
+- {template: "{{ ([('a',1),('B',2)])|unique()|list }}", want: "[('a', 1), ('B', 2)]"}
+- {template: "{{ (',')[:10] }}", want: ","}
+- {template: "{{ (' a b  c ')[:] }}", want: " a b  c "}
+- {template: "{{ (l)[:] }}", want: "[3, 1, 2]"}
+- {template: "{{ '{:#12_.0%}'.format(1e16) }}", want: "1_000_000_000_000_000_000.%"}
+- {template: "{{ (0.00001).hex() }}", want: "0x1.4f8b588e368f1p-17"}
+- {template: "{{ (',')[-2::true] }}", want: ","}
+- {template: "{{ ('www.a.com, (http://x.org/a_(b)) a@b.cc')[:n:10] }}", want: "w"}
+- {template: "{%autoescape true%}{{ (' 7 ').rjust(3,'é') }}{%endautoescape%}", want: " 7 "}
+- {template: "{{ (hs[0])|dictsort() }}", want: "[('n', 'b'), ('p', 2)]"}
+- {template: "{{ '%(b)s'|format(**d) }}", want: "1"}
+- {template: "{{ '{:0>+.2G}'.format(-2.5) }}", want: "-2.5"}
+- {template: "{{ (d).pop('a\\tb',true) }}", want: "True"}
+- {template: "{{ (('abc') ~ (2)) is upper }}", want: "False"}
+- {template: "{{ (d.items())|reject('none')|list }}", want: "[('b', 1), ('a', {'x': [1, 2]}), ('C', 'z')]"}
+- {template: "{{ ((1,2))[n:] }}", want: "()"}
+- {template: "{{ (u) is string }}", want: "False"}
+- {template: "{{ ('<b>x</b> & \"q\"').find('a\\tb',3,0) }}", want: "-1"}
+- {template: "{{ ('A,b,,c')[:3] }}", want: "A,b"}
+- {template: "{{ ('A,b,,c')[:] }}", want: "A,b,,c"}
+- {template: "{{ (d.values()) is false }}", want: "False"}
+- {template: "{{ (2.675).hex() }}", want: "0x1.5666666666666p+1"}
+- {template: "{{ (d) is number }}", want: "False"}
+- {template: "{{ (none) is sequence }}", want: "False"}
+- {template: "{{ ('{:=+3,.5G}'.format(-0.0)) is defined }}", want: "True"}
+- {template: "{{ ('é'.encode()) ~ (2) }}", want: "b'\\xc3\\xa9'2"}
+- {template: "{{ (l)|max(true) }}", want: "3"}
+- {template: "{{ ('0x1f').expandtabs(5) }}", want: "0x1f"}
+- {template: "{{ ({'a':1,'B':0})|dictsort(true,'value',false) }}", want: "[('B', 0), ('a', 1)]"}
+- {template: "{{ ((10**20) - (1.0)) < ((0)**(3)) }}", want: "False"}
+- {template: "{{ (('<i>'|safe)) is sequence }}", want: "True"}
+- {template: "{{ (d).fromkeys(range(5),none) }}", want: "{0: None, 1: None, 2: None, 3: None, 4: None}"}
+- {template: "{{ (true) >= (f) }}", want: "False"}
+- {template: "{{ ((hs[0])|items()|list) and (('1e3') is upper) }}", want: "False"}
+- {template: "{{ ({}) is mapping }}", want: "True"}
+- {template: "{{ (5) >= (0) }}", want: "True"}
+- {template: "{{ ('<b>x</b> & \"q\"').expandtabs(-2) }}", want: "<b>x</b> & \"q\""}
+- {template: "{{ ([('a',1),('B',2)])|join(s) }}", want: "('a', 1)Hello wORLD-x y('B', 2)"}
+- {template: "{{ (d).fromkeys(range(5),'') }}", want: "{0: '', 1: '', 2: '', 3: '', 4: ''}"}
+- {template: "{{ (([])|slice(12,range(5))|list) is float }}", want: "False"}
+- {template: "{{ (-0.0) is sameas(none) }}", want: "False"}
+- {template: "{{ (0) is callable }}", want: "False"}
+- {template: "{{ ((1536)|round(-2)) is true }}", want: "False"}
+- {template: "{{ (none) in ({'a':1,'B':0}) }}", want: "False"}
+- {template: "{{ ((d).update({'a':1,'B':0})) is float }}", want: "False"}
+- {template: "{{ ([('a',1),('B',2)]).copy() }}", want: "[('a', 1), ('B', 2)]"}
+- {template: "{{ ([[1,2],[3,4]])|selectattr(0)|list }}", want: "[[1, 2], [3, 4]]"}
+- {template: "{{ (-1) is in([1,'a']) }}", want: "False"}
+- {template: "{{ (1e16) is in([1,'a']) }}", want: "False"}
+- {template: "{{ ([('a',1),('B',2)]) is iterable }}", want: "True"}
+- {template: "{{ ([2.5,1,true]).copy() }}", want: "[2.5, 1, True]"}
+- {template: "{{ (({}).setdefault((1,2),'é'.encode())) is eq(1) }}", want: "False"}
+- {template: "{{ (()) is boolean }}", want: "False"}
+- {template: "{{ (('b')[:0:10]) is sameas(none) }}", want: "False"}
+- {template: "{{ (range(9,0,-2)) is string }}", want: "False"}
+- {template: "{{ ([1,'a',none]) in ([[1,2],[3,4]]) }}", want: "False"}
+- {template: "{{ (('1_0')|forceescape()) is mapping }}", want: "False"}
+- {template: "{{ ([[1,2],[3,4]])|selectattr('0','number')|list }}", want: "[[1, 2], [3, 4]]"}
+- {template: "{{ (',').index('') }}", want: "0"}
+- {template: "{{ ({1:2,none:'x'}).fromkeys(d.keys(),-2) }}", want: "{'b': -2, 'a': -2, 'C': -2}"}
+- {template: "{{ ({1:2,none:'x'}).fromkeys(d.keys()) }}", want: "{'b': None, 'a': None, 'C': None}"}
+- {template: "{{ ((({})|xmlattr(false)) in (('12').removeprefix('a\\nb\\n\\nc\\n'))) is iterable }}", want: "False"}
+- {template: "{{ ('b').index('') }}", want: "0"}
+- {template: "{{ ({}).get(none,'a') }}", want: "a"}
+- {template: "{{ (3) is even }}", want: "False"}
+- {template: "{{ (5) is odd }}", want: "True"}
+- {template: "{%autoescape true%}{{ (-1) is odd }}{%endautoescape%}", want: "True"}
+- {template: "{{ (5) is ge(1) }}", want: "True"}

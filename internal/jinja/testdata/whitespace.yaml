@@ -1,0 +1,71 @@
+# Generated white space, under the lexer's options. The results were recorded from Jinja2 3.1.6.
+- {template: "\n\n{% raw %}\n\n{{r}}\n\n{% endraw %}\r\n", want: "\n\n\n\n{{r}}\n\n"}
+- {template: "  {{'a\nb'}}\n  ", options: {"trim_blocks": true, "line_comment_prefix": "##"}, want: "  a\nb\n  "}
+- {template: "x\n{{'a\nb'}}{%- raw -%}\r\n{{r}}\n  {% endraw +%}  ", options: {"trim_blocks": true, "lstrip_blocks": true}, want: "x\na\nb{{r}}\n  "}
+- {template: "  \n% set a=[1,\n2]\n  {{- 1 -}}\nx## c\t", options: {"trim_blocks": true, "lstrip_blocks": true, "line_statement_prefix": "%", "line_comment_prefix": "##"}, want: "  \n1x"}
+- {template: "{# c #}\n  ", want: "\n  "}
+- {template: "x\n{%- raw -%}  {{r}}\n{%- endraw +%}x\n{{'a\nb'}}\n\n", options: {"lstrip_blocks": true, "keep_trailing_newline": true}, want: "x{{r}}x\na\nb\n\n"}
+- {template: "\r\n\n% set a=[1,\n2]\n x \n{# c -#}x", options: {"lstrip_blocks": true, "keep_trailing_newline": true, "newline_sequence": "\r\n", "line_statement_prefix": "%"}, want: "\r\n\r\n x \r\nx"}
+- {template: "\n\n % set a=[1,\n2] ## c\n x ", options: {"lstrip_blocks": true, "line_comment_prefix": "##"}, want: "\n\n % set a=[1,\n2]\n x "}
+- {template: "\r\n{#- c #}\r\n", options: {"lstrip_blocks": true, "newline_sequence": "\r\n", "line_statement_prefix": "%", "line_comment_prefix": "##"}, want: ""}
+- {template: "\n  \n% set a=[1,\n2]\n \n % set a=[1,\n2]\n", options: {"lstrip_blocks": true, "keep_trailing_newline": true, "line_statement_prefix": "%"}, want: "\n  \n"}
+- {template: "\n  {{- 1 }} \n\n{% set a=1 +%}x\n x {% raw %}\r\n{{r}}\n  {% endraw +%}x", options: {"trim_blocks": true, "lstrip_blocks": true, "keep_trailing_newline": true, "newline_sequence": "\r\n"}, want: "1 \r\n\r\nx\r\n x \r\n{{r}}\r\nx"}
+- {template: "  \n% set a=[1,\n2]\n\t\t\n % set a=[1,\n2] \n", options: {"lstrip_blocks": true, "newline_sequence": "\r\n", "line_statement_prefix": "%", "line_comment_prefix": "##"}, want: "  \r\n"}
+- {template: "{%if 1%}x{%+endif%}  ", options: {"lstrip_blocks": true, "line_statement_prefix": "%"}, want: "x  "}
+- {template: "\n\n{% set a=1 %}\r\n  \n% set a=[1,\n2]\nx", options: {"trim_blocks": true, "keep_trailing_newline": true, "line_statement_prefix": "%", "line_comment_prefix": "##"}, want: "\n\n  \nx"}
+- {template: "x\n{{'a\nb'}}\n\n {%if 1+%}x\n{%endif%}  ", options: {"trim_blocks": true, "lstrip_blocks": true, "keep_trailing_newline": true}, want: "x\na\nb\n\nx\n  "}
+- {template: "\n\n{{+ 1 -}}\n", options: {"trim_blocks": true, "newline_sequence": "\r\n", "line_statement_prefix": "%"}, want: "\r\n\r\n1"}
+- {template: "{% set a=1 %} x ", options: {"trim_blocks": true, "lstrip_blocks": true, "newline_sequence": "\r\n", "line_comment_prefix": "##"}, want: " x "}
+- {template: "\n{%if 1+%}{%-endif%}\n  \r\n{# c #}\nx{{ 1 -}} ", options: {"trim_blocks": true, "lstrip_blocks": true, "newline_sequence": "\r\n", "line_statement_prefix": "%"}, want: "\r\n  \r\nx1"}
+- {template: "\n\n{{+ 1 }}x\n{{- 1 -}}  {{- 1 -}}x", options: {"lstrip_blocks": true, "line_statement_prefix": "%", "line_comment_prefix": "##"}, want: "\n\n1x11x"}
+- {template: " {{'a\nb'}} x  x {% raw %}{{r}}\n\n{%+ endraw +%}x\n", options: {"line_statement_prefix": "%", "line_comment_prefix": "##"}, want: " a\nb x  x {{r}}\n\nx"}
+- {template: "  {{+ 1 }}\r\nx{# c +#}x", options: {"line_comment_prefix": "##"}, want: "  1\nxx"}
+- {template: "\n  {{'a\nb'}}\n\n{% set a=1 +%}\n  ", options: {"lstrip_blocks": true, "line_statement_prefix": "%"}, want: "\n  a\nb\n\n\n  "}
+- {template: "\n\n{{ 1 }}", options: {"trim_blocks": true, "line_statement_prefix": "%"}, want: "\n\n1"}
+- {template: "x{{+ 1 }} ", options: {"trim_blocks": true, "line_comment_prefix": "##"}, want: "x1 "}
+- {template: "\n## c  ", options: {"trim_blocks": true, "lstrip_blocks": true, "keep_trailing_newline": true, "line_comment_prefix": "##"}, want: "\n"}
+- {template: "x\n{% set a=1 -%}{#- c #}x{% set a=1 %}\n\n", options: {"trim_blocks": true, "lstrip_blocks": true}, want: "x\nx"}
+- {template: " x {%+ raw %}\n\n{{r}}\n\n{%+ endraw %}\r\n", options: {"trim_blocks": true, "lstrip_blocks": true, "newline_sequence": "\r\n", "line_statement_prefix": "%"}, want: " x \r\n\r\n{{r}}\r\n\r\n"}
+- {template: "\r\n{%if 1+%}\n  {%endif%}\r\nx\n{#+ c #}\n   {{ 1 }}", options: {"trim_blocks": true, "newline_sequence": "\r\n", "line_comment_prefix": "##"}, want: "\r\n\r\n  x\r\n   1"}
+- {template: "{%if 1+%}  {%endif%}", options: {"trim_blocks": true, "newline_sequence": "\r\n"}, want: "  "}
+- {template: "\t{# c -#}  ", options: {"keep_trailing_newline": true}, want: "\t"}
+- {template: " x {%if 1+%} x {%endif%}\r\n\n{%+ raw -%} {{r}}x{%+ endraw -%}    \n% set a=[1,\n2]\nx\n", options: {"trim_blocks": true, "lstrip_blocks": true, "keep_trailing_newline": true, "line_statement_prefix": "%"}, want: " x  x \n{{r}}xx\n"}
+- {template: "{#- c +#}\r\n{# c +#}\r\n", options: {"trim_blocks": true, "lstrip_blocks": true, "line_comment_prefix": "##"}, want: "\n"}
+- {template: "x\n## c\r\n", options: {"trim_blocks": true, "lstrip_blocks": true, "line_comment_prefix": "##"}, want: "x\n"}
+- {template: "x\n{#- c +#}\n  \r\n## c\n\r\n{%- set a=1 -%}\n", options: {"keep_trailing_newline": true}, want: "x\n  \n## c"}
+- {template: "\n  {% raw -%}x\n{{r}}\n{% endraw +%} x{{'a\nb'}}\n  ", options: {"trim_blocks": true, "line_statement_prefix": "%"}, want: "\n  x\n{{r}}\n xa\nb\n  "}
+- {template: "\r\n\n % set a=[1,\n2] \n\n\n", options: {"trim_blocks": true, "lstrip_blocks": true, "keep_trailing_newline": true, "line_statement_prefix": "%", "line_comment_prefix": "##"}, want: "\n\n"}
+- {template: "\n  {%if 1+%} x {%endif%}  {{ 1 -}}\r\n", options: {"trim_blocks": true, "keep_trailing_newline": true, "line_statement_prefix": "%", "line_comment_prefix": "##"}, want: "\n   x   1"}
+- {template: "\n  {{ 1 -}}\r\n", options: {"trim_blocks": true}, want: "\n  1"}
+- {template: "\n % set a=[1,\n2] ## c\n\r\n", options: {"lstrip_blocks": true}, want: "\n % set a=[1,\n2] ## c\n"}
+- {template: "\r\n{%if 1%}\n  {%endif%}x", options: {"trim_blocks": true, "newline_sequence": "\r\n", "line_statement_prefix": "%", "line_comment_prefix": "##"}, want: "\r\n  x"}
+- {template: "\n{% raw %}\n  {{r}}\t{% endraw -%}\t", options: {"trim_blocks": true, "keep_trailing_newline": true, "line_statement_prefix": "%"}, want: "\n\n  {{r}}\t"}
+- {template: "\t{{ 1 -}}x\n{%- set a=1 -%}   x {{ 1 }}\n  ", options: {"trim_blocks": true, "lstrip_blocks": true, "keep_trailing_newline": true, "line_comment_prefix": "##"}, want: "\t1xx 1\n  "}
+- {template: "## c ", options: {"trim_blocks": true, "keep_trailing_newline": true, "line_comment_prefix": "##"}, want: ""}
+- {template: "\n\n{%- raw %}  {{r}}x{% endraw -%} x x{#- c +#}\r\n", options: {"trim_blocks": true, "line_statement_prefix": "%"}, want: "  {{r}}xx x"}
+- {template: "  \n% set a=[1,\n2] ## c\n \n{# c #}\r\n  {% set a=1 %}  ", options: {"newline_sequence": "\r\n"}, want: "  \r\n% set a=[1,\r\n2] ## c\r\n \r\n\r\n    "}
+- {template: "\n{{'a\nb'}}", options: {"trim_blocks": true, "lstrip_blocks": true, "keep_trailing_newline": true, "line_comment_prefix": "##"}, want: "\na\nb"}
+- {template: "  {% set a=1 %}\n\n## c x {% set a=1 %}\t", options: {"trim_blocks": true, "lstrip_blocks": true, "keep_trailing_newline": true, "line_comment_prefix": "##"}, want: "\n"}
+- {template: "\r\n{{ 1 -}}x\n x {%if 1-%}\n{%endif%}\t", options: {"trim_blocks": true, "keep_trailing_newline": true, "line_statement_prefix": "%", "line_comment_prefix": "##"}, want: "\n1x\n x \t"}
+- {template: "\n{%if 1%}\r\n{%endif%}\n  \r\n{%if 1+%}\t{%endif%}  ", options: {"line_statement_prefix": "%", "line_comment_prefix": "##"}, want: "\n\n\n  \n\t  "}
+- {template: "\n  {{- 1 }}\n  \n  ## c", options: {"lstrip_blocks": true, "newline_sequence": "\r\n"}, want: "1\r\n  \r\n  ## c"}
+- {template: " x {#+ c +#}\r\n\n% set a=[1,\n2] ## c\nx\n", options: {"lstrip_blocks": true}, want: " x \n\n% set a=[1,\n2] ## c\nx"}
+- {template: " x ## c x\n{{'a\nb'}}", options: {"lstrip_blocks": true, "keep_trailing_newline": true, "newline_sequence": "\r\n", "line_comment_prefix": "##"}, want: " x\r\na\r\nb"}
+- {template: "  {%if 1%} {%-endif%} {{'a\nb'}}  ", options: {"trim_blocks": true, "lstrip_blocks": true, "keep_trailing_newline": true, "line_statement_prefix": "%"}, want: " a\nb  "}
+- {template: "{% raw -%}\n  {{r}}\n{%+ endraw +%}x", options: {"newline_sequence": "\r\n", "line_statement_prefix": "%", "line_comment_prefix": "##"}, want: "{{r}}\r\nx"}
+- {template: "\t{{ 1 }} x \n  {%- set a=1 %}\n  ", options: {"line_comment_prefix": "##"}, want: "\t1 x\n  "}
+- {template: "\n  \n% set a=[1,\n2] \n\r\n\r\n{% raw %}\r\n{{r}}  {% endraw %}\n  ", options: {"lstrip_blocks": true, "line_comment_prefix": "##"}, want: "\n  \n% set a=[1,\n2] \n\n\n\n{{r}}  \n  "}
+- {template: "\n\n{% raw -%}\n{{r}}{%- endraw %} {# c -#}\r\n", options: {"trim_blocks": true, "lstrip_blocks": true, "line_comment_prefix": "##"}, want: "\n\n{{r}} "}
+- {template: " x {{ 1 -}}x\n", options: {"trim_blocks": true, "keep_trailing_newline": true, "line_statement_prefix": "%", "line_comment_prefix": "##"}, want: " x 1x\n"}
+- {template: "{{+ 1 -}}\r\n  {%if 1-%}x\n{%-endif%} \r\n{# c -#}  ", options: {"keep_trailing_newline": true}, want: "1x \n"}
+- {template: "\n  {%if 1%}\t{%+endif%}  {{ 1 }}\n\n", options: {"keep_trailing_newline": true, "newline_sequence": "\r\n"}, want: "\r\n  \t  1\r\n\r\n"}
+- {template: "\n\n{{+ 1 }}x\n {{'a\nb'}}\t{{- 1 -}}  ", options: {"trim_blocks": true, "keep_trailing_newline": true, "newline_sequence": "\r\n", "line_statement_prefix": "%"}, want: "\r\n\r\n1x\r\n a\r\nb1"}
+- {template: " x {%if 1%}x\n{%+endif%}\n\t## c\t", options: {"trim_blocks": true, "lstrip_blocks": true, "keep_trailing_newline": true, "newline_sequence": "\r\n"}, want: " x x\r\n\t## c\t"}
+- {template: "  \n % set a=[1,\n2]\n\n  ", options: {"line_statement_prefix": "%", "line_comment_prefix": "##"}, want: "  \n"}
+- {template: "\r\n{# c -#}  x\n{# c #}  ", options: {"newline_sequence": "\r\n", "line_statement_prefix": "%"}, want: "\r\nx\r\n  "}
+- {template: "{%+ set a=1 +%}\n", options: {"trim_blocks": true, "keep_trailing_newline": true}, want: "\n"}
+- {template: "## c\t\r\n## c\nx\n{%if 1-%} {%endif%}", options: {"keep_trailing_newline": true, "newline_sequence": "\r\n"}, want: "## c\t\r\n## c\r\nx\r\n"}
+- {template: "\n  {% set a=1 %}\r\n## c\n\n\r\n{{'a\nb'}}\n", options: {"keep_trailing_newline": true, "newline_sequence": "\r\n", "line_statement_prefix": "%"}, want: "\r\n  \r\n## c\r\n\r\n\r\na\r\nb\r\n"}
+- {template: " ## c\r\n\r\n{{ 1 }}", options: {"trim_blocks": true, "lstrip_blocks": true, "keep_trailing_newline": true}, want: " ## c\n\n1"}
+- {template: " {% set a=1 -%}\n\n x {%if 1+%}\n\n{%endif%}\n\n\n\n## cx", options: {"lstrip_blocks": true, "line_statement_prefix": "%", "line_comment_prefix": "##"}, want: "x \n\n\n\n\n\n"}
+- {template: "x\n{#- c -#} x {# c #}x\n  {#- c +#}", options: {"lstrip_blocks": true, "line_statement_prefix": "%", "line_comment_prefix": "##"}, want: "xx x"}
