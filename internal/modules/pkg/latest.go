@@ -1,0 +1,198 @@
+package pkg
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/brine-cm/brine/internal/host"
+	"github.com/brine-cm/brine/internal/module"
+	"github.com/brine-cm/brine/internal/modules/pkg/manager"
+	"github.com/brine-cm/brine/internal/value"
+)
+
+// newerVersions returns the candidates that are not installed, nor older than what is.
+func (s system) newerVersions(ctx context.Context, names []string, o manager.Options) (map[string]string, error) {
+	installed, err := s.installed(ctx)
+	if err != nil {
+		return nil, err
+	}
+	candidates, err := manager.Candidates(ctx, s.Manager, names, o)
+	maps.DeleteFunc(candidates, func(name, version string) bool {
+		return !slices.Contains(names, name) || (installed[name] != nil && s.Compare(last(installed[name]), version) >= 0)
+	})
+	return candidates, err
+}
+
+// mostNamed is how many current packages a comment of pkg.latest names.
+const mostNamed = 10
+
+func planLatest(ctx context.Context, s system, a commonArgs) (module.Plan, error) {
+	if value.Truth(a.Sources) {
+		return module.Plan{}, errors.New(`The "sources" parameter is not supported.`)
+	}
+	if a.isEmptyList() {
+		return module.Unchanged("No packages to install provided"), nil
+	}
+	packages, err := a.packages(s)
+	if err != nil {
+		return module.Plan{}, err
+	}
+	names := slices.Sorted(slices.Values(namesOf(packages)))
+	var newer map[string]string
+	if a.Options, err = s.refreshFor(ctx, a.Refresh, a.Options); err == nil {
+		newer, err = s.newerVersions(ctx, names, a.Options)
+	}
+	if err != nil {
+		return module.Plan{}, fmt.Errorf("An error was encountered while checking the newest available version of package(s): %w", err)
+	}
+	var current []string
+	for _, name := range names {
+		versions, err := s.versionsOf(ctx, name, a.Options)
+		switch {
+		case err != nil:
+			return module.Plan{}, err
+		case versions == nil && a.OnlyUpgrade:
+			delete(newer, name)
+		case versions == nil && newer[name] == "":
+			return module.Plan{}, fmt.Errorf("No information found for '%s'.", name)
+		}
+		if newer[name] == "" {
+			current = append(current, name)
+		}
+	}
+	switch {
+	case len(newer) > 0:
+		return s.planNewer(newer, current, a), nil
+	case len(names) > mostNamed:
+		return module.Unchanged("All %d packages are up-to-date.", len(names)), nil
+	case len(names) > 1:
+		return module.Unchanged("All packages are up-to-date (%s).", strings.Join(names, ", ")), nil
+	}
+	return module.Unchanged("Package %s is already up-to-date", names[0]), nil
+}
+
+func (s system) planNewer(newer map[string]string, current []string, a commonArgs) module.Plan {
+	names := slices.Sorted(maps.Keys(newer))
+	plan := module.Plan{
+		Pending: "The following packages would be installed/upgraded: " + strings.Join(names, ", "),
+		Comment: "The following packages were successfully installed/upgraded: " + strings.Join(names, ", "),
+	}
+	if len(current) > mostNamed {
+		plan.Pending += fmt.Sprintf("\n%d packages are already up-to-date", len(current))
+		plan.Comment += fmt.Sprintf(" %d packages were already up-to-date ", len(current))
+	} else if len(current) > 0 {
+		withVersions := make([]string, len(current))
+		for i, name := range current {
+			withVersions[i] = fmt.Sprintf("%s (%s)", name, s.packages.Version(name))
+		}
+		plan.Pending += "\nThe following packages are already up-to-date: " + strings.Join(withVersions, ", ")
+		plan.Comment += " The following packages were already up-to-date: " + strings.Join(current, ", ")
+	}
+	for _, name := range names {
+		plan.Predict(name, versionChange(s.packages.Version(name), newer[name]))
+		plan.Creates = append(plan.Creates, module.Thing{Kind: module.PackageThing, Name: name})
+	}
+	plan.Do(func(ctx context.Context, w *host.Writer, out *module.Outcome) error {
+		a.Refresh = new(false)
+		changes, err := s.installPackages(ctx, w, anyVersionOf(names), a)
+		if out.Changes.Update(changes); err != nil {
+			return err
+		}
+		return s.checkUpgraded(newer)
+	})
+	return plan
+}
+
+func anyVersionOf(names []string) []wanted {
+	packages := make([]wanted, len(names))
+	for i, name := range names {
+		packages[i].name = name
+	}
+	return packages
+}
+
+// checkUpgraded follows a change, after which the installed packages are known.
+func (s system) checkUpgraded(goals map[string]string) error {
+	behind := slices.DeleteFunc(slices.Sorted(maps.Keys(goals)), func(name string) bool {
+		return s.packages[name] != nil && s.Compare(last(s.packages[name]), goals[name]) >= 0
+	})
+	if len(behind) > 0 {
+		return errors.New("The following packages failed to update: " + strings.Join(behind, ", "))
+	}
+	return nil
+}
+
+func planUpToDate(ctx context.Context, s system, a commonArgs) (module.Plan, error) {
+	// What apt-get upgrade would keep back is not work, or the state would never settle.
+	a.Name, a.DistUpgrade = "", new(a.DistUpgrade != nil && *a.DistUpgrade)
+	upgrades, err := s.upgradesAmong(ctx, a, false)
+	if err != nil || len(upgrades) == 0 {
+		return module.Unchanged("System is already up-to-date"), err
+	}
+	installed, err := s.installed(ctx)
+	plan := module.Plan{Pending: "System update will be performed", Comment: "Upgrade ran successfully"}
+	for _, name := range slices.Sorted(maps.Keys(upgrades)) {
+		plan.Predict(name, versionChange(installed.Version(name), upgrades[name]))
+	}
+	plan.Do(func(ctx context.Context, w *host.Writer, out *module.Outcome) error {
+		a.Refresh = new(false)
+		changes, err := upgrade(ctx, s, w, a)
+		if out.Changes.Update(changes); err != nil || !value.Truth(a.Pkgs) {
+			return err
+		}
+		return s.checkUpgraded(upgrades)
+	})
+	return plan, err
+}
+
+// upgradesAmong returns the pending upgrades of the named packages, or of all if none is named.
+func (s system) upgradesAmong(ctx context.Context, a commonArgs, refreshByDefault bool) (map[string]string, error) {
+	if a.Refresh == nil {
+		a.Refresh = &refreshByDefault
+	}
+	if _, err := s.refreshFor(ctx, a.Refresh, a.Options); err != nil {
+		return nil, err
+	}
+	upgrades, err := s.Upgrades(ctx, a.Options)
+	if err != nil || (a.Name == "" && !value.Truth(a.Pkgs)) {
+		return upgrades, err
+	}
+	packages, err := a.packages(s)
+	maps.DeleteFunc(upgrades, func(name, _ string) bool { return !slices.Contains(namesOf(packages), name) })
+	return upgrades, err
+}
+
+func upgrade(ctx context.Context, s system, w *host.Writer, a commonArgs) (*value.Dict, error) {
+	upgrades, err := s.upgradesAmong(ctx, a, true)
+	if err != nil {
+		return nil, err
+	}
+	if a.Refresh = new(false); a.Name != "" || value.Truth(a.Pkgs) {
+		return s.installPackages(ctx, w, anyVersionOf(slices.Sorted(maps.Keys(upgrades))), a)
+	}
+	changes, err := s.tracking(ctx, func() error { return s.Upgrade(ctx, w, a.Options) })
+	if err != nil {
+		err = fmt.Errorf("Problem encountered upgrading packages: %w", err)
+	}
+	return changes, err
+}
+
+func install(ctx context.Context, s system, w *host.Writer, a commonArgs) (*value.Dict, error) {
+	packages, err := a.packages(s)
+	if err != nil {
+		return nil, err
+	}
+	for i, p := range packages {
+		if p.version == "latest" {
+			packages[i].version = ""
+		}
+	}
+	if a.Refresh == nil {
+		a.Refresh = new(false)
+	}
+	return s.installPackages(ctx, w, packages, a)
+}

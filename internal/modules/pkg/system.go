@@ -1,0 +1,166 @@
+package pkg
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/brine-cm/brine/internal/host"
+	"github.com/brine-cm/brine/internal/module"
+	"github.com/brine-cm/brine/internal/modules/pkg/manager"
+	"github.com/brine-cm/brine/internal/value"
+)
+
+// system is the machine's package manager, with what a job has learnt from it.
+type system struct {
+	manager.Manager
+	env *module.Env
+	*knowledge
+}
+
+type knowledge struct {
+	packages   manager.Packages
+	generation uint64 // of the host, when packages was last known to be true
+	stamp      string // of the manager's database, when packages was read
+	refreshed  bool   // a state has fetched the indexes
+}
+
+func systemOf(env *module.Env) system {
+	m, _ := manager.For(env) // the module is available, so there is one
+	return system{m, env, module.Shared[knowledge](env.Job)}
+}
+
+// installed reads the installed packages again only if a command has run since,
+// and the manager's database no longer looks the same. Do not change the result.
+func (s system) installed(ctx context.Context) (manager.Packages, error) {
+	generation := s.env.Host.Generation()
+	if s.packages != nil && generation == s.generation {
+		return s.packages, nil
+	}
+	var stamp strings.Builder
+	for _, path := range s.Database() {
+		if info, err := s.env.Host.Stat(path); err == nil {
+			fmt.Fprintln(&stamp, path, info.Size(), info.ModTime().UnixNano())
+		}
+	}
+	if s.packages == nil || stamp.Len() == 0 || stamp.String() != s.stamp {
+		packages, err := s.Installed(ctx)
+		if err != nil {
+			return nil, err
+		}
+		s.packages, s.stamp = packages, stamp.String()
+	}
+	s.generation = generation
+	return s.packages, nil
+}
+
+// refreshFor fetches the indexes as a state's refresh argument says: always,
+// never, or by default once in a run.
+func (s system) refreshFor(ctx context.Context, wanted *bool, o manager.Options) (manager.Options, error) {
+	if (wanted == nil && s.refreshed) || (wanted != nil && !*wanted) {
+		return o, nil
+	}
+	o.FailHard = false // in a state that key is the engine's
+	_, err := s.Refresh(ctx, o)
+	s.refreshed = s.refreshed || err == nil
+	return o.AfterRefresh(), err
+}
+
+// tracking runs change, and returns the packages that it changed, also when it fails.
+func (s system) tracking(ctx context.Context, change func() error) (*value.Dict, error) {
+	before, err := s.installed(ctx)
+	if err != nil {
+		return nil, err
+	}
+	err = change()
+	s.packages = nil
+	after, readErr := s.installed(context.WithoutCancel(ctx))
+	if readErr != nil {
+		return nil, errors.Join(err, readErr)
+	}
+	return differences(before, after), err
+}
+
+func differences(before, after manager.Packages) *value.Dict {
+	changes := value.NewDict()
+	names := slices.AppendSeq(slices.Collect(maps.Keys(before)), maps.Keys(after))
+	slices.Sort(names)
+	for _, name := range slices.Compact(names) {
+		if !slices.Equal(before[name], after[name]) {
+			changes.Set(name, versionChange(before.Version(name), after.Version(name)))
+		}
+	}
+	return changes
+}
+
+func versionChange(before, after string) *value.Dict { return value.DictOf("old", before, "new", after) }
+
+// installTargets lifts the holds of the targets while it installs them, and reports a reinstall as a change.
+func (s system) installTargets(ctx context.Context, w *host.Writer, targets []manager.Target, o manager.Options) (*value.Dict, error) {
+	changes, err := s.tracking(ctx, func() (err error) {
+		holder, canHold := s.Manager.(manager.Holder)
+		var held []string
+		if canHold {
+			if held, err = holder.Holds(ctx); err != nil {
+				return err
+			}
+		}
+		for _, t := range targets {
+			if slices.Contains(held, t.Name) {
+				if err := holder.SetHold(ctx, w, t.Name, false); err != nil {
+					return err
+				}
+				defer func() { err = errors.Join(err, holder.SetHold(context.WithoutCancel(ctx), w, t.Name, true)) }()
+			}
+		}
+		return s.Install(ctx, w, targets, o)
+	})
+	if err != nil {
+		return changes, fmt.Errorf("Problem encountered installing package(s): %w", err)
+	}
+	for _, t := range targets {
+		if o.Reinstall && t.Installed != "" && !changes.Has(t.Name) {
+			changes.Set(t.Name, versionChange(t.Installed, t.Installed))
+		}
+	}
+	return changes, nil
+}
+
+// versionsOf returns the installed versions of a package. A name that is only
+// virtual stands for the installed package that provides it.
+func (s system) versionsOf(ctx context.Context, name string, o manager.Options) ([]string, error) {
+	packages, err := s.installed(ctx)
+	resolver, canResolve := s.Manager.(manager.Resolver)
+	if err != nil || packages[name] != nil || !canResolve {
+		return packages[name], err
+	}
+	provider, err := resolver.ProviderOf(ctx, name)
+	if err != nil || provider == "" {
+		return nil, err
+	}
+	candidates, err := manager.Candidates(ctx, s.Manager, []string{name}, o)
+	if candidates[name] != "" {
+		return nil, err
+	}
+	return packages[provider], err
+}
+
+// ability returns the manager as a T, or an error that names what it cannot do.
+func ability[T any](s system, what string) (T, error) {
+	able, ok := s.Manager.(T)
+	if !ok {
+		return able, fmt.Errorf("The package manager of %s cannot %s", cmp.Or(s.env.Grains.Text("os"), "this system"), what)
+	}
+	return able, nil
+}
+
+func last(versions []string) string {
+	if len(versions) == 0 {
+		return ""
+	}
+	return versions[len(versions)-1]
+}
