@@ -106,7 +106,7 @@ func (in *installation) survey(ctx context.Context) (err error) {
 	return nil
 }
 
-func (a commonArgs) sourceOptions() source.Options { return source.Options{SkipTLSVerify: !a.VerifySSL} }
+func (a commonArgs) sourceOptions() source.Options { return source.Options{SkipTLS: !a.VerifySSL} }
 
 func (in *installation) resolveLatest(ctx context.Context) (err error) {
 	floating := slices.DeleteFunc(slices.Clone(in.all), func(p wanted) bool { return p.version != "latest" })
