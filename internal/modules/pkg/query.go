@@ -167,7 +167,9 @@ type nameArgs struct {
 	Name string `arg:"name,required" doc:"The package."`
 }
 
-func normalizeName(_ context.Context, s system, a nameArgs) (string, error) { return s.Normalize(a.Name), nil }
+func normalizeName(_ context.Context, s system, a nameArgs) (string, error) {
+	return s.Normalize(a.Name), nil
+}
 
 type ownerArgs struct {
 	module.Lenient

@@ -97,7 +97,9 @@ func differences(before, after manager.Packages) *value.Dict {
 	return changes
 }
 
-func versionChange(before, after string) *value.Dict { return value.DictOf("old", before, "new", after) }
+func versionChange(before, after string) *value.Dict {
+	return value.DictOf("old", before, "new", after)
+}
 
 // installTargets lifts the holds of the targets while it installs them, and reports a reinstall as a change.
 func (s system) installTargets(ctx context.Context, w *host.Writer, targets []manager.Target, o manager.Options) (*value.Dict, error) {

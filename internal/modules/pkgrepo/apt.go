@@ -201,7 +201,9 @@ func replaceLines(w *host.Writer, sources []aptSource, replacement func(aptSourc
 
 func (r apt) remove(ctx context.Context, a args) (plan module.Plan, err error) {
 	wanted, found, err := r.find(a)
-	found = slices.DeleteFunc(found, func(s aptSource) bool { return wanted.option("arch") != "" && s.option("arch") != wanted.option("arch") })
+	found = slices.DeleteFunc(found, func(s aptSource) bool {
+		return wanted.option("arch") != "" && s.option("arch") != wanted.option("arch")
+	})
 	if err != nil || len(found) == 0 {
 		return plan, err
 	}

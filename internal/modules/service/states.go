@@ -53,7 +53,9 @@ func planRunning(running bool) func(context.Context, *module.Env, runningArgs) (
 			return s.planAbsent(pick(running, "started", "stopped"), running), nil
 		case s.running != running:
 			plan.Pending = fmt.Sprintf("Service %s is set to %s", a.Name, pick(running, "start", "be killed"))
-			plan.Do(func(ctx context.Context, w *host.Writer, out *module.Outcome) error { return s.converge(ctx, w, out, running) })
+			plan.Do(func(ctx context.Context, w *host.Writer, out *module.Outcome) error {
+				return s.converge(ctx, w, out, running)
+			})
 			return plan, nil
 		}
 		if a.Enable != nil && s.exists && s.enabled != bool(*a.Enable) {

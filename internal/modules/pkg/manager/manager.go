@@ -107,8 +107,8 @@ type Group struct{ Mandatory, Default, Optional []string }
 // Alteration is a file that differs from its package.
 type Alteration struct {
 	Path     string
-	Type     string `value:"type,omitempty"` // "config", "doc" and the like
-	Missing  bool `value:"missing,omitempty"`
+	Type     string   `value:"type,omitempty"` // "config", "doc" and the like
+	Missing  bool     `value:"missing,omitempty"`
 	Mismatch []string `value:"mismatch,omitempty"`
 }
 

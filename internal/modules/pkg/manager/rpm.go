@@ -57,7 +57,9 @@ func (r rpm) nameBy(ctx context.Context, option, argument string) (string, error
 	return "", err
 }
 
-func (r rpm) Owner(ctx context.Context, path string) (string, error) { return r.nameBy(ctx, "-f", path) }
+func (r rpm) Owner(ctx context.Context, path string) (string, error) {
+	return r.nameBy(ctx, "-f", path)
+}
 
 func (r rpm) ProviderOf(ctx context.Context, name string) (string, error) {
 	return r.nameBy(ctx, "--whatprovides", name)
