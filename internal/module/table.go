@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/brine-cm/brine/internal/diag"
+	"github.com/brine-cm/brine/internal/module/saltnames"
 )
 
 // Table is every function and state that a node has. It does not change, and is
@@ -108,9 +109,12 @@ func (e *UnavailableError) Reason() string {
 	if e.Cause != nil {
 		return e.Cause.Error()
 	}
-	declared := slices.Sorted(maps.Keys(e.table.functions))
+	declared, salt := slices.Sorted(maps.Keys(e.table.functions)), saltnames.Functions
 	if e.IsState {
-		declared = slices.Sorted(maps.Keys(e.table.states))
+		declared, salt = slices.Sorted(maps.Keys(e.table.states)), saltnames.States
+	}
+	if module, name, _ := strings.Cut(e.Name, "."); slices.Contains(salt()[module], name) {
+		return "Salt has it, but Brine does not, or the configuration disables it."
 	}
 	return diag.Nearest(e.Name, declared)
 }

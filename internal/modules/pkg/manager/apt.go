@@ -118,6 +118,9 @@ func (a Apt) Candidates(ctx context.Context, names []string, o Options) (map[str
 	return candidates, err
 }
 
+// aptSimulation also turns off the one log that apt writes for a simulation.
+var aptSimulation = []string{"--just-print", "-o", "Dir::Log::Planner="}
+
 func aptUpgradeVerb(o Options, distByDefault bool) []string {
 	if (o.DistUpgrade == nil && distByDefault) || (o.DistUpgrade != nil && *o.DistUpgrade) {
 		return words("dist-upgrade")
@@ -127,7 +130,7 @@ func aptUpgradeVerb(o Options, distByDefault bool) []string {
 
 // Upgrades implements [Manager].
 func (a Apt) Upgrades(ctx context.Context, o Options) (map[string]string, error) {
-	out, err := a.query(ctx, aptCommand(o, "apt-get", words("--just-print"), aptUpgradeVerb(o, true)))
+	out, err := a.query(ctx, aptCommand(o, "apt-get", aptSimulation, aptUpgradeVerb(o, true)))
 	upgrades := map[string]string{}
 	for _, row := range rows(out, 3) {
 		if row[0] == "Conf" {
@@ -139,7 +142,7 @@ func (a Apt) Upgrades(ctx context.Context, o Options) (map[string]string, error)
 
 // Unneeded implements [Cleaner].
 func (a Apt) Unneeded(ctx context.Context) ([]string, error) {
-	out, err := a.query(ctx, aptCommand(Options{}, "apt-get", words("--just-print", "autoremove")))
+	out, err := a.query(ctx, aptCommand(Options{}, "apt-get", aptSimulation, words("autoremove")))
 	var names []string
 	for _, row := range rows(out, 2) {
 		if row[0] == "Remv" {

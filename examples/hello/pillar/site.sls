@@ -1,0 +1,3 @@
+site:
+  title: Hello from Brine
+  topics: [pillar, templates, requisites]
