@@ -44,7 +44,7 @@ func renderJinja(ctx context.Context, env *module.Env, t Template, inPipeline bo
 		return nil, err
 	}
 	variables := templateVariables(env, t, inPipeline)
-	files := &loader{env: env, saltenv: t.Saltenv, mainFolder: variables.Text("tpldir")}
+	files := &loader{env: env, saltenv: t.Saltenv, mainFolder: cmp.Or(variables.Text("tpldir"), path.Dir(t.Path))}
 	output, err := environmentFor(options).Render(ctx, &jinja.File{Source: diag.Source{Name: t.Name, Text: t.Text}, Path: t.Path}, jinja.Input{
 		Variables: variables,
 		Loader:    func(name string, from *jinja.File) (*jinja.File, error) { return files.load(ctx, name, from) },
@@ -114,16 +114,9 @@ func templateVariables(env *module.Env, t Template, inPipeline bool) *value.Dict
 		"proxy", value.NewDict(),
 		"show_full_context", &showAll,
 	)
+	// As in Salt, a managed file is told neither its SLS nor its path.
 	if inPipeline || t.SLS != "" {
-		variables.Set("sls", value.Str(t.SLS))
-	}
-	if inPipeline && t.SLS == "" {
-		// Salt places a file that is no SLS, such as the top file, at the root.
-		variables.Update(pathVariables(t.Name, path.Base(t.Name)))
-	} else if t.Path != "" {
-		variables.Update(pathVariables(t.Name, t.Path))
-	} else if t.SLS != "" {
-		variables.Update(pathVariables(t.Name, strings.ReplaceAll(t.SLS, ".", "/")+".sls"))
+		variables.Update(slsVariables(t))
 	}
 	variables.Update(t.Context)
 	return variables
@@ -135,10 +128,16 @@ func fileVariables(served string) *value.Dict {
 	return value.DictOf("tplfile", served, "tpldir", folder, "tpldot", joinFolders(folder, "."))
 }
 
-func pathVariables(local, served string) *value.Dict {
+func slsVariables(t Template) *value.Dict {
+	served := t.Path
+	if t.SLS == "" || served == "" {
+		// Salt places a file that is no SLS, such as the top file, at the root.
+		served = path.Base(t.Name)
+	}
 	variables, folder := fileVariables(served), path.Dir(served)
 	variables.Update(value.DictOf(
-		"tplpath", local,
+		"sls", t.SLS,
+		"tplpath", t.Name,
 		"slspath", joinFolders(folder, "/"),
 		"slsdotpath", joinFolders(folder, "."),
 		"slscolonpath", joinFolders(folder, ":"),

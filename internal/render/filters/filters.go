@@ -49,7 +49,7 @@ func Globals() object.Library {
 	globals := object.Library{}
 	globals.Add("raise(msg)", func(c *object.Call) value.Value { return c.Fail("%s", c.Text(0)) })
 	globals.Add("odict(*, **)", func(c *object.Call) value.Value {
-		dict := value.NewDict()
+		dict := &value.Dict{Ordered: true}
 		c.Update(dict, c.Rest())
 		return dict
 	})

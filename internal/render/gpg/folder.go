@@ -9,6 +9,7 @@ import (
 	"math/big"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/ProtonMail/go-crypto/openpgp/packet"
 
@@ -114,26 +115,21 @@ func (k *Keyring) add(body []byte) error {
 
 // addFromAgent joins the secret numbers in one of gpg-agent's files with the public key that they belong to.
 func (k *Keyring) addFromAgent(file []byte, public [][]byte) error {
-	numbers, err := agentParameters(file)
+	parameters, err := agentParameters(file)
 	if err != nil {
 		return err
 	}
-	identifying, secret := "q", []string{"d"} // an elliptic curve
-	if numbers["n"] != nil {
-		identifying, secret = "n", []string{"d", "p", "q", "u"} // RSA
-	} else if numbers["y"] != nil {
-		identifying, secret = "y", []string{"x"} // ElGamal or DSA
-	}
-	if numbers[secret[0]] == nil || numbers[identifying] == nil {
+	identifying, secrets := keyNumbers(parameters)
+	if identifying == "" || secrets == nil {
 		return errPassphrase
 	}
-	owner := slices.IndexFunc(public, func(body []byte) bool { return bytes.Contains(body, bytes.TrimLeft(numbers[identifying], "\x00")) })
+	owner := slices.IndexFunc(public, func(body []byte) bool { return bytes.Contains(body, []byte(strings.TrimLeft(identifying, "\x00"))) })
 	if owner < 0 {
 		return errors.New("its public key is in neither pubring.kbx nor pubring.gpg (keyboxd is not supported)")
 	}
 	var encoded []byte
-	for _, name := range secret {
-		number := new(big.Int).SetBytes(numbers[name])
+	for _, secret := range secrets {
+		number := new(big.Int).SetBytes([]byte(secret))
 		encoded = append(binary.BigEndian.AppendUint16(encoded, uint16(number.BitLen())), number.Bytes()...)
 	}
 	var checksum uint16
@@ -142,4 +138,28 @@ func (k *Keyring) addFromAgent(file []byte, public [][]byte) error {
 	}
 	const unprotected = 0
 	return k.add(binary.BigEndian.AppendUint16(slices.Concat(public[owner], []byte{unprotected}, encoded), checksum))
+}
+
+// keyNumbers returns a public number that identifies a key, and its secret
+// numbers in OpenPGP's order. Those are nil if they are encrypted.
+func keyNumbers(parameters map[string][]string) (identifying string, secrets []string) {
+	publicName, secretNames := "q", []string{"d"} // an elliptic curve
+	if parameters["n"] != nil {
+		publicName, secretNames = "n", []string{"d", "p", "q", "u"} // RSA
+	} else if parameters["y"] != nil {
+		publicName, secretNames = "y", []string{"x"} // ElGamal or DSA
+	}
+	// A key that was imported and has not been used since lists all its numbers
+	// under "skey", the secret ones last, each after a "_" if it is not encrypted.
+	imported := parameters["skey"]
+	for i, name := range secretNames {
+		if flag := len(imported) - 2*(len(secretNames)-i); flag >= 0 && imported[flag] == "_" {
+			secrets = append(secrets, imported[flag+1])
+		} else if parameters[name] != nil {
+			secrets = append(secrets, parameters[name][0])
+		} else {
+			return "", nil
+		}
+	}
+	return strings.Join(parameters[publicName], ""), secrets
 }

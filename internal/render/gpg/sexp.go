@@ -9,15 +9,15 @@ import (
 
 var errKeyFile = errors.New("the file is not a key of gpg-agent")
 
-// agentParameters returns each (name value) pair in one of gpg-agent's key
+// agentParameters returns the values of each flat (name value...) list in one of gpg-agent's key
 // files. Those hold an S-expression, either bare or as the item "Key:".
-func agentParameters(file []byte) (map[string][]byte, error) {
+func agentParameters(file []byte) (map[string][]string, error) {
 	text := string(file)
 	if !strings.HasPrefix(text, "(") {
 		_, item, _ := strings.Cut("\n"+text, "\nKey:")
 		text, _, _ = strings.Cut(strings.ReplaceAll(item, "\n ", ""), "\n")
 	}
-	parameters := map[string][]byte{}
+	parameters := map[string][]string{}
 	var atoms []string // since the last parenthesis
 	for depth := 0; ; {
 		if text = strings.TrimLeft(text, " \t\r\n"); text == "" {
@@ -27,8 +27,8 @@ func agentParameters(file []byte) (map[string][]byte, error) {
 		case '(':
 			depth, atoms, text = depth+1, nil, text[1:]
 		case ')':
-			if len(atoms) == 2 {
-				parameters[atoms[0]] = []byte(atoms[1])
+			if len(atoms) > 1 {
+				parameters[atoms[0]] = atoms[1:]
 			}
 			if depth, atoms, text = depth-1, nil, text[1:]; depth <= 0 {
 				return parameters, nil
