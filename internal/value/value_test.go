@@ -13,16 +13,16 @@ func TestReprIsPythons(t *testing.T) {
 	loop := NewList()
 	loop.Append(loop)
 	for want, v := range map[string]Value{
-		"None":                    nil,
-		`"it's"`:                  Str("it's"),
+		"None":                     nil,
+		`"it's"`:                   Str("it's"),
 		`'\'"\n\x00é\u200b\udcff'`: Str("'\"\n\x00é\u200b\xff"),
-		`b'\xc3\xa9'`:             Bytes("é"),
-		"(1.0,)":                  Tuple{Float(1)},
-		"[1e+16, 1e-05, 0.0001]":  Of([]float64{1e16, 1e-5, 1e-4}),
-		"{'a': [True], 'b': ()}":  DictOf("a", []bool{true}, "b", Tuple{}),
-		"set()":                   NewSet(),
-		"[[...]]":                 loop,
-		"18446744073709551615":    Of(uint64(math.MaxUint64)),
+		`b'\xc3\xa9'`:              Bytes("é"),
+		"(1.0,)":                   Tuple{Float(1)},
+		"[1e+16, 1e-05, 0.0001]":   Of([]float64{1e16, 1e-5, 1e-4}),
+		"{'a': [True], 'b': ()}":   DictOf("a", []bool{true}, "b", Tuple{}),
+		"set()":                    NewSet(),
+		"[[...]]":                  loop,
+		"18446744073709551615":     Of(uint64(math.MaxUint64)),
 	} {
 		if got := Repr(v); got != want {
 			t.Errorf("got %s, want %s", got, want)

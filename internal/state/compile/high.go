@@ -98,6 +98,7 @@ func (h *High) ids() []string {
 // Value gives the high data as state.show_sls prints it.
 func (h *High) Value() value.Value {
 	data := value.NewDictSize(len(h.blocks))
+	data.Ordered = true
 	for _, b := range h.blocks {
 		data.Set(b.id, b.value())
 	}
@@ -121,6 +122,7 @@ const (
 
 func (b *block) value() *value.Dict {
 	body := value.NewDictSize(len(b.states) + 3)
+	body.Ordered = true
 	for _, state := range b.states {
 		items := make([]value.Value, len(state.items))
 		for i, it := range state.items {
