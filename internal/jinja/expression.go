@@ -122,7 +122,7 @@ func (c *compiler) concat(n *syntax.Concat) expression {
 	return c.combine(n, n.Items, func(f *frame, parts []value.Value) (value.Value, error) {
 		var model value.Value
 		for _, part := range parts {
-			if err := object.Usable(part); err != nil {
+			if err := f.CheckPrintable(part); err != nil {
 				return nil, err
 			}
 			if escaping && f.Autoescape && object.IsMarkup(part) {

@@ -126,7 +126,7 @@ func (r *run) print(origin *site, v value.Value) error {
 		var digits [20]byte
 		return r.write(origin, string(strconv.AppendInt(digits[:0], int64(v), 10)))
 	}
-	if err := object.Usable(v); err != nil {
+	if err := r.CheckPrintable(v); err != nil {
 		return origin.blame(err)
 	}
 	return r.write(origin, value.String(v))

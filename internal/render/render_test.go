@@ -130,7 +130,7 @@ func TestSettings(t *testing.T) {
 	} {
 		n := newNode(t)
 		n.Fill(n.Config.Opts, c.settings)
-		got := ""
+		var got string
 		if document, err := data(t, n, c.text); err != nil {
 			got = err.Error()
 		} else {

@@ -26,7 +26,7 @@ func addHTMLFilters(filters object.Library) {
 
 // HTMLSafeJSON writes the first argument as JSON that can stand inside HTML.
 func HTMLSafeJSON(c *object.Call, options pyjson.Options) string {
-	text, err := pyjson.Dump(c.Value(0), options)
+	text, err := pyjson.Dump(c.Printable(0), options)
 	c.Check(err)
 	for _, pair := range [][2]string{{"<", `\u003c`}, {">", `\u003e`}, {"&", `\u0026`}, {"'", `\u0027`}} {
 		text = strings.ReplaceAll(text, pair[0], pair[1])

@@ -74,7 +74,10 @@ func join(c *object.Call) value.Value {
 	escaping := c.Autoescape && (object.IsMarkup(separator) || slices.ContainsFunc(items, object.IsMarkup))
 	parts := make([]string, len(items))
 	for i, item := range items {
-		if c.Check(object.Usable(item)) && escaping {
+		if !c.Check(c.CheckPrintable(item)) {
+			return nil
+		}
+		if escaping {
 			item = object.Escape(item)
 		}
 		parts[i] = value.String(item)

@@ -30,7 +30,7 @@ func addTextFilters(filters object.Library) {
 	filters.Add("wordcount(s)", func(c *object.Call) value.Value {
 		return value.Int(len(strings.FieldsFunc(c.Text(0), func(r rune) bool { return !pytext.IsWord(r) })))
 	})
-	filters.Add("pprint(value)", func(c *object.Call) value.Value { return value.Str(pytext.Pretty(c.Raw(0))) })
+	filters.Add("pprint(value)", func(c *object.Call) value.Value { return value.Str(pytext.Pretty(c.Printable(0))) })
 	filters.Add("replace(s, old, new, count?)", replace)
 	filters.Add("format(value, *, **)", format)
 	filters.Add("indent(s, width?, first?, blank?)", indent)

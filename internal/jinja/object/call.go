@@ -91,7 +91,12 @@ func (c *Call) Text(i int) string {
 	if text, ok := c.Raw(i).(value.Str); ok {
 		return string(text)
 	}
-	return value.String(c.Value(i))
+	return value.String(c.Printable(i))
+}
+
+// Printable is [Call.Value] for an argument that is about to be written out whole.
+func (c *Call) Printable(i int) value.Value {
+	return c.Result(value.OrNone(c.Raw(i)), c.CheckPrintable(c.Raw(i)))
 }
 
 // Str returns argument i, which must be a string.

@@ -5,6 +5,7 @@
 package object
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -93,3 +94,26 @@ func (s *State) CheckText(length int) error {
 
 // CheckItems refuses a collection of the given size if it is over the limit.
 func (s *State) CheckItems(count int) error { return s.Limits.Items.Check(count, "items") }
+
+// CheckPrintable refuses a value that is undefined, or that would be written
+// as more items than the limit. A list that holds another twice, which holds
+// another twice, and so on, is small only until it is printed.
+func (s *State) CheckPrintable(v value.Value) error {
+	return cmp.Or(Usable(v), s.Limits.Items.Check(countItems(v, 0, s.Limits.Items.Max), "items to print"))
+}
+
+// countItems counts what v holds at every level, and stops once that is more than most.
+func countItems(v value.Value, depth, most int) int {
+	members, _ := value.Sequence(v)
+	if dict, isDict := v.(*value.Dict); isDict {
+		members = dict.Values()
+	}
+	count := len(members)
+	for _, member := range members {
+		if count > most || depth > value.MaxDepth {
+			break
+		}
+		count += countItems(member, depth+1, most-count)
+	}
+	return count
+}

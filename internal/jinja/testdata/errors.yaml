@@ -56,3 +56,4 @@
 - {template: "{% for a in l %}{% do l.append(a) %}{% endfor %}", error: "limit of 5000"}
 - {template: "{% for a in range(5000) %}{{ s }}{% endfor %}", error: "limit of 65536"}
 - {template: "{% set ns = namespace(s=s) %}{% for a in range(99) %}{% set ns.s = ns.s ~ ns.s %}{% endfor %}", error: "limit of 65536"}
+- {template: "{% set ns = namespace(l=l) %}{% for a in range(99) %}{% set ns.l = [ns.l, ns.l] %}{% endfor %}{{ ns.l }}", error: "items to print"}

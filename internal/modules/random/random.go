@@ -69,14 +69,16 @@ func (a textArgs) alphabet() (letters []rune) {
 	if a.Chars != "" && !a.Printable {
 		return []rune(a.Chars)
 	}
-	for class, wanted := range map[string]bool{
-		"abcdefghijklmnopqrstuvwxyz": a.Lowercase, "ABCDEFGHIJKLMNOPQRSTUVWXYZ": a.Uppercase, "0123456789": a.Digits,
-		"!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~": a.Punctuation, " \t\n\r\v\f": a.Whitespace,
-	} {
+	add := func(wanted bool, class string) {
 		if wanted || a.Printable {
 			letters = append(letters, []rune(class)...)
 		}
 	}
+	add(a.Lowercase, "abcdefghijklmnopqrstuvwxyz")
+	add(a.Uppercase, "ABCDEFGHIJKLMNOPQRSTUVWXYZ")
+	add(a.Digits, "0123456789")
+	add(a.Punctuation, "!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~")
+	add(a.Whitespace, " \t\n\r\v\f")
 	return letters
 }
 

@@ -28,11 +28,11 @@ func addSerializers(filters object.Library) {
 		return toYAML(arguments, c.Raw(1), yaml.Block)
 	})
 	filters.Add("json(value, sort_keys?, indent?)", func(c *object.Call) value.Value {
-		text, err := pyjson.Dump(c.Value(0), pyjson.Options{SortKeys: c.BoolOr(1, true)}.WithIndent(c.Value(2)))
+		text, err := pyjson.Dump(c.Printable(0), pyjson.Options{SortKeys: c.BoolOr(1, true)}.WithIndent(c.Value(2)))
 		return c.Result(object.Markup(text), err)
 	})
 	filters.Add("tojson(val, indent?, sort_keys?, ensure_ascii?, separators?)", toJSON)
-	filters.Add("python(value)", func(c *object.Call) value.Value { return object.Markup(pytext.Pretty(c.Value(0))) })
+	filters.Add("python(value)", func(c *object.Call) value.Value { return object.Markup(pytext.Pretty(c.Printable(0))) })
 	filters.Add("xml(value)", toXML)
 	filters.Add("yaml_dquote(text)", func(c *object.Call) value.Value { return doubleQuoted(c.Text(0)) })
 	filters.Add("yaml_squote(text)", singleQuoted)

@@ -83,7 +83,7 @@ func (s secretKeys) DecryptionKeys() []openpgp.Key {
 	return keys
 }
 
-func (s secretKeys) KeysById(id uint64) []openpgp.Key { //nolint:revive // the interface spells it so
+func (s secretKeys) KeysById(id uint64) []openpgp.Key { //nolint:revive,staticcheck // the interface spells it so
 	var keys []openpgp.Key
 	for _, key := range s.DecryptionKeys() {
 		if key.PublicKey.KeyId == id {
@@ -93,4 +93,4 @@ func (s secretKeys) KeysById(id uint64) []openpgp.Key { //nolint:revive // the i
 	return keys
 }
 
-func (secretKeys) KeysByIdUsage(uint64, byte) []openpgp.Key { return nil } //nolint:revive // as above
+func (secretKeys) KeysByIdUsage(uint64, byte) []openpgp.Key { return nil } //nolint:revive,staticcheck // as above

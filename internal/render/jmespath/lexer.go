@@ -49,15 +49,15 @@ func scan(query string) (next token, rest string, err error) {
 			return token{kind: mark}, rest, nil
 		}
 	}
-	switch first := query[:1]; {
-	case strings.Contains(letters, first):
+	switch first := rune(query[0]); {
+	case strings.ContainsRune(letters, first):
 		rest = strings.TrimLeft(query, letters+digits)
 		return token{nameToken, value.Str(query[:len(query)-len(rest)])}, rest, nil
-	case strings.Contains(digits+"-", first):
+	case strings.ContainsRune(digits+"-", first):
 		rest = strings.TrimLeft(query[1:], digits)
 		number, err := strconv.Atoi(query[:len(query)-len(rest)])
 		return token{numberToken, value.Int(number)}, rest, err
-	case strings.Contains("\"'`", first):
+	case strings.ContainsRune("\"'`", first):
 		return scanQuoted(query)
 	}
 	return token{}, "", fmt.Errorf("unexpected character %q", []rune(query)[0])
