@@ -1,8 +1,6 @@
 package jinja
 
 import (
-	"strings"
-
 	"github.com/brine-cm/brine/internal/jinja/object"
 	"github.com/brine-cm/brine/internal/jinja/syntax"
 	"github.com/brine-cm/brine/internal/value"
@@ -129,17 +127,15 @@ func (c *compiler) concat(n *syntax.Concat) expression {
 				model = part
 			}
 		}
-		var joined strings.Builder
+		texts := make([]string, 0, 8)
 		for _, part := range parts {
 			if model != nil {
 				part = object.Escape(part)
 			}
-			joined.WriteString(value.String(part))
-			if err := f.CheckText(joined.Len()); err != nil {
-				return nil, err
-			}
+			texts = append(texts, value.String(part))
 		}
-		return object.TextLike(model, joined.String()), nil
+		joined, err := f.Join(texts, "")
+		return object.TextLike(model, joined), err
 	})
 }
 

@@ -110,7 +110,7 @@ func (r *run) sharedModule(t loaded) (*Module, error) {
 }
 
 func (c *compiler) include(n *syntax.Include) statement {
-	at, snapshot := c.site(n), c.snapshot()
+	at, snapshot := c.site(n), c.snapshot(false)
 	render := func(f *frame, t loaded) error {
 		if n.WithContext {
 			return f.execute(t, snapshot(f))
@@ -136,7 +136,7 @@ func (c *compiler) include(n *syntax.Include) statement {
 }
 
 func (c *compiler) importTag(n *syntax.Import) statement {
-	at, snapshot, bind := c.site(n), c.snapshot(), c.importBinding(n)
+	at, snapshot, bind := c.site(n), c.snapshot(true), c.importBinding(n)
 	return evaluateThen(c.expression(n.Template), func(f *frame, name value.Value) error {
 		var module *Module
 		t, err := f.load(name)

@@ -102,7 +102,7 @@ func (c *compiler) blockTag(n *syntax.Block) statement {
 	c.defineBlock(n)
 	visible := func(f *frame) *names { return f.names }
 	if n.Scoped {
-		snapshot := c.snapshot()
+		snapshot := c.snapshot(false)
 		visible = func(f *frame) *names {
 			derived := snapshot(f)
 			derived.blocks = f.names.blocks

@@ -71,6 +71,16 @@ func (b *buffer) giveBack() {
 	spareOutput.Put(&spare)
 }
 
+// grow makes room for size bytes. Its steps are large, and the last goes
+// straight to the limit, so a runaway template needs little more than that.
+func (b *buffer) grow(size, limit int) {
+	room := max(4*size, 4096)
+	if room > limit/4 {
+		room = limit
+	}
+	b.out = append(make([]byte, 0, room), b.out...)
+}
+
 func (b *buffer) mark(origin *site) {
 	if b.mapping && len(b.marks) < maxMarks {
 		b.marks = append(b.marks, mark{len(b.out), origin})
@@ -110,8 +120,11 @@ func (b *buffer) record(mapping bool, write func() error) (*Output, error) {
 }
 
 func (r *run) write(origin *site, text string) error {
-	if len(r.out)+len(text) > r.Limits.Output.Max {
-		return origin.blame(r.Limits.Output.Check(len(r.out)+len(text), "bytes of output"))
+	if size := len(r.out) + len(text); size > min(cap(r.out), r.Limits.Output.Max) {
+		if err := r.Limits.Output.Check(size, "bytes of output"); err != nil {
+			return origin.blame(err)
+		}
+		r.grow(size, r.Limits.Output.Max)
 	}
 	r.mark(origin)
 	r.out = append(r.out, text...)

@@ -258,20 +258,26 @@ func (c *compiler) name(n *syntax.Name) expression {
 }
 
 // snapshot compiles the capture of every variable that is visible here, for
-// another template or a scoped block to see.
-func (c *compiler) snapshot() func(*frame) *names {
+// another template or a scoped block to see. What the top level assigned is
+// in the context already, and is copied only if the other code may run later.
+func (c *compiler) snapshot(outlives bool) func(*frame) *names {
 	c.scope.function.impure = true
 	var bindings []*binding
-	for _, name := range c.scope.visibleNames() {
-		bindings = append(bindings, c.scope.resolve(name))
+	for s := c.scope; s != nil && !s.topLevel; s = s.outer {
+		for _, name := range slices.Sorted(maps.Keys(s.variables)) {
+			bindings = append(bindings, c.scope.resolve(name))
+		}
 	}
 	return func(f *frame) *names {
-		visible := f.names.variables.Copy()
+		visible := &layer{value.NewDict(), &f.names.layer}
+		if outlives {
+			visible = &layer{f.names.variables.Copy(), f.names.under}
+		}
 		for _, b := range bindings {
 			if found := b.local(f); found != nil {
-				visible.Set(b.name, found)
+				visible.variables.Set(b.name, found)
 			}
 		}
-		return newNames(&layer{visible, f.names.under})
+		return newNames(visible)
 	}
 }

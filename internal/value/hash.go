@@ -15,13 +15,18 @@ type hashKey struct {
 }
 
 // CheckHashable refuses what Python refuses as a dict key or a set member.
-func CheckHashable(v Value) error {
+func CheckHashable(v Value) error { return checkHashable(v, 0) }
+
+func checkHashable(v Value, depth int) error {
+	if depth > MaxDepth {
+		return fmt.Errorf("a key cannot nest more than %d levels deep", MaxDepth)
+	}
 	switch v := v.(type) {
 	case *List, *Dict, *Set:
 		return fmt.Errorf("unhashable type: '%s'", v.TypeName())
 	case Tuple:
 		for _, item := range v {
-			if err := CheckHashable(item); err != nil {
+			if err := checkHashable(item, depth+1); err != nil {
 				return err
 			}
 		}

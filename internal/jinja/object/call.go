@@ -190,6 +190,5 @@ func (c *Call) Dict(i int) *value.Dict {
 
 // Key returns v, which must be able to serve as a dict's key.
 func (c *Call) Key(v value.Value) value.Value {
-	c.Check(CheckKey(v))
-	return v
+	return c.Result(v, CheckKey(v))
 }

@@ -158,6 +158,9 @@ func Item(s *State, owner, key value.Value) (value.Value, error) {
 		if err := Usable(key); err != nil {
 			return nil, err
 		}
+		if value.CheckHashable(key) != nil {
+			return s.Missing(owner, key), nil
+		}
 		if found, ok := dict.Lookup(key); ok {
 			return found, nil
 		}
@@ -299,10 +302,14 @@ func Contains(container, item value.Value) (bool, error) {
 			return strings.IndexByte(string(within), byte(n)) >= 0, nil
 		}
 	case *value.Dict:
+		if err := CheckKey(item); err != nil {
+			return false, err
+		}
 		_, found := within.Lookup(item)
-		return found, CheckKey(item)
+		return found, nil
 	case *value.Set:
-		return within.Has(item), CheckKey(item)
+		err := CheckKey(item)
+		return err == nil && within.Has(item), err
 	case Container:
 		return within.Contains(item), Usable(item)
 	default:

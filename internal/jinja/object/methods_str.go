@@ -48,15 +48,22 @@ func (c *Call) Replace(text, old, replacement string, count int) value.Str {
 }
 
 // Join is strings.Join, within the limit on text.
-func (c *Call) Join(parts []string, separator string) string {
+func (s *State) Join(parts []string, separator string) (string, error) {
 	length := len(separator) * len(parts)
 	for _, part := range parts {
 		length += len(part)
 	}
-	if !c.Check(c.CheckText(length)) {
-		return ""
+	if err := s.CheckText(length); err != nil {
+		return "", err
 	}
-	return strings.Join(parts, separator)
+	return strings.Join(parts, separator), nil
+}
+
+// Join is [State.Join], with the error recorded in the call.
+func (c *Call) Join(parts []string, separator string) string {
+	joined, err := c.State.Join(parts, separator)
+	c.Check(err)
+	return joined
 }
 
 func addCaseMethods(methods Library) {

@@ -41,10 +41,13 @@ func Add(s *State, a, b value.Value) (value.Value, error) {
 	}
 	if left, ok := AsText(a); ok {
 		if right, ok := AsText(b); ok {
-			if IsMarkup(a) || IsMarkup(b) {
-				return Escape(a) + Escape(b), s.CheckText(len(left) + len(right))
+			if err := s.CheckText(len(left) + len(right)); err != nil {
+				return nil, err
 			}
-			return value.Str(left + right), s.CheckText(len(left) + len(right))
+			if IsMarkup(a) || IsMarkup(b) {
+				return Escape(a) + Escape(b), nil
+			}
+			return value.Str(left + right), nil
 		}
 		return nil, cmp.Or(defined(b), fmt.Errorf(`can only concatenate str (not "%s") to str: use ~ to join any values`, b.TypeName()))
 	}

@@ -57,3 +57,4 @@
 - {template: "{% for a in range(5000) %}{{ s }}{% endfor %}", error: "limit of 65536"}
 - {template: "{% set ns = namespace(s=s) %}{% for a in range(99) %}{% set ns.s = ns.s ~ ns.s %}{% endfor %}", error: "limit of 65536"}
 - {template: "{% set ns = namespace(l=l) %}{% for a in range(99) %}{% set ns.l = [ns.l, ns.l] %}{% endfor %}{{ ns.l }}", error: "items to print"}
+- {template: "{% set ns = namespace(t=1) %}{% for a in range(2000) %}{% set ns.t = (ns.t,) %}{% endfor %}{{ ns.t in d }}", error: "1000 levels"}
