@@ -87,11 +87,13 @@ func (b *buffer) mark(origin *site) {
 	}
 }
 
-// cut removes and returns all that was written from start on.
-func (b *buffer) cut(start int) string {
-	text := string(b.out[start:])
+// cut removes all that was written from start on. It returns that text, unless writing it failed.
+func (b *buffer) cut(start int, failure error) (text string, err error) {
+	if failure == nil {
+		text = string(b.out[start:])
+	}
 	b.out = b.out[:start]
-	return text
+	return text, failure
 }
 
 // capture returns what write writes, in place of leaving it in the output.
@@ -100,15 +102,15 @@ func (b *buffer) capture(write func() error) (string, error) {
 	b.mapping = false
 	err := write()
 	b.mapping = mapping
-	return b.cut(start), err
+	return b.cut(start, err)
 }
 
 // record is capture with a source map of its own.
 func (b *buffer) record(mapping bool, write func() error) (*Output, error) {
 	outer := *b
 	b.marks, b.mapping = nil, mapping
-	err := write()
-	output := &Output{Text: b.cut(len(outer.out)), marks: b.marks}
+	text, err := b.cut(len(outer.out), write())
+	output := &Output{Text: text, marks: b.marks}
 	b.marks, b.mapping = outer.marks, outer.mapping
 	if err != nil {
 		return nil, err
