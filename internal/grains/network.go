@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/value"
 )
 
@@ -93,18 +94,12 @@ type adapter struct {
 }
 
 func readAdapters() []adapter {
-	interfaces, _ := net.Interfaces()
+	interfaces, _ := host.Interfaces()
 	adapters := make([]adapter, len(interfaces))
 	for i, face := range interfaces {
-		adapters[i] = adapter{name: face.Name, hardware: face.HardwareAddr.String()}
-		if face.Flags&net.FlagLoopback != 0 {
-			adapters[i].hardware = "00:00:00:00:00:00"
-		}
-		addresses, _ := face.Addrs()
-		for _, address := range addresses {
-			if prefix, err := netip.ParsePrefix(address.String()); err == nil {
-				adapters[i].addresses = append(adapters[i].addresses, prefix.Addr())
-			}
+		adapters[i] = adapter{name: face.Name, hardware: face.Hardware}
+		for _, address := range face.Addresses {
+			adapters[i].addresses = append(adapters[i].addresses, address.Addr())
 		}
 	}
 	return adapters

@@ -1,0 +1,248 @@
+// Package disk holds the disk.* functions.
+package disk
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/brine-cm/brine/internal/host"
+	"github.com/brine-cm/brine/internal/module"
+	"github.com/brine-cm/brine/internal/modules/sysfile"
+	"github.com/brine-cm/brine/internal/value"
+)
+
+// Module returns the disk module.
+func Module() module.Module {
+	return module.Module{
+		Functions: []*module.Function{
+			module.Query("disk.usage", "Return the size and use of each mounted file system.", usage),
+			module.Query("disk.inodeusage", "Return the use of inodes on each mounted file system.", inodeUsage),
+			module.Query("disk.percent", "Return how full one mounted file system is, or each.", percent),
+			module.Query("disk.blkid", "Return the labels, ids and types of block devices.", blockIDs),
+			module.Query("disk.fstype", "Return the type of the file system on a device.", fileSystemType),
+			module.Query("disk.get_fstype_from_path", "Return the type of the file system that holds a path.", typeOfPath),
+			module.Query("disk.dump", "Return what blockdev says of a device.", dump),
+			module.Action("disk.tune", "Set a device's read-ahead, or make it read-only.", tune),
+			module.Action("disk.wipe", "Erase the signatures of file systems from a device.", onDevice("wipefs", "-a")),
+			module.Action("disk.resize2fs", "Grow an ext file system to the size of its device.", onDevice("resize2fs")),
+			module.Action("disk.format", "Make a file system on a device.", format),
+		},
+		States: []*module.State{
+			module.DefineState("blockdev.formatted", "Keep a file system on a device.", planFormatted),
+		},
+	}
+}
+
+type flagsArg struct {
+	Flags string `arg:"args" doc:"Letters of further options for df, from aBhHiklPtTxv."`
+}
+
+// df maps each mount point to its four figures, under the given keys.
+func (a flagsArg) df(ctx context.Context, env *module.Env, option, keys string) (*value.Dict, error) {
+	if strings.Trim(a.Flags, "aBhHiklPtTxv") != "" {
+		return nil, fmt.Errorf("Invalid flag among '%s'", a.Flags)
+	}
+	result, err := env.Host.Probe(ctx, host.Cmd("df", "-P"+option+a.Flags))
+	if err == nil && result.Stdout == "" { // One mount that cannot be read does not hide the others.
+		err = result.Err()
+	}
+	mounts := value.NewDict()
+	for _, words := range sysfile.Rows(result.Stdout) {
+		// Both the device and the mount point may hold spaces.
+		for share := 4; share < len(words)-1; share++ {
+			if strings.HasPrefix(words[share+1], "/") && (words[share] == "-" || strings.HasSuffix(words[share], "%")) {
+				mount := mounts.Child(strings.Join(words[share+1:], " "))
+				mount.Set("filesystem", value.Str(strings.Join(words[:share-3], " ")))
+				mount.Update(sysfile.Record(keys, words[share-3:], sysfile.Text))
+				break
+			}
+		}
+	}
+	return mounts, err
+}
+
+func usage(ctx context.Context, env *module.Env, a flagsArg) (*value.Dict, error) {
+	return a.df(ctx, env, "k", "1K-blocks used available capacity")
+}
+
+func inodeUsage(ctx context.Context, env *module.Env, a flagsArg) (*value.Dict, error) {
+	return a.df(ctx, env, "i", "inodes used free use")
+}
+
+type mountArg struct {
+	Mount string `arg:"args" doc:"Only this mount point."`
+}
+
+func percent(ctx context.Context, env *module.Env, a mountArg) (value.Value, error) {
+	mounts, err := usage(ctx, env, flagsArg{})
+	shares := value.NewDict()
+	for name := range mounts.Named() {
+		if share := mounts.Dict(name).Get("capacity"); a.Mount == name {
+			return share, err
+		} else if a.Mount == "" {
+			shares.Set(name, share)
+		}
+	}
+	return shares, err
+}
+
+type blockIDArgs struct {
+	Device string `arg:"device" doc:"Only this device."`
+	Token  string `arg:"token" doc:"Only devices with this NAME=value."`
+}
+
+func blockIDs(ctx context.Context, env *module.Env, a blockIDArgs) (*value.Dict, error) {
+	command := host.Cmd("blkid", "-o", "export")
+	if a.Device != "" {
+		command.Args = append(command.Args, "--", a.Device)
+	} else if a.Token != "" {
+		command.Args = append(command.Args, "-t", a.Token)
+	}
+	result, err := env.Host.Probe(ctx, command) // It also fails when it finds nothing.
+	devices, device := value.NewDict(), value.NewDict()
+	for _, line := range sysfile.Lines(result.Stdout) {
+		key, text, isTag := strings.Cut(line, "=")
+		text = strings.ReplaceAll(text, `\ `, " ")
+		if key == "DEVNAME" {
+			device = devices.Child(text)
+		} else if isTag {
+			device.Set(key, value.Str(text))
+		}
+	}
+	return devices, err
+}
+
+type deviceArg struct {
+	Device string `arg:"device,required" doc:"The device."`
+}
+
+func fileSystemType(ctx context.Context, env *module.Env, a deviceArg) (string, error) {
+	devices, err := blockIDs(ctx, env, blockIDArgs{Device: a.Device})
+	return devices.Dict(a.Device).Text("TYPE"), err
+}
+
+type pathArg struct {
+	Path string `arg:"path,required" doc:"The path."`
+}
+
+func typeOfPath(ctx context.Context, env *module.Env, a pathArg) (string, error) {
+	return sysfile.Ask(ctx, env.Host, "findmnt", "--first-only", "--noheadings", "--output", "FSTYPE", "--target", a.Path)
+}
+
+type dumpArgs struct {
+	deviceArg
+	Queries []string `arg:"args" doc:"Only these, such as getra."`
+}
+
+func dump(ctx context.Context, env *module.Env, a dumpArgs) (*value.Dict, error) {
+	known := strings.Fields("getro getsz getss getpbsz getiomin getioopt getalignoff getmaxsect getsize getsize64 getra getfra")
+	if len(a.Queries) == 0 {
+		a.Queries = known
+	}
+	words := []string{"blockdev"}
+	for _, query := range a.Queries {
+		if !slices.Contains(known, query) {
+			return nil, fmt.Errorf("'%s' is not one of %s", query, strings.Join(known, ", "))
+		}
+		words = append(words, "--"+query)
+	}
+	out, err := sysfile.Ask(ctx, env.Host, append(words, "--", a.Device)...)
+	return sysfile.Record(strings.Join(a.Queries, " "), strings.Fields(out), sysfile.Text), err
+}
+
+type tuneArgs struct {
+	deviceArg
+	ReadAhead           string `arg:"read-ahead" doc:"The device's read-ahead, in sectors."`
+	FileSystemReadAhead string `arg:"filesystem-read-ahead" doc:"The file system's read-ahead, in sectors."`
+	ReadOnly            bool   `arg:"read-only" doc:"Make it read-only."`
+	ReadWrite           bool   `arg:"read-write" doc:"Make it writable."`
+}
+
+func tune(ctx context.Context, env *module.Env, w *host.Writer, a tuneArgs) (*value.Dict, error) {
+	words, report := []string{"blockdev"}, dumpArgs{deviceArg: a.deviceArg}
+	set := func(wanted bool, query string, options ...string) {
+		if wanted {
+			words, report.Queries = append(words, options...), append(report.Queries, query)
+		}
+	}
+	set(a.ReadAhead != "", "getra", "--setra", a.ReadAhead)
+	set(a.FileSystemReadAhead != "", "getfra", "--setfra", a.FileSystemReadAhead)
+	set(a.ReadOnly, "getro", "--setro")
+	set(a.ReadWrite, "getro", "--setrw")
+	if err := w.Do(ctx, host.Cmd(append(words, "--", a.Device)...)); err != nil {
+		return nil, err
+	}
+	return dump(ctx, env, report)
+}
+
+func onDevice(words ...string) func(context.Context, *module.Env, *host.Writer, deviceArg) (bool, error) {
+	return func(ctx context.Context, _ *module.Env, w *host.Writer, a deviceArg) (bool, error) {
+		return sysfile.Done(w.Do(ctx, host.Cmd(slices.Concat(words, []string{"--", a.Device})...)))
+	}
+}
+
+type fileSystemArgs struct {
+	Type      string `arg:"fs_type" default:"ext4" doc:"The type of file system."`
+	InodeSize string `arg:"inode_size" doc:"The value of mkfs's -i, for ext and xfs."`
+	LazyInit  string `arg:"lazy_itable_init" doc:"1 leaves the inode tables of ext to the kernel."`
+	FAT       string `arg:"fat" doc:"12, 16 or 32, for FAT."`
+	Force     bool   `arg:"force" doc:"Overwrite a file system that is there."`
+}
+
+type formatArgs struct {
+	deviceArg
+	fileSystemArgs
+}
+
+func format(ctx context.Context, _ *module.Env, w *host.Writer, a formatArgs) (bool, error) {
+	if err := sysfile.Operand(a.Device); err != nil {
+		return false, err
+	}
+	words := []string{"mkfs", "-t", a.Type}
+	add := func(wanted bool, options ...string) {
+		if wanted {
+			words = append(words, options...)
+		}
+	}
+	isExt, isXFS := strings.HasPrefix(a.Type, "ext"), a.Type == "xfs"
+	add(isExt && a.InodeSize != "", "-i", a.InodeSize)
+	add(isXFS && a.InodeSize != "", "-i", "size="+a.InodeSize)
+	add(isExt && a.LazyInit != "", "-E", "lazy_itable_init="+a.LazyInit)
+	add(strings.HasSuffix(a.Type, "fat") && a.FAT != "", "-F", a.FAT)
+	add(isExt && a.Force, "-F")
+	add(isXFS && a.Force, "-f")
+	return sysfile.Done(w.Do(ctx, host.Cmd(append(words, a.Device)...)))
+}
+
+type formattedArgs struct {
+	Name string `arg:"name,required" doc:"The device."`
+	fileSystemArgs
+	module.Lenient
+}
+
+func planFormatted(ctx context.Context, env *module.Env, a formattedArgs) (module.Plan, error) {
+	if !env.Host.Exists(a.Name) && !env.Foreseen(module.FileThing, a.Name) {
+		return module.Plan{}, fmt.Errorf("%s does not exist", a.Name)
+	}
+	current, err := fileSystemType(ctx, env, deviceArg{a.Name})
+	if err != nil || current == a.Type {
+		return module.Unchanged("%s already formatted with %s", a.Name, a.Type), err
+	}
+	if current != "" && !a.Force {
+		return module.Plan{}, fmt.Errorf("%s holds a file system of type %s; set force to overwrite it", a.Name, current)
+	}
+	plan := module.Plan{
+		Comment: fmt.Sprintf("%s has been formatted with %s", a.Name, a.Type),
+		Pending: fmt.Sprintf("Changes to %s will be applied ", a.Name),
+	}
+	plan.Do(func(ctx context.Context, w *host.Writer, out *module.Outcome) error {
+		if _, err := format(ctx, env, w, formatArgs{deviceArg{a.Name}, a.fileSystemArgs}); err != nil {
+			return err
+		}
+		out.Changes = value.DictOf("new", a.Type, "old", current)
+		return nil
+	})
+	return plan, nil
+}

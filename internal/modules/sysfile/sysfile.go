@@ -1,0 +1,158 @@
+// Package sysfile reads and edits the line-based files that configure a system,
+// such as /etc/hosts. An edit replaces the file at once, and keeps every line
+// that it does not touch, the line endings, the owner and the mode.
+package sysfile
+
+import (
+	"errors"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"github.com/brine-cm/brine/internal/host"
+	"github.com/brine-cm/brine/internal/modules/file/edit"
+)
+
+// File is a file's lines, without their endings. Change Lines, then call [File.Save].
+type File struct {
+	Path   string
+	Lines  []string
+	Exists bool
+
+	document edit.Document
+}
+
+// Read reads a file. A missing one has no lines.
+func Read(h *host.Reader, path string) (*File, error) {
+	data, err := h.ReadFile(path)
+	file := Parse(path, string(data))
+	if file.Exists = err == nil; errors.Is(err, fs.ErrNotExist) {
+		err = nil
+	}
+	return file, err
+}
+
+// Parse is [Read] for text that has been read.
+func Parse(path, text string) *File {
+	document := edit.Parse(text)
+	return &File{Path: path, Lines: Lines(document.Text), Exists: true, document: document}
+}
+
+// Changed reports whether Lines differ from what was read.
+func (f *File) Changed() bool { return !slices.Equal(f.Lines, Lines(f.document.Text)) }
+
+// Text returns what the file should hold.
+func (f *File) Text() string {
+	if len(f.Lines) == 0 {
+		return ""
+	}
+	return f.document.With(strings.Join(f.Lines, "\n") + "\n").Bytes()
+}
+
+// Save writes the file if it has changed.
+func (f *File) Save(w *host.Writer) error {
+	if !f.Changed() {
+		return nil
+	}
+	return w.WriteText(f.Path, f.Text(), host.Attributes{})
+}
+
+// Set puts line in the place of the first that matches, and drops the others. If none matches it goes last.
+func (f *File) Set(line string, matches func(string) bool) {
+	at := slices.IndexFunc(f.Lines, matches)
+	if at < 0 {
+		at = len(f.Lines)
+	}
+	f.Lines = slices.Insert(slices.DeleteFunc(f.Lines, matches), at, line)
+}
+
+// Remove drops the lines that match.
+func (f *File) Remove(matches func(string) bool) { f.Lines = slices.DeleteFunc(f.Lines, matches) }
+
+// Variable returns the value of the last line of the form NAME=value, without its quotes.
+func (f *File) Variable(name string) (text string, found bool) {
+	for _, line := range f.Lines {
+		if rest, sets := strings.CutPrefix(strings.TrimSpace(line), name+"="); sets {
+			text, found = Unquote(rest), true
+		}
+	}
+	return text, found
+}
+
+// SetVariable sets the line NAME=text. The text must be quoted as the file needs it.
+func (f *File) SetVariable(name, text string) {
+	f.Set(name+"="+text, func(line string) bool { return strings.HasPrefix(strings.TrimSpace(line), name+"=") })
+}
+
+// Unquote removes one pair of quotes from around text.
+func Unquote(text string) string {
+	if len(text) > 1 && text[0] == text[len(text)-1] && (text[0] == '"' || text[0] == '\'') {
+		return text[1 : len(text)-1]
+	}
+	return text
+}
+
+// Lines splits text into lines without their newlines.
+func Lines(text string) []string {
+	if text == "" {
+		return nil
+	}
+	return strings.Split(strings.TrimSuffix(text, "\n"), "\n")
+}
+
+// Rows splits text into the words of each line that is not blank.
+func Rows(text string) (rows [][]string) {
+	for line := range strings.Lines(text) {
+		if words := strings.Fields(line); len(words) > 0 {
+			rows = append(rows, words)
+		}
+	}
+	return rows
+}
+
+// ReadRows is [Rows] of a file that must exist.
+func ReadRows(h *host.Reader, path string) ([][]string, error) {
+	data, err := h.ReadFile(path)
+	return Rows(string(data)), err
+}
+
+// Words returns the words of a line that come before its comment.
+func Words(line string) []string {
+	line, _, _ = strings.Cut(line, "#")
+	return strings.Fields(line)
+}
+
+// After returns the word that follows key, or "".
+func After(words []string, key string) string {
+	if i := slices.Index(words, key); i >= 0 && i+1 < len(words) {
+		return words[i+1]
+	}
+	return ""
+}
+
+// Settings reads lines such as "Key: value".
+func Settings(text, separator string) map[string]string {
+	settings := map[string]string{}
+	for line := range strings.Lines(text) {
+		if key, setting, found := strings.Cut(line, separator); found {
+			settings[strings.TrimSpace(key)] = strings.TrimSpace(setting)
+		}
+	}
+	return settings
+}
+
+// Unescape reads a field of fstab or of the kernel's mount tables.
+func Unescape(field string) string {
+	if !strings.Contains(field, `\`) {
+		return field
+	}
+	return strings.NewReplacer(`\040`, " ", `\011`, "\t", `\012`, "\n", `\134`, `\`).Replace(field)
+}
+
+// OneLine refuses a value that would add lines of its own to a file. The error leaves the value out.
+func OneLine(what string, texts ...string) error {
+	if slices.ContainsFunc(texts, func(text string) bool { return strings.ContainsAny(text, "\r\n\x00") }) {
+		return errors.New(what + " cannot hold a line break")
+	}
+	return nil
+}
