@@ -122,13 +122,15 @@ func Expected(ctx context.Context, env *module.Env, location Location, options O
 		return Checksum{}, err
 	}
 	local, err := Get(ctx, env, hashFile, Options{SkipTLS: options.SkipTLS})
-	if err == nil && value.Truth(options.Signers.HashSignature) {
-		err = verifySignature(ctx, env, local, options.Signers.HashSignature, options)
-	}
 	if err != nil {
 		return Checksum{}, fmt.Errorf("source_hash: %w", err)
 	}
-	text, err := readHashFile(env, local)
+	var text string
+	if value.Truth(options.Signers.HashSignature) {
+		text, err = readSigned(ctx, env, local, options)
+	} else {
+		text, err = readHashFile(env, local)
+	}
 	if err != nil {
 		return Checksum{}, fmt.Errorf("source_hash %s: %w", hashFile, err)
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -21,10 +22,10 @@ type Signers struct {
 	Home          string      `arg:"gnupghome" doc:"GnuPG's home folder."`
 }
 
-// verifySignature has gpg check a file, so that the machine's own keyrings apply.
-func verifySignature(ctx context.Context, env *module.Env, file string, signature value.Value, options Options) error {
+// verifySignature has gpg check a file, so that the machine's own keyrings apply. more are further options for it.
+func verifySignature(ctx context.Context, env *module.Env, file string, signature value.Value, options Options, more ...string) error {
 	signers := options.Signers
-	command := []string{"gpg", "--batch", "--status-fd", "1"}
+	command := append([]string{"gpg", "--batch", "--status-fd", "1"}, more...)
 	if signers.Home != "" {
 		command = append(command, "--homedir", signers.Home)
 	}
@@ -51,6 +52,28 @@ func verifySignature(ctx context.Context, env *module.Env, file string, signatur
 		return fmt.Errorf("The file's signature could not be verified: %w", err)
 	}
 	return nil
+}
+
+// readSigned returns the text of a hash file that its signature covers. With an
+// attached signature that is not all of it: anyone can add lines around the signed part.
+func readSigned(ctx context.Context, env *module.Env, file string, options Options) (string, error) {
+	signature := options.Signers.HashSignature
+	if _, detached := signature.(value.Str); detached {
+		if err := verifySignature(ctx, env, file, signature, options); err != nil {
+			return "", err
+		}
+		return readHashFile(env, file)
+	}
+	scratch, remove, err := env.Host.TempDir()
+	if err != nil {
+		return "", err
+	}
+	defer remove()
+	signed := filepath.Join(scratch, "signed")
+	if err := verifySignature(ctx, env, file, signature, options, "--output", signed); err != nil {
+		return "", err
+	}
+	return readHashFile(env, signed)
 }
 
 // judge reads gpg's status lines, in which a good signature is a GOODSIG and then a VALIDSIG.

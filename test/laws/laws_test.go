@@ -74,6 +74,10 @@ func (tr trial) judge(e example) {
 		for _, step := range []string{"dry", "real", "second"} {
 			tr.changesNothing(step)
 		}
+	case "probes":
+		tr.expect("dry", module.Pending)
+		tr.leavesDisk("dry")
+		tr.changesNothing("real")
 	case "fails":
 		tr.leavesDisk("dry")
 		tr.expect("real", module.Failed)

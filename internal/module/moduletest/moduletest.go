@@ -79,6 +79,20 @@ func (n *Node) Write(name, text string) {
 // result's repr, or "error: " and a part of the error.
 func (n *Node) Expect(call, want string) {
 	n.t.Helper()
+	result, err := n.call(call)
+	n.check(call, value.Repr(result), err, want)
+}
+
+// Do makes a call, written as for [Node.Expect], that must succeed.
+func (n *Node) Do(call string) {
+	n.t.Helper()
+	if _, err := n.call(call); err != nil {
+		n.t.Fatalf("%s: %v", call, err)
+	}
+}
+
+func (n *Node) call(call string) (value.Value, error) {
+	n.t.Helper()
 	name, rest, _ := strings.Cut(call, " ")
 	var args module.Args
 	for _, arg := range value.Listify(n.load("[" + rest + "]")) {
@@ -88,8 +102,7 @@ func (n *Node) Expect(call, want string) {
 			args.Positional = append(args.Positional, arg)
 		}
 	}
-	result, err := n.Call(n.t.Context(), name, args)
-	n.check(call, value.Repr(result), err, want)
+	return n.Call(n.t.Context(), name, args)
 }
 
 // ExpectState checks a real run of a state such as "grains.exists name: os": a

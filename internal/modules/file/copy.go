@@ -79,12 +79,23 @@ func (c copier) copyFolder(ctx context.Context, from, to string, attrs host.Attr
 
 // replace makes the whole copy before it removes what is in the way.
 func (c copier) replace(ctx context.Context, from, to string, info fs.FileInfo) error {
+	if err := checkApart(&c.w.Reader, "copy", c.w.RealPath(from), to); err != nil {
+		return err
+	}
 	return c.w.Substitute(to, func(spare string) error {
 		if err := c.copy(ctx, from, spare, info); err != nil {
 			return err
 		}
 		return clearWay(c.w, to, info)
 	})
+}
+
+// checkApart refuses to replace a path that is, or holds, the source. The links above from must be resolved.
+func checkApart(h *host.Reader, verb, from, to string) error {
+	if !h.IsLink(to) && isWithin(from, h.RealPath(to)) {
+		return fmt.Errorf("cannot %s %s over %s, which holds it", verb, from, to)
+	}
+	return nil
 }
 
 // clearWay removes what a rename of the file that info describes could not replace.
@@ -101,8 +112,8 @@ func moveOver(ctx context.Context, w *host.Writer, from, to string, mayCopy bool
 	if err != nil {
 		return err
 	}
-	if !w.IsLink(to) && isWithin(filepath.Join(w.RealPath(filepath.Dir(from)), filepath.Base(from)), w.RealPath(to)) {
-		return fmt.Errorf("cannot move %s over %s, which holds it", from, to)
+	if err := checkApart(&w.Reader, "move", filepath.Join(w.RealPath(filepath.Dir(from)), filepath.Base(from)), to); err != nil {
+		return err
 	}
 	err = w.Rename(from, to)
 	if errors.Is(err, fs.ErrExist) || errors.Is(err, syscall.ENOTDIR) || errors.Is(err, syscall.EISDIR) {
@@ -171,12 +182,12 @@ func planCopy(ctx context.Context, env *module.Env, a copyStateArgs) (module.Pla
 		a.Name = filepath.Join(a.Name, filepath.Base(a.Source))
 	}
 	plan.Pending = `File "` + a.Source + `" is set to be copied to "` + a.Name + `"`
-	switch {
+	switch overlap := checkApart(env.Host, "copy", env.Host.RealPath(a.Source), a.Name); {
 	case !isPresent(env.Host, a.Name):
 	case !a.Force:
 		return a.kept(), nil
-	case !env.Host.IsLink(a.Name) && isWithin(env.Host.RealPath(a.Source), env.Host.RealPath(a.Name)):
-		return plan, fmt.Errorf("cannot copy %s over %s, which holds it", a.Source, a.Name)
+	case overlap != nil:
+		return plan, overlap
 	case env.Host.IsFile(a.Name):
 		if same, _ := manage.CopyOf(a.Source).Equal(ctx, env.Host, manage.CopyOf(a.Name)); same {
 			plan.Comment += " - files are identical but force flag is set"

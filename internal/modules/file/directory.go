@@ -159,9 +159,12 @@ func (p *directoryPlanner) planExisting(ctx context.Context) error {
 		return err
 	}
 	if !p.ChildrenOnly {
+		children := len(p.plan.Steps)
 		if err := p.planAccess(p.path, p.access); err != nil {
 			return err
 		}
+		// Salt predicts the folder's own change last, and makes it first.
+		p.plan.Steps = slices.Concat(p.plan.Steps[children:], p.plan.Steps[:children])
 	}
 	if p.plan.Comment = "Directory " + p.path + " updated"; p.ChildrenOnly {
 		p.plan.Comment = "Directory " + p.path + "/* updated"

@@ -23,7 +23,7 @@ type serializeArgs struct {
 	MakeDirs bool         `arg:"makedirs" doc:"Create missing parent folders."`
 	Merge    bool         `arg:"merge_if_exists" doc:"Lay the data over what the file holds."`
 	encodingArgs
-	Serializer  string      `arg:"serializer,alias=formatter" default:"yaml" doc:"The format, such as yaml, json, toml or configparser."`
+	Serializer  string      `arg:"serializer,alias=formatter" default:"yaml" doc:"The format, such as yaml, json or configparser."`
 	Options     *value.Dict `arg:"serializer_opts" doc:"Options for writing the format."`
 	ReadOptions *value.Dict `arg:"deserializer_opts" doc:"Options for reading the format, with merge_if_exists."`
 	writeArgs

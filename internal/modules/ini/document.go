@@ -139,24 +139,30 @@ func (d *document) set(name, key, text string) value.Value {
 			return value.Str(e.value)
 		}
 	}
-	s, indent := sections[len(sections)-1], ""
-	for _, e := range s.entries {
-		if e.key != "" {
-			indent = indentOf(e.text)
-		}
-	}
-	// An option that is there as a comment takes that comment's place.
-	if at := slices.IndexFunc(s.entries, func(e entry) bool {
+	s := sections[len(sections)-1]
+	// An option that is there as a comment takes that comment's place, unless the next line would then continue it.
+	at := slices.IndexFunc(s.entries, func(e entry) bool {
 		return strings.HasPrefix(e.text, "#") && d.option(strings.TrimLeft(e.text, "#")).key == key
-	}); at >= 0 {
-		s.entries[at] = line(indent)
+	})
+	if at >= 0 && (at+1 == len(s.entries) || width(indentOf(s.entries[at+1].text)) <= width(s.indentAt(at))) {
+		s.entries[at] = line(s.indentAt(at))
 		return nil
 	}
 	if name == "" && len(s.entries) == 0 && len(d.sections) > 1 {
 		s.entries = []entry{{text: "\n"}}
 	}
-	s.entries = slices.Insert(s.entries, s.end(), line(indent))
+	s.entries = slices.Insert(s.entries, s.end(), line(s.indentAt(s.end())))
 	return nil
+}
+
+// indentAt returns the indentation of the last option before an index.
+func (s *section) indentAt(index int) string {
+	for _, e := range slices.Backward(s.entries[:index]) {
+		if e.key != "" {
+			return indentOf(e.text)
+		}
+	}
+	return ""
 }
 
 // remove drops every line of an option. It returns its value, or nil.

@@ -1,0 +1,46 @@
+package http
+
+import (
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"sync/atomic"
+	"testing"
+
+	"github.com/brine-cm/brine/internal/module/moduletest"
+)
+
+func TestStatesAskOnlyInARealRun(t *testing.T) {
+	var requests atomic.Int32
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		if requests.Add(1) < 3 {
+			w.WriteHeader(http.StatusServiceUnavailable)
+		}
+	}))
+	defer server.Close()
+	n, args := moduletest.New(t, Module()), " status: 200, name: '"+server.URL+"'"
+	n.ExpectDryRun("http.query"+args, "None | Status 200 was not found. (TEST MODE) | {}")
+	n.ExpectState("http.query"+args, "False | Status 200 was not found. HTTP 503: Service Unavailable | {}")
+	n.ExpectState("http.wait_for_successful_query"+args, "True | Status 200 was found. | {}")
+	if requests.Load() != 3 {
+		t.Errorf("there were %d requests", requests.Load())
+	}
+}
+
+func TestBodiesFromFilesAndForms(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body := r.Body
+		if file, _, err := r.FormFile("upload"); err == nil {
+			body = file
+		}
+		fmt.Fprint(w, r.Header.Get("X-Note"))
+		_, _ = io.Copy(w, body)
+	}))
+	defer server.Close()
+	n, call := moduletest.New(t, Module()), "http.query '"+server.URL+"', PUT, =: "
+	n.Write("body", "{{ a }}")
+	n.Write("headers", "X-Note: a:b\r\n")
+	n.Expect(call+"{data_file: $DIR/body, data_render: true, data_renderer: jinja, template_dict: {a: 1}, header_file: $DIR/headers}", "{'body': 'a:b1'}")
+	n.Expect(call+"{data: text, formdata: true, formdata_fieldname: upload, formdata_filename: f}", "{'body': 'text'}")
+}
