@@ -158,11 +158,10 @@ func Item(s *State, owner, key value.Value) (value.Value, error) {
 		if err := Usable(key); err != nil {
 			return nil, err
 		}
-		if value.CheckHashable(key) != nil {
-			return s.Missing(owner, key), nil
-		}
-		if found, ok := dict.Lookup(key); ok {
-			return found, nil
+		if hashable := value.CheckHashable(key) == nil; hashable {
+			if found, ok := dict.Lookup(key); ok {
+				return found, nil
+			}
 		}
 	} else if index, ok := value.AsInt(key); ok {
 		if found := itemAt(owner, index); found != nil {
