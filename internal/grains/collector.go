@@ -25,7 +25,7 @@ type machine interface {
 // goroutine, so they must not read that dict.
 type collector struct {
 	machine
-	ctx     context.Context //nolint:containedctx // Lazy grains outlive the call that made them.
+	ctx     context.Context // Lazy grains outlive the call that made them.
 	options *value.Dict     // The minion's configuration.
 	grains  *value.Dict
 }

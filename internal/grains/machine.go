@@ -14,7 +14,7 @@ const probeTimeout = 30 * time.Second
 
 // realMachine is the machine that this process runs on.
 type realMachine struct {
-	ctx  context.Context //nolint:containedctx // Lazy grains outlive the call that made them.
+	ctx  context.Context // Lazy grains outlive the call that made them.
 	host *host.Reader
 }
 

@@ -24,7 +24,7 @@ func (s *charSet) addRange(low, high rune, flags Flags) {
 	if !flags.has(IgnoreCase) {
 		return
 	}
-	lastCased := rune(unicode.CaseRanges[len(unicode.CaseRanges)-1].Hi) //nolint:gosec // A code point.
+	lastCased := rune(unicode.CaseRanges[len(unicode.CaseRanges)-1].Hi)
 	if flags.asciiOnly() {
 		lastCased = 'z'
 	}
@@ -83,7 +83,7 @@ func digitRanges() []runeRange {
 		ranges = append(ranges, runeRange{rune(r.Lo), rune(r.Hi)})
 	}
 	for _, r := range unicode.Nd.R32 {
-		ranges = append(ranges, runeRange{rune(r.Lo), rune(r.Hi)}) //nolint:gosec // Code points.
+		ranges = append(ranges, runeRange{rune(r.Lo), rune(r.Hi)})
 	}
 	return ranges
 }

@@ -124,7 +124,7 @@ func (re *Regexp) find(text string, where anchoring) (*Match, error) {
 		}
 	}
 	if spans == nil {
-		return nil, nil //nolint:nilnil // No match is not an error.
+		return nil, nil
 	}
 	return &Match{re: re, text: text, spans: spans}, nil
 }

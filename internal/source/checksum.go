@@ -3,8 +3,8 @@ package source
 import (
 	"cmp"
 	"context"
-	"crypto/md5"  //nolint:gosec // Trees choose the algorithm.
-	"crypto/sha1" //nolint:gosec // Trees choose the algorithm.
+	"crypto/md5"
+	"crypto/sha1"
 	"crypto/sha256"
 	"crypto/sha3"
 	"crypto/sha512"
@@ -33,9 +33,9 @@ func (c Checksum) IsSet() bool { return c.Hex != "" }
 func newHash(name string) (hash.Hash, error) {
 	switch strings.ToLower(name) {
 	case "md5":
-		return md5.New(), nil //nolint:gosec // The tree asked for it.
+		return md5.New(), nil
 	case "sha1":
-		return sha1.New(), nil //nolint:gosec // The tree asked for it.
+		return sha1.New(), nil
 	case "sha224":
 		return sha256.New224(), nil
 	case "sha256":

@@ -70,7 +70,7 @@ func proxy(cfg *config.Config) func(*http.Request) (*url.URL, error) {
 	direct := cfg.Strings("no_proxy")
 	return func(request *http.Request) (*url.URL, error) {
 		if slices.Contains(direct, request.URL.Hostname()) {
-			return nil, nil //nolint:nilnil // This is how net/http is told to go direct.
+			return nil, nil
 		}
 		return address, nil
 	}

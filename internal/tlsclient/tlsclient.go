@@ -20,7 +20,7 @@ type Options struct {
 
 // Config returns the settings for a client.
 func Config(options Options) (*tls.Config, error) {
-	config := &tls.Config{MinVersion: tls.VersionTLS12, InsecureSkipVerify: options.SkipVerify} //nolint:gosec // Only on request.
+	config := &tls.Config{MinVersion: tls.VersionTLS12, InsecureSkipVerify: options.SkipVerify}
 	if options.CABundle != "" {
 		bundle, err := os.ReadFile(options.CABundle)
 		if err != nil {

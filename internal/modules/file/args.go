@@ -39,8 +39,8 @@ func (a ownerArgs) orDefault(ctx context.Context, env *module.Env) ownerArgs {
 	return a
 }
 
-// windowsArgs are accepted so that one SLS can serve Windows too.
-type windowsArgs struct {
+// WindowsArgs are accepted so that one SLS can serve Windows too.
+type WindowsArgs struct {
 	_ struct{} `arg:"win_owner,inert"`
 	_ struct{} `arg:"win_perms,inert"`
 	_ struct{} `arg:"win_deny_perms,inert"`
@@ -48,8 +48,8 @@ type windowsArgs struct {
 	_ struct{} `arg:"win_perms_reset,inert"`
 }
 
-// beaconArgs would have the minion watch the path.
-type beaconArgs struct {
+// BeaconArgs would have the minion watch the path.
+type BeaconArgs struct {
 	_ struct{} `arg:"beacon,unsupported"`
 	_ struct{} `arg:"beacon_data,inert"`
 }

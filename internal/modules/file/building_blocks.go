@@ -167,7 +167,7 @@ func verdict(result module.Result, comment string) value.Tuple {
 func checkManagedChanges(ctx context.Context, env *module.Env, a checkManagedArgs) (any, error) {
 	changes, err := a.changes(ctx, env)
 	if err != nil {
-		return verdict(module.Failed, err.Error()), nil //nolint:nilerr // Callers read the pair.
+		return verdict(module.Failed, err.Error()), nil
 	}
 	return changes, nil
 }
@@ -176,7 +176,7 @@ func checkManaged(ctx context.Context, env *module.Env, a checkManagedArgs) (val
 	changes, err := a.changes(ctx, env)
 	switch {
 	case err != nil:
-		return verdict(module.Failed, err.Error()), nil //nolint:nilerr // Callers read the pair.
+		return verdict(module.Failed, err.Error()), nil
 	case changes.Len() == 0:
 		return verdict(module.Succeeded, "The file "+a.Name+" is in the correct state"), nil
 	}

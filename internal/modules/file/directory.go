@@ -33,8 +33,8 @@ type directoryArgs struct {
 	AllowSymlink   bool         `arg:"allow_symlink" default:"true" doc:"Accept a link to a folder."`
 	ChildrenOnly   bool         `arg:"children_only" doc:"Leave the owner and mode of the folder itself alone."`
 	Mode           optionalMode `arg:"mode" doc:"Another name for dir_mode."`
-	windowsArgs
-	beaconArgs
+	WindowsArgs
+	BeaconArgs
 }
 
 // recursion is the recurse argument.

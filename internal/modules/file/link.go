@@ -27,7 +27,7 @@ type symlinkArgs struct {
 	NoCopy  bool         `arg:"disallow_copy_and_unlink" doc:"Fail rather than copy a backup to another file system."`
 	Inherit bool         `arg:"inherit_user_and_group" doc:"Keep the owner of a link that exists, unless user or group says otherwise."`
 	_       struct{}     `arg:"follow_symlinks,inert"`
-	windowsArgs
+	WindowsArgs
 }
 
 func planSymlink(ctx context.Context, env *module.Env, a symlinkArgs) (module.Plan, error) {
@@ -192,7 +192,7 @@ func planHardlink(ctx context.Context, env *module.Env, a hardlinkArgs) (module.
 		plan.Predict("new", path)
 	case os.SameFile(old, target):
 		return manage.Settled("Target of hard link "+path+" is already pointing to "+a.Target,
-			"The hard link "+path+" is presently targetting "+a.Target), nil //nolint:misspell // Salt's spelling.
+			"The hard link "+path+" is presently targetting "+a.Target), nil
 	case !forced:
 		plan.Comment = "Set target of hard link " + path + " -> " + a.Target
 		plan.Pending = "Link " + path + " target is set to be changed to " + a.Target

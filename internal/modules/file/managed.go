@@ -81,8 +81,8 @@ type managedArgs struct {
 	UseETag   bool        `arg:"use_etag" doc:"In place of a checksum, ask the server whether the source has changed."`
 	Signature value.Value `arg:"signature" doc:"The address of the source's detached signature, or True for an attached one."`
 	source.Signers
-	windowsArgs
-	beaconArgs
+	WindowsArgs
+	BeaconArgs
 	Extra *value.Dict `arg:"**kwargs" doc:"Further variables for the template."`
 }
 
@@ -111,7 +111,7 @@ func planManaged(ctx context.Context, env *module.Env, a managedArgs) (module.Pl
 }
 
 func (a *managedArgs) validate() error {
-	switch given := a.contentsArgs.count(); {
+	switch given := a.countContents(); {
 	case given > 0 && value.Truth(a.Source):
 		return errors.New("'source' cannot be used in combination with 'contents', 'contents_pillar', or 'contents_grains'")
 	case given > 0 && a.Mode.keep:
@@ -138,7 +138,7 @@ func (m *managedFile) findContent(ctx context.Context) error {
 	switch {
 	case !m.Replace && m.env.Host.Exists(m.path):
 		return nil
-	case m.contentsArgs.count() > 0:
+	case m.countContents() > 0:
 		return m.fromContents(ctx)
 	case !value.Truth(m.Source):
 		return nil
@@ -177,7 +177,7 @@ func (m *managedFile) fromSource(ctx context.Context) error {
 }
 
 func (m *managedFile) fromContents(ctx context.Context) error {
-	text, isBinary, err := m.contentsArgs.text(m.env)
+	text, isBinary, err := m.contentsText(m.env)
 	switch {
 	case err != nil:
 		return err
@@ -245,7 +245,7 @@ type contentsArgs struct {
 	AllowEmpty bool        `arg:"allow_empty" default:"true" doc:"Accept empty text."`
 }
 
-func (a contentsArgs) count() (given int) {
+func (a contentsArgs) countContents() (given int) {
 	for _, argument := range []value.Value{a.Contents, a.PillarKeys, a.GrainKeys} {
 		if !value.IsNone(argument) {
 			given++
@@ -254,7 +254,7 @@ func (a contentsArgs) count() (given int) {
 	return given
 }
 
-func (a contentsArgs) text(env *module.Env) (text string, isBinary bool, err error) {
+func (a contentsArgs) contentsText(env *module.Env) (text string, isBinary bool, err error) {
 	contents, origin := a.Contents, "'contents'"
 	switch {
 	case !value.IsNone(a.PillarKeys):

@@ -102,7 +102,7 @@ func (a mknodArgs) planNew(env *module.Env, kind nodeKind, path string, access m
 		if err := access.WithMode(nil).MakeParents(w, filepath.Clean(path)); err != nil {
 			return err
 		}
-		if err := w.Mknod(path, kind.mode, uint32(a.Major), uint32(a.Minor)); err != nil { //nolint:gosec // The kernel checks them.
+		if err := w.Mknod(path, kind.mode, uint32(a.Major), uint32(a.Minor)); err != nil {
 			return err
 		}
 		return w.SetAttributes(path, access.Attributes())

@@ -51,7 +51,7 @@ type patchArgs struct {
 }
 
 func (a patchArgs) command(h *host.Reader, more ...string) host.Command {
-	options := commandWords(slices.Concat(a.Options, more))
+	options := slices.Concat(a.Options, more)
 	words := append([]string{"patch", "--forward"}, options...)
 	if a.DryRun {
 		words = append(words, "--dry-run")

@@ -32,7 +32,7 @@ type recurseArgs struct {
 	_             struct{}     `arg:"makedirs,inert"`
 	templateArgs
 	writeArgs
-	windowsArgs
+	WindowsArgs
 	Extra *value.Dict `arg:"**kwargs" doc:"Further variables for the templates."`
 }
 
@@ -68,6 +68,17 @@ type tree struct {
 
 func (t tree) targets() []string {
 	return slices.Concat(slices.Collect(maps.Keys(t.files)), slices.Collect(maps.Keys(t.links)), slices.Collect(maps.Keys(t.folders)))
+}
+
+// displaces reports whether a path is in a folder that a file or a link is to replace.
+// Cleaning it afterwards would go through that link.
+func (t tree) displaces(target string) bool {
+	for folder := filepath.Dir(target); folder != "/"; folder = filepath.Dir(folder) {
+		if _, isFile := t.files[folder]; isFile || t.links[folder] != "" {
+			return true
+		}
+	}
+	return false
 }
 
 func listTree(ctx context.Context, env *module.Env, root, saltenv string, s selection) (tree, error) {
@@ -130,7 +141,7 @@ func (s selection) admits(folder, served string) (relative string, admitted bool
 }
 
 func underLink(links map[string]string, served string) bool {
-	for folder := path.Dir(served); len(links) > 0 && len(folder) > 1; folder = path.Dir(folder) {
+	for folder := path.Dir(served); len(links) > 0 && folder != "." && folder != "/"; folder = path.Dir(folder) {
 		if links[folder] != "" {
 			return true
 		}
@@ -211,6 +222,8 @@ func (p *recursePlanner) inspect(ctx context.Context) error {
 	}
 	if p.Clean {
 		p.litter, err = findLitter(ctx, p.env, p.root, t.targets(), p.Exclude)
+		p.litter.all = slices.DeleteFunc(p.litter.all, t.displaces)
+		p.litter.topmost = slices.DeleteFunc(p.litter.topmost, t.displaces)
 	}
 	return err
 }

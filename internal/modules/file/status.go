@@ -15,7 +15,7 @@ type status struct {
 	accessed, changed    time.Time
 }
 
-//nolint:unconvert,gosec // The fields' types differ between systems.
+//nolint:unconvert // The fields' types differ between systems.
 func statusOf(info fs.FileInfo) status {
 	stat, ok := info.Sys().(*syscall.Stat_t)
 	if !ok {

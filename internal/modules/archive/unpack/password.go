@@ -61,7 +61,7 @@ func decrypt(entry *zip.File, raw io.Reader, password string) (io.Reader, error)
 	}
 	check := byte(entry.CRC32 >> 24)
 	if entry.Flags&flagDescriptor != 0 {
-		check = byte(entry.ModifiedTime >> 8) //nolint:staticcheck // The cipher checks this raw field.
+		check = byte(entry.ModifiedTime >> 8) // The cipher checks this raw field.
 	}
 	if header[len(header)-1] != check {
 		return nil, errWrongPassword

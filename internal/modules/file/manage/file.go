@@ -202,7 +202,9 @@ func (p *filePlanner) addChanges(ctx context.Context, changes *value.Dict) error
 		return err
 	}
 	p.plan.Changes = changes.Copy()
-	p.plan.Changes.Update(labelChanges)
+	if p.plan.Changes.Update(labelChanges); labelChanges.Has("attrs") && p.Content != nil {
+		p.plan.Predict("attrs", p.Labels.Attrs) // Here Salt predicts only the new ones.
+	}
 	p.plan.Do(func(ctx context.Context, w *host.Writer, out *module.Outcome) error {
 		if err := p.update(ctx, w); err != nil {
 			return err
