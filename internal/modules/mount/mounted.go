@@ -1,0 +1,240 @@
+package mount
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/brine-cm/brine/internal/host"
+	"github.com/brine-cm/brine/internal/module"
+	"github.com/brine-cm/brine/internal/modules/sysfile"
+	"github.com/brine-cm/brine/internal/pyre"
+	"github.com/brine-cm/brine/internal/value"
+)
+
+type mountedArgs struct {
+	deviceArgs
+	makeArg
+	columnArgs
+	Persist bool `arg:"persist" default:"true" doc:"Keep it in fstab."`
+	Mount   bool `arg:"mount" default:"true" doc:"Mount it now."`
+	userArg
+	matchArg
+	DevicePatterns []string `arg:"device_name_regex" doc:"Patterns of other devices that may be mounted there."`
+	visibility
+	_ struct{} `arg:"bind_mount_copy_active_opts,inert"`
+}
+
+func (a mountedArgs) mounting() mountArgs {
+	return mountArgs{pointArg: a.pointArg, Device: a.Device, makeArg: a.makeArg, Type: a.Type, optionsArg: a.optionsArg, userArg: a.userArg}
+}
+
+// then adds a step that reports one change.
+func then(plan *module.Plan, key string, change any, do func(context.Context, *host.Writer) (bool, error)) {
+	plan.Do(func(ctx context.Context, w *host.Writer, out *module.Outcome) error {
+		_, err := do(ctx, w)
+		if err == nil {
+			out.Changes.Set(key, value.Of(change))
+		}
+		return err
+	})
+}
+
+func planMounted(ctx context.Context, env *module.Env, a mountedArgs) (plan module.Plan, err error) {
+	if a.Name == "" || a.Device == "" || a.Type == "" {
+		return plan, errors.New("Must provide name, device and fstype to mount.mounted")
+	}
+	a.Name = trimPoint(a.Name)
+	active, err := findActive(ctx, env, a.Name)
+	switch {
+	case err != nil:
+	case !a.Mount:
+		a.planPoint(env, &plan, active != nil)
+	case active == nil:
+		a.planMount(env, &plan)
+	default:
+		err = a.planCorrection(ctx, env, &plan, active)
+	}
+	if err != nil || !a.Persist {
+		return plan, err
+	}
+	return plan, a.planPersistence(env, &plan)
+}
+
+func (a mountedArgs) planPoint(env *module.Env, plan *module.Plan, isActive bool) {
+	switch {
+	case isActive:
+	case env.Host.Exists(a.Name):
+		plan.Comment = a.Name + " not mounted"
+	case a.Make:
+		plan.Pending, plan.Comment = a.Name+" would be created, but not mounted", a.Name+" was created, not mounted"
+		then(plan, "directory", "new", func(ctx context.Context, w *host.Writer) (bool, error) { return true, a.mounting().makePoint(ctx, w) })
+	default:
+		plan.Comment = a.Name + " not present and not mounted"
+	}
+}
+
+func (a mountedArgs) planMount(env *module.Env, plan *module.Plan) {
+	plan.Comment = "Target was successfully mounted"
+	plan.Creates = []module.Thing{{Kind: module.FolderThing, Name: a.Name}}
+	switch {
+	case env.Host.Exists(a.Name), env.Foreseen(module.FolderThing, a.Name):
+		plan.Pending = a.Name + " would be mounted"
+	case a.Make:
+		plan.Pending = a.Name + " would be created and mounted"
+	default:
+		plan.Pending = a.Name + " does not exist and would not be created"
+	}
+	then(plan, "mount", true, func(ctx context.Context, w *host.Writer) (bool, error) {
+		if !a.Make && !w.Exists(a.Name) {
+			return false, errors.New("Mount directory is not present")
+		}
+		return mountDevice(ctx, env, w, a.mounting())
+	})
+}
+
+// planCorrection deals with a mount of another device, or with other options.
+func (a mountedArgs) planCorrection(ctx context.Context, env *module.Env, plan *module.Plan, active *mounted) error {
+	detach := func(ctx context.Context, w *host.Writer) (bool, error) {
+		return unmount(ctx, env, w, unmountArgs{pointArg: a.pointArg, userArg: a.userArg})
+	}
+	if plan.Comment = "Target was already mounted"; !active.isOf(ctx, env, a.Device) {
+		tolerated, err := a.tolerates(active.device)
+		if plan.Comment = "An umount will not be forced because device matched device_name_regex: " + active.device; !tolerated {
+			then(plan, "umount", fmt.Sprintf("Forced unmount because devices don't match. Wanted: %s, current: %s", a.Device, active.device), detach)
+			a.planMount(env, plan)
+			plan.Pending = "An umount would have been forced because devices do not match.  Watched: " + a.Device
+			return err
+		}
+	}
+	lacking := append(a.lacking(ctx, env, active, a.Options), a.dropped(env, active)...)
+	if len(lacking) == 0 {
+		return nil
+	}
+	reason := fmt.Sprintf("because options (%s) changed", strings.Join(lacking, ","))
+	plan.Pending = "Remount would be forced " + reason
+	if !slices.Contains([]string{"nfs", "nfs4", "cvfs"}, a.Type) && !strings.HasPrefix(a.Type, "fuse") {
+		then(plan, "umount", "Forced remount "+reason, func(ctx context.Context, w *host.Writer) (bool, error) { return remount(ctx, env, w, a.mounting()) })
+		return nil
+	}
+	then(plan, "umount", "Forced unmount and mount "+reason, func(ctx context.Context, w *host.Writer) (bool, error) {
+		if _, busy := detach(ctx, w); busy != nil {
+			if _, err := unmount(ctx, env, w, unmountArgs{pointArg: a.pointArg, userArg: a.userArg, Lazy: true}); err != nil {
+				return false, err
+			}
+		}
+		return mountDevice(ctx, env, w, a.mounting())
+	})
+	return nil
+}
+
+// dropped returns the options in force that fstab's entry has and the state no longer does.
+func (a mountedArgs) dropped(env *module.Env, active *mounted) []string {
+	t, _ := a.read(env) // planPersistence reports the error.
+	at := t.find(newEntry(a.Device, a.Name, "", nil, "", ""), deviceField, pointField)
+	if at < 0 || !a.Persist {
+		return nil
+	}
+	old, _ := parseEntry(t.Lines[at])
+	return slices.DeleteFunc(strings.Split(old[optionsField], ","), func(option string) bool {
+		return option == "rw" || slices.Contains(a.Options, option) || !slices.Contains(active.options, option)
+	})
+}
+
+func (a mountedArgs) tolerates(device string) (bool, error) {
+	for _, text := range a.DevicePatterns {
+		pattern, err := pyre.Compile(text, 0)
+		if err != nil {
+			return false, err
+		}
+		if match, err := pattern.Match(device); match != nil || err != nil {
+			return err == nil, err
+		}
+	}
+	return false, nil
+}
+
+func (a mountedArgs) planPersistence(env *module.Env, plan *module.Plan) error {
+	t, result, err := a.with(env, newEntry(a.Device, a.Name, a.Type, a.Options, a.Dump, a.Pass), a.matchArg, false)
+	if err != nil || result == entryPresent {
+		if len(plan.Steps) == 0 {
+			*plan = sysfile.Settled(plan.Comment, plan.Comment)
+		}
+		plan.Comment += ". Entry already exists in the fstab."
+		return err
+	}
+	pending := map[bool]string{
+		true:  a.Name + " is mounted, but needs to be written to the fstab in order to be made persistent.",
+		false: a.Name + " needs to be written to the fstab in order to be made persistent.",
+	}
+	if result == entryChanged {
+		pending = map[bool]string{true: a.Name + " is mounted, but its fstab entry must be updated.", false: "The " + a.Name + " fstab entry must be updated."}
+	}
+	if !a.Mount || len(plan.Steps) == 0 {
+		plan.Pending = cmp.Or(plan.Pending, strings.Replace(plan.Comment, " not mounted", " would not be mounted", 1)) + ". " + pending[a.Mount]
+	}
+	t.persist(plan, result)
+	return nil
+}
+
+// persist adds the step that writes a new or changed entry.
+func (t fstab) persist(plan *module.Plan, result outcome) {
+	change, comment := "new", ". Added new entry to the fstab."
+	if result == entryChanged {
+		change, comment = "update", ". Updated the entry in the fstab."
+	}
+	plan.Comment += comment
+	then(plan, "persist", change, func(_ context.Context, w *host.Writer) (bool, error) { return true, t.Save(w) })
+}
+
+type unmountedArgs struct {
+	removeArgs
+	Persist bool `arg:"persist" doc:"Remove it from fstab too."`
+	userArg
+	module.Lenient
+}
+
+func planUnmounted(ctx context.Context, env *module.Env, a unmountedArgs) (module.Plan, error) {
+	plan := module.Unchanged("Target was already unmounted")
+	active, err := findActive(ctx, env, a.Name)
+	if active != nil {
+		plan.Pending, plan.Comment = "Mount point "+a.Name+" is mounted but should not be", "Target was successfully unmounted"
+		then(&plan, "umount", true, func(ctx context.Context, w *host.Writer) (bool, error) {
+			return unmount(ctx, env, w, unmountArgs{pointArg: a.pointArg, Device: a.Device, userArg: a.userArg})
+		})
+	}
+	if err != nil || !a.Persist {
+		return plan, err
+	}
+	t, err := a.read(env)
+	listed := t.find(newEntry("", a.Name, "", nil, "", ""), pointField) >= 0
+	switch t.remove(a.Name, a.Device); {
+	case !listed:
+		plan.Comment += ". fstab entry not found"
+	case !t.Changed():
+		plan.Comment += ". fstab entry for device " + a.Device + " not found"
+	default:
+		plan.Comment += ". Removed target from fstab"
+		plan.Pending = cmp.Or(plan.Pending, fmt.Sprintf("Mount point %s is unmounted but needs to be purged from %s to be made persistent", a.Name, a.Config))
+		then(&plan, "persist", "purged", func(_ context.Context, w *host.Writer) (bool, error) { return true, t.Save(w) })
+	}
+	return plan, err
+}
+
+type watchArgs struct {
+	mountArgs
+	Function string      `arg:"sfun" doc:"The watching state's function."`
+	Rest     *value.Dict `arg:"**kwargs" doc:"That state's other arguments."`
+}
+
+func planWatch(_ context.Context, env *module.Env, a watchArgs) (module.Plan, error) {
+	if a.Function != "mounted" {
+		return module.Unchanged("Watch not supported in %s at this time", a.Function), nil
+	}
+	plan := module.Plan{Pending: a.Name + " would be remounted", Comment: a.Name + " remounted"}
+	then(&plan, "remount", true, func(ctx context.Context, w *host.Writer) (bool, error) { return remount(ctx, env, w, a.mountArgs) })
+	return plan, nil
+}
