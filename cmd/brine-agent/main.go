@@ -4,6 +4,7 @@ package main
 import (
 	"github.com/brine-cm/brine/internal/cli"
 	"github.com/brine-cm/brine/internal/cli/call"
+	"github.com/brine-cm/brine/internal/cli/minion"
 )
 
-func main() { cli.Main(call.Command()) }
+func main() { cli.Main(call.Command(), minion.Command(), minion.JobCommand()) }

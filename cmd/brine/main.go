@@ -5,6 +5,16 @@ package main
 import (
 	"github.com/brine-cm/brine/internal/cli"
 	"github.com/brine-cm/brine/internal/cli/call"
+	"github.com/brine-cm/brine/internal/cli/key"
+	"github.com/brine-cm/brine/internal/cli/master"
+	"github.com/brine-cm/brine/internal/cli/minion"
+	"github.com/brine-cm/brine/internal/cli/publish"
+	"github.com/brine-cm/brine/internal/cli/run"
 )
 
-func main() { cli.Main(call.Command(), cli.Links()) }
+func main() {
+	cli.Main(
+		call.Command(), minion.Command(), master.Command(), publish.Command(), publish.CopyCommand(), key.Command(), run.Command(), cli.Links(),
+		minion.JobCommand(), master.WorkerCommand(),
+	)
+}

@@ -29,7 +29,7 @@ const (
 type Command struct {
 	Name     string // after "brine"
 	SaltName string // the name of Salt's program that does the same, if any
-	Summary  string
+	Summary  string // "" for a command that only Brine itself runs
 	Run      func(context.Context, Invocation) error
 }
 
@@ -103,7 +103,7 @@ func dispatch(ctx context.Context, commands []Command, in Invocation) (err error
 		return commands[i].Run(ctx, in)
 	}
 	if slices.Contains(saltNames, in.Program) {
-		return &ExitError{ExitUnavailable, fmt.Errorf("%s is not part of Brine %s, which runs without a master: use salt-call --local", in.Program, version.Brine)}
+		return &ExitError{ExitUnavailable, fmt.Errorf("Brine %s does not support %s", version.Brine, in.Program)}
 	}
 	if len(in.Args) == 0 {
 		printCommands(in.Stderr, in.Program, commands)
@@ -129,6 +129,8 @@ func dispatch(ctx context.Context, commands []Command, in Invocation) (err error
 func printCommands(out io.Writer, program string, commands []Command) {
 	fmt.Fprintf(out, "Usage: %s COMMAND [ARGUMENT...]\n\nCommands:\n", program)
 	for _, c := range commands {
-		fmt.Fprintf(out, "  %-8s %s\n", c.Name, c.Summary)
+		if c.Summary != "" {
+			fmt.Fprintf(out, "  %-8s %s\n", c.Name, c.Summary)
+		}
 	}
 }

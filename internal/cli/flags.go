@@ -50,7 +50,11 @@ func (f *Flags) AddSaltFlags(saltName string) {
 	f.BoolP("versions-report", "V", false, "Show the versions of Brine and its libraries.")
 	f.String("saltfile", "", "Take default options from this `FILE`, in place of ./Saltfile.")
 	f.StringP("config-dir", "c", "", "Read the configuration from this `DIR` (default "+config.DefaultDir+").")
-	f.Setting("log-level", "l", "log_level", "Log to the console from this `LEVEL` up: debug, info, warning, error, critical or quiet.")
+	levelLetter := "l"
+	if saltName == "salt-key" { // there, -l lists
+		levelLetter = ""
+	}
+	f.Setting("log-level", levelLetter, "log_level", "Log to the console from this `LEVEL` up: debug, info, warning, error, critical or quiet.")
 	f.Setting("log-file", "", "log_file", "Log to this `FILE`.")
 	f.Setting("log-file-level", "", "log_level_logfile", "Log to the file from this `LEVEL` up.")
 }
@@ -67,6 +71,23 @@ func (f *Flags) Alias(name string, aliases ...string) {
 	for _, alias := range aliases {
 		f.aliases[alias] = name
 	}
+}
+
+// Refuse adds flags of Salt's, each "name" or "name,letter", that ask for a feature that Brine lacks.
+func (f *Flags) Refuse(feature string, flags ...string) {
+	for _, flag := range flags {
+		name, short, _ := strings.Cut(flag, ",")
+		f.FuncP(name, short, "", func(string) error { return errors.New("Brine does not support " + feature) })
+		f.Lookup(name).Hidden = true
+	}
+}
+
+// LoadMaster reads the master's configuration, under what the flags override.
+func (f *Flags) LoadMaster() (cfg *config.Config, warnings []string, err error) {
+	if cfg, warnings, err = config.LoadMaster(f.Text("config-dir"), f.Settings()); err != nil {
+		return nil, nil, fmt.Errorf("Error in the configuration: %w", err)
+	}
+	return cfg, warnings, nil
 }
 
 // Text returns the value of a flag.

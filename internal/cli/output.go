@@ -5,11 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"strings"
 
+	"golang.org/x/term"
+
 	"github.com/brine-cm/brine/internal/config"
+	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/output"
 	"github.com/brine-cm/brine/internal/value"
 )
@@ -31,6 +33,9 @@ func (f *Flags) AddOutputFlags() {
 
 // Printer shows returns as the flags and the configuration ask.
 type Printer struct {
+	// Status is where to show how far the work has come.
+	Status *StatusLine
+
 	cfg   *config.Config
 	out   io.Writer
 	file  *os.File // the --out-file, if any
@@ -43,7 +48,7 @@ func (f *Flags) NewPrinter(cfg *config.Config) (*Printer, error) {
 	if name := cfg.Text("output"); name != "" && !output.Known(name) {
 		return nil, f.in.UsageError(fmt.Errorf("no such outputter: %s", name))
 	}
-	p := &Printer{cfg: cfg, out: f.in.Stdout}
+	p := &Printer{Status: newStatusLine(f.in), cfg: cfg, out: f.in.Stdout}
 	if path := cfg.Text("output_file"); path != "" {
 		mode := os.O_TRUNC
 		if f.IsOn("out-file-append") || cfg.Bool("output_file_append") {
@@ -62,16 +67,13 @@ func (f *Flags) NewPrinter(cfg *config.Config) (*Printer, error) {
 
 func isTerminal(out io.Writer) bool {
 	file, ok := out.(*os.File)
-	if !ok {
-		return false
-	}
-	info, err := file.Stat()
-	return err == nil && info.Mode()&fs.ModeCharDevice != 0
+	return ok && term.IsTerminal(int(file.Fd()))
 }
 
 // Print shows data, which maps minions to their returns. usual is the outputter
 // for when the user chose none.
 func (p *Printer) Print(data value.Value, usual string, retcode int) error {
+	p.Status.Clear()
 	name := cmp.Or(p.cfg.Text("output"), usual, "nested")
 	if err := output.Write(p.out, name, data, output.Options{Color: p.color, Retcode: retcode, Config: p.cfg.Opts}); err != nil {
 		return fmt.Errorf("print the result: %w", err)
@@ -81,11 +83,27 @@ func (p *Printer) Print(data value.Value, usual string, retcode int) error {
 
 // Close ends the output, and adds its own error to err.
 func (p *Printer) Close(err error) error {
+	p.Status.Clear()
 	if p.file == nil {
 		return err
 	}
 	if closeErr := p.file.Close(); closeErr != nil {
 		return &ExitError{ExitFailure, errors.Join(closeErr, err)}
 	}
+	return err
+}
+
+// PrintDocs describes the functions whose names begin with prefix.
+func PrintDocs(out io.Writer, table *module.Table, prefix string) error {
+	var docs strings.Builder
+	for _, function := range table.Functions() {
+		if strings.HasPrefix(function.Name, prefix) {
+			fmt.Fprintf(&docs, "%s:\n\n%s\n\n", function.Name, function.Help())
+		}
+	}
+	if docs.Len() == 0 {
+		return fmt.Errorf("No function's name begins with '%s'", prefix)
+	}
+	_, err := fmt.Fprint(out, docs.String())
 	return err
 }

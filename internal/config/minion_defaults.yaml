@@ -32,10 +32,8 @@ enable_fqdns_grains: false
 enable_gpu_grains: true
 enable_legacy_startup_events: true
 encryption_algorithm: "OAEP-SHA1"
-engines: []
 env_order: []
 event_match_type: "startswith"
-ext_job_cache: ""
 extension_modules: "/var/cache/salt/minion/extmods"
 extmod_blacklist: {}
 extmod_whitelist: {}
@@ -47,6 +45,7 @@ file_ignore_regex: []
 file_recv: false
 file_recv_max_size: 100
 file_roots: {"base": ["/srv/salt", "/srv/spm/salt"]}
+fileserver_backend: ["roots"]
 fileserver_followsymlinks: true
 fileserver_ignoresymlinks: false
 git_pillar_base: "master"
@@ -119,7 +118,6 @@ log_rotate_backup_count: 0
 loop_interval: 1
 master: "salt"
 master_alive_interval: 0
-master_failback: false
 master_failback_interval: 0
 master_finger: ""
 master_port: 4506
@@ -159,7 +157,6 @@ pillarenv: null
 pillarenv_from_saltenv: false
 ping_interval: 0
 pki_dir: "/etc/salt/pki/minion"
-process_count_max: -1
 proxy_host: ""
 proxy_password: ""
 proxy_port: 0
@@ -195,7 +192,6 @@ roots_update_interval: 60
 s3fs_update_interval: 60
 salt_cp_chunk_size: 65536
 saltenv: null
-schedule: {}
 scheduler_before_connect: false
 sign_pub_messages: false
 signing_algorithm: "PKCS1v15-SHA1"
@@ -203,8 +199,6 @@ sls_list: []
 snapper_states_config: "root"
 sock_dir: "/var/run/salt/minion"
 sock_pool_size: 1
-source_address: ""
-source_interface_name: ""
 source_publish_port: 0
 source_ret_port: 0
 ssh_merge_pillar: true
@@ -245,7 +239,6 @@ update_url: false
 user: "root"
 username: null
 verify_env: true
-verify_master_pubkey_sign: false
 whitelist_modules: []
 zmq_filtering: false
 zmq_monitor: false

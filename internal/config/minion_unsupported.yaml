@@ -1,9 +1,11 @@
 # Settings that Salt honours and Brine does not, with their defaults. Any other value gets a warning.
+beacons: {}
 cache_jobs: false
 cython_enable: false
 enable_zip_modules: false
+engines: []
+ext_job_cache: ""
 features: {}
-fileserver_backend: ["roots"]
 fips_mode: false
 gpg_cache: false
 grains_cache: false
@@ -11,18 +13,24 @@ grains_dirs: []
 id_function: {}
 log_granular_levels: {}
 log_rotate_max_bytes: 0
+master_failback: false
 master_tops: {}
 module_dirs: []
 module_executors: []
 modules_max_memory: -1
 outputter_dirs: []
 pillar_cache: false
+process_count_max: -1
 providers: {}
 range_server: "range:80"
 render_dirs: []
 returner_dirs: []
+schedule: {}
 snapper_states: false
+source_address: ""
+source_interface_name: ""
 states_dirs: []
 sudo_user: ""
 use_master_when_local: false
 utils_dirs: []
+verify_master_pubkey_sign: false

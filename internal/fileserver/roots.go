@@ -57,6 +57,13 @@ func NewRoots(cfg *config.Config, setting string) (*Roots, error) {
 	return r, nil
 }
 
+// Confined returns roots that serve only these folders, as one environment, and follow no link out of them.
+func (r *Roots) Confined(saltenv string, folders ...string) *Roots {
+	confined := *r
+	confined.envs, confined.folders, confined.followLinks = []string{saltenv}, map[string][]string{saltenv: folders}, false
+	return &confined
+}
+
 // Envs implements [module.Files].
 func (r *Roots) Envs(context.Context) ([]string, error) { return slices.Clone(r.envs), nil }
 
@@ -89,7 +96,7 @@ func (r *Roots) Fetch(_ context.Context, saltenv, name string) (module.File, err
 			}
 		}
 	}
-	return module.File{}, fmt.Errorf("salt://%s in saltenv '%s': %w", name, saltenv, fs.ErrNotExist)
+	return module.File{}, notFound(saltenv, name)
 }
 
 func isAbsent(err error) bool {

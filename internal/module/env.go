@@ -25,6 +25,8 @@ type Env struct {
 
 	// PillarErr is why the pillar could not be compiled. While it is set, no state runs.
 	PillarErr error
+	// PillarIsKept is set if Pillar was compiled before this job, so that a state run must ask for a fresh one.
+	PillarIsKept bool
 	// PillarOverride is the pillar that the command line gave, or nil.
 	PillarOverride *value.Dict
 	// LoadGrains computes the grains afresh.

@@ -11,7 +11,10 @@ import (
 // Job is one call from an operator, with all that it calls in turn.
 type Job struct {
 	ID string
+	// OnProgress, if set, hears of each state of a run as it begins.
+	OnProgress func(done, total int, stateID string)
 
+	refresh atomic.Bool
 	retcode atomic.Int64
 	shared  sync.Map // reflect.Type to a pointer to that type
 }
@@ -25,6 +28,12 @@ func (j *Job) SetRetcode(code int) { j.retcode.Store(int64(code)) }
 
 // Retcode returns what [Job.SetRetcode] last set, or 0.
 func (j *Job) Retcode() int { return int(j.retcode.Load()) }
+
+// RequestRefresh asks the minion that runs the job to load its grains and pillar again when the job ends.
+func (j *Job) RequestRefresh() { j.refresh.Store(true) }
+
+// WantsRefresh reports whether [Job.RequestRefresh] was called.
+func (j *Job) WantsRefresh() bool { return j.refresh.Load() }
 
 // Shared returns the job's one T, which starts as the zero value. A package keeps
 // what it learns during a job, such as the installed packages, in a type of its own.

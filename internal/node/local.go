@@ -17,7 +17,7 @@ type localUpstream struct {
 }
 
 func newLocalUpstream(env *module.Env) (*localUpstream, error) {
-	files, err := fileserver.NewRoots(env.Config, "file_roots")
+	files, err := fileserver.New(env.Config, env.Log)
 	if err != nil {
 		return nil, err
 	}

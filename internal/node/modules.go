@@ -7,6 +7,7 @@ import (
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/modules/cmd"
 	"github.com/brine-cm/brine/internal/modules/modulerun"
+	"github.com/brine-cm/brine/internal/modules/saltutil"
 	"github.com/brine-cm/brine/internal/modules/state"
 	"github.com/brine-cm/brine/internal/modules/sys"
 	"github.com/brine-cm/brine/internal/modules/test"
@@ -18,7 +19,7 @@ func Modules() []module.Module {
 }
 
 func coreModules() []module.Module {
-	return []module.Module{cmd.Module(), modulerun.Module(), state.Module(), sys.Module(), test.Module()}
+	return []module.Module{cmd.Module(), modulerun.Module(), saltutil.Module(), state.Module(), sys.Module(), test.Module()}
 }
 
 // enabledModules leaves out the functions that disable_modules and whitelist_modules forbid.

@@ -8,26 +8,28 @@ import (
 	"log/slog"
 	"strings"
 
+	"github.com/brine-cm/brine/internal/bus"
 	"github.com/brine-cm/brine/internal/config"
 	"github.com/brine-cm/brine/internal/grains"
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
+	"github.com/brine-cm/brine/internal/uplink"
 	"github.com/brine-cm/brine/internal/value"
 )
 
-// Options vary what [NewLocalEnv] builds.
+// Options vary what [NewEnv] builds.
 type Options struct {
 	JobID      string
 	SkipGrains bool
+	Grains     *value.Dict // if set, none are computed
 }
 
-// NewLocalEnv returns the Env of a job on a machine that has its own file and
-// pillar roots. A pillar that fails to compile is no error here: it is kept in
-// the Env, so that an operator can still look into why.
-func NewLocalEnv(ctx context.Context, cfg *config.Config, log *slog.Logger, options Options) (*module.Env, error) {
+// NewEnv returns the Env of a job, with this machine's own file roots and as yet no pillar.
+func NewEnv(ctx context.Context, cfg *config.Config, log *slog.Logger, options Options) (*module.Env, error) {
 	machine := host.New()
 	env := (&module.Env{
 		Config: cfg,
+		Grains: options.Grains,
 		Pillar: value.NewDict(),
 		Table:  module.NewTable(enabledModules(cfg)...),
 		Log:    log,
@@ -43,17 +45,42 @@ func NewLocalEnv(ctx context.Context, cfg *config.Config, log *slog.Logger, opti
 	if env.Upstream, err = newLocalUpstream(env); err != nil {
 		return nil, err
 	}
-	if env.Grains, err = env.LoadGrains(ctx); err != nil {
-		return nil, err
+	if env.Grains == nil {
+		if env.Grains, err = env.LoadGrains(ctx); err != nil {
+			return nil, err
+		}
 	}
 	if _, err := resolveSDB(ctx, env, cfg.Opts); err != nil {
 		return nil, err
 	}
+	return env, nil
+}
+
+// LoadPillar gives env its pillar. One that fails to compile is no error here: it
+// is kept in the Env, so that an operator can still look into why.
+func LoadPillar(ctx context.Context, env *module.Env) {
 	pillar, err := env.Upstream.Pillar(ctx, env.PillarRequest())
 	if env.PillarErr = err; pillar != nil {
 		env.Pillar = pillar
 	}
-	return env, nil
+}
+
+// UseMaster makes env take its files and pillar from a master, unless its file_client is local.
+func UseMaster(env *module.Env, master bus.Requester) {
+	if env.Config.Text("file_client") != "local" {
+		env.Upstream = uplink.NewUpstream(master, env.Config)
+	}
+}
+
+// CompilePillar compiles a minion's pillar from the roots of a master's env.
+func CompilePillar(ctx context.Context, env *module.Env, id string, request module.PillarRequest) (*value.Dict, error) {
+	minion := env.Fork()
+	minion.Config.Opts.Set("id", value.Str(id))
+	upstream, err := newLocalUpstream(minion)
+	if err != nil {
+		return nil, err
+	}
+	return upstream.Pillar(ctx, request)
 }
 
 // resolveSDB replaces each sdb:// URL among the settings by what it names.

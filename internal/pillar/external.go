@@ -66,10 +66,12 @@ func (c *compiler) external(ctx context.Context, name string, settings value.Val
 		return c.fromCommand(ctx, settings, pyjson.Load)
 	case "file_tree":
 		return c.fromFileTree(ctx, settings)
+	case "git":
+		return c.fromGit(ctx, settings)
 	case "stack":
 		return c.fromStack(ctx, settings, pillar)
 	}
-	return nil, errors.New("it is not supported; there are cmd_json, cmd_yaml, cmd_yamlex, file_tree and stack")
+	return nil, errors.New("it is not supported; there are cmd_json, cmd_yaml, cmd_yamlex, file_tree, git and stack")
 }
 
 // fromCommand reads the output of a shell command, in which %s is the minion's id.

@@ -14,8 +14,10 @@ const root = "github.com/brine-cm/brine/"
 // own layer and those below. docs/architecture.md shows the same table.
 var layers = [][]string{
 	{"cli"},
+	{"master", "minion", "runner"},
 	{"node"},
 	{"modules"},
+	{"uplink", "control", "store", "spool", "bus", "keys", "wire"},
 	{"state", "render", "pillar", "fileserver", "source", "grains", "match", "output"},
 	{"module", "host", "config", "logging", "tlsclient", "version"},
 	{"jinja", "yaml", "pyjson", "pyre", "shell", "charset", "value", "diag"},

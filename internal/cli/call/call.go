@@ -8,7 +8,6 @@ import (
 	"os"
 	"runtime/debug"
 	"runtime/pprof"
-	"strings"
 	"time"
 
 	"github.com/brine-cm/brine/internal/cli"
@@ -16,7 +15,9 @@ import (
 	"github.com/brine-cm/brine/internal/logging"
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/node"
+	"github.com/brine-cm/brine/internal/uplink"
 	"github.com/brine-cm/brine/internal/value"
+	"github.com/brine-cm/brine/internal/wire"
 )
 
 const saltName = "salt-call"
@@ -52,7 +53,7 @@ func run(ctx context.Context, in cli.Invocation) error {
 		return err
 	}
 	if f.IsOn("doc") {
-		return printDocs(in, env, f.Arg(0))
+		return cli.PrintDocs(in.Stdout, env.Table, f.Arg(0))
 	}
 	printer, err := f.NewPrinter(env.Config)
 	if err != nil {
@@ -61,7 +62,15 @@ func run(ctx context.Context, in cli.Invocation) error {
 	if f.IsOn("grains") {
 		return printer.Close(printer.Print(value.DictOf("local", env.Grains), "", 0))
 	}
-	return printer.Close(callFunction(ctx, env, f, printer))
+	var master *uplink.Link
+	if uplink.HasMaster(env.Config) {
+		if master, err = signIn(ctx, env); err != nil {
+			return printer.Close(err)
+		}
+		defer master.Close()
+	}
+	node.LoadPillar(ctx, env)
+	return printer.Close(callFunction(ctx, env, f, printer, master))
 }
 
 func newEnv(ctx context.Context, in cli.Invocation, f *flags) (*module.Env, error) {
@@ -73,26 +82,28 @@ func newEnv(ctx context.Context, in cli.Invocation, f *flags) (*module.Env, erro
 	if err != nil {
 		return nil, fmt.Errorf("Error in the configuration: %w", err)
 	}
-	log, err := logging.New(cfg, in.Stderr)
+	log, err := logging.New(cfg, cli.OverStatus(in.Stderr))
 	if err != nil {
 		return nil, in.UsageError(err)
 	}
 	for _, warning := range warnings {
 		log.WarnContext(ctx, warning)
 	}
-	if cfg.Text("file_client") != "local" && cfg.Text("master_type") != "disable" && !cfg.Bool("local") && !f.IsOn("doc") && !f.IsOn("grains") {
-		return nil, &cli.ExitError{Status: cli.ExitUnavailable, Err: errors.New("Brine does not support a master: pass --local, or set 'file_client: local'")}
-	}
-	return node.NewLocalEnv(ctx, cfg, log, node.Options{JobID: module.NewJobID(time.Now()), SkipGrains: f.IsOn("skip-grains")})
+	return node.NewEnv(ctx, cfg, log, node.Options{JobID: module.NewJobID(time.Now()), SkipGrains: f.IsOn("skip-grains")})
 }
 
-func callFunction(ctx context.Context, env *module.Env, f *flags, printer *cli.Printer) error {
+func callFunction(ctx context.Context, env *module.Env, f *flags, printer *cli.Printer, master *uplink.Link) error {
 	name, words := f.Arg(0), f.Args()[1:]
 	function, err := env.Table.Function(env, name)
 	if err != nil {
 		return &cli.ExitError{Status: cli.ExitNoFunction, Err: err}
 	}
+	env.Job.OnProgress = func(done, total int, stateID string) { printer.Status.Show("[%d/%d] %s", done, total, stateID) }
 	result, retcode, err := env.RunJob(ctx, name, module.ParseArgs(words, f.verbatim))
+	printer.Status.Clear()
+	if master != nil && err == nil && env.Config.Bool("pub_ret") {
+		report(ctx, env, master, wire.NewCall(name, module.ParseArgs(words, f.verbatim)), wire.Return{Value: wire.Pack(result), Retcode: retcode, Outputter: function.Outputter})
+	}
 	if _, ok := errors.AsType[*module.ArgumentError](err); ok {
 		return fmt.Errorf("Passed invalid arguments: %w\n\nUsage:\n%s", err, function.Help())
 	} else if err != nil {
@@ -116,20 +127,6 @@ func callFunction(ctx context.Context, env *module.Env, f *flags, printer *cli.P
 		retcode = cli.ExitFailure
 	}
 	return cli.Exit(retcode)
-}
-
-func printDocs(in cli.Invocation, env *module.Env, prefix string) error {
-	var docs strings.Builder
-	for _, function := range env.Table.Functions() {
-		if strings.HasPrefix(function.Name, prefix) {
-			fmt.Fprintf(&docs, "%s:\n\n%s\n\n", function.Name, function.Help())
-		}
-	}
-	if docs.Len() == 0 {
-		return fmt.Errorf("No function's name begins with '%s'", prefix)
-	}
-	_, err := fmt.Fprint(in.Stdout, docs.String())
-	return err
 }
 
 func startProfile(dir string) (stop func(), err error) {

@@ -2,7 +2,6 @@ package call
 
 import (
 	"cmp"
-	"fmt"
 	"path/filepath"
 
 	"github.com/brine-cm/brine/internal/cli"
@@ -12,16 +11,6 @@ import (
 type flags struct {
 	*cli.Flags
 	fileRoots, pillarRoots, verbatim []string
-}
-
-// refusedFlags are Salt's flags that Brine does not support.
-var refusedFlags = []struct{ name, short, reason string }{
-	{"module-dirs", "m", "Python modules"},
-	{"states-dir", "", "Python states"},
-	{"return", "", "returners"},
-	{"proxyid", "", "proxy minions"},
-	{"module-executors", "", "executors"},
-	{"executor-opts", "", "executors"},
 }
 
 func newFlags(in cli.Invocation) *flags {
@@ -50,20 +39,15 @@ func newFlags(in cli.Invocation) *flags {
 	f.Bool("refresh-grains-cache", false, "Accepted for Salt's sake: grains are never cached.")
 	f.Bool("no-return-event", false, "Send the master no event for the return.")
 	f.Bool("hard-crash", false, "Accepted for Salt's sake: errors are always reported with their cause.")
-	for _, refused := range refusedFlags {
-		f.StringP(refused.name, refused.short, "", "")
-		f.Lookup(refused.name).Hidden = true
-	}
+	f.Refuse("Python modules", "module-dirs,m", "states-dir")
+	f.Refuse("returners", "return")
+	f.Refuse("proxy minions", "proxyid")
+	f.Refuse("executors", "module-executors", "executor-opts")
 	return f
 }
 
 // settings returns what the command line overrides in the configuration.
 func (f *flags) settings() (*value.Dict, error) {
-	for _, refused := range refusedFlags {
-		if f.Changed(refused.name) {
-			return nil, fmt.Errorf("--%s: Brine does not support %s", refused.name, refused.reason)
-		}
-	}
 	settings := f.Settings()
 	settings.Set("__cli", value.Str(saltName))
 	if f.IsOn("local") {

@@ -39,13 +39,14 @@ func (r run) apply(ctx context.Context, outer *module.Env, w *host.Writer) (valu
 		return value.Of(refusal), nil
 	}
 	return r.within(ctx, outer, func(env *module.Env) (any, error) {
+		warnOfPython(ctx, env)
 		chunks, err := r.compile(ctx, env)
 		if empty, ok := errors.AsType[noStatesError](err); ok {
 			return noStates(empty.reason), nil
 		} else if err != nil {
 			return nil, err
 		}
-		options := engine.Options{DryRun: env.Config.Bool("test"), Mock: r.Mock, Only: r.only, Proceed: pausesOf(env, env.Job.ID).proceed}
+		options := engine.Options{DryRun: env.Config.Bool("test"), Mock: r.Mock, Only: r.only, Proceed: reportProgress(env, len(chunks))}
 		results := engine.Run(ctx, env, w, chunks, options)
 		if ctx.Err() != nil {
 			env.Log.ErrorContext(ctx, fmt.Sprintf("The run was interrupted after %d of %d states", len(results), len(chunks)))
@@ -55,6 +56,27 @@ func (r run) apply(ctx context.Context, outer *module.Env, w *host.Writer) (valu
 		}
 		return results, nil
 	})
+}
+
+// reportProgress returns the engine's hook for the start of a state.
+func reportProgress(env *module.Env, total int) func(context.Context, *module.Chunk) bool {
+	pauses, begun := pausesOf(env, env.Job.ID), 0
+	return func(ctx context.Context, chunk *module.Chunk) bool {
+		if env.Job.OnProgress != nil {
+			env.Job.OnProgress(min(begun, total), total, chunk.ID)
+		}
+		begun++
+		return pauses.proceed(ctx, chunk)
+	}
+}
+
+// warnOfPython names the plug-ins whose absence could change a run without failing it.
+func warnOfPython(ctx context.Context, env *module.Env) {
+	for _, kind := range []string{"grains", "modules", "states"} {
+		if err := module.RefusePython(ctx, env.Upstream, env.Saltenv(), kind); errors.Is(err, module.ErrPython) {
+			env.Log.WarnContext(ctx, err.Error())
+		}
+	}
 }
 
 func noStates(reason string) engine.Results {

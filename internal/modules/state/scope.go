@@ -51,7 +51,8 @@ func (a scopeArgs) scope(ctx context.Context, outer *module.Env) (*module.Env, e
 			return nil, err
 		}
 	}
-	if value.Truth(a.Pillar) || env.Config.Text("pillarenv") != outer.Config.Text("pillarenv") {
+	if env.PillarIsKept || value.Truth(a.Pillar) || env.Config.Text("pillarenv") != outer.Config.Text("pillarenv") {
+		env.PillarIsKept = false
 		env.Pillar, env.PillarErr = env.Upstream.Pillar(ctx, env.PillarRequest())
 	}
 	if env.PillarErr != nil {

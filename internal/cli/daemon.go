@@ -1,0 +1,130 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"os"
+	"os/exec"
+	"os/user"
+	"path/filepath"
+	"strconv"
+	"syscall"
+
+	"github.com/brine-cm/brine/internal/config"
+	"github.com/brine-cm/brine/internal/host"
+	"github.com/brine-cm/brine/internal/logging"
+)
+
+// AddDaemonFlags adds the flags that [Flags.Serve] reads.
+func (f *Flags) AddDaemonFlags() {
+	f.Setting("user", "u", "user", "Run as this `USER`.")
+	f.BoolP("daemon", "d", false, "Run in the background.")
+	f.Setting("pid-file", "", "pidfile", "Write the process id to this `FILE`.")
+	f.Bool("disable-keepalive", false, "Accepted for Salt's sake: no process watches this one.")
+}
+
+// detachedMark is in the environment of the process that --daemon starts.
+const detachedMark = "BRINE_DETACHED"
+
+// Serve runs a daemon as the configured user, unless one is running already with the same cachedir.
+func (f *Flags) Serve(ctx context.Context, cfg *config.Config, warnings []string, serve func(context.Context, *config.Config, *slog.Logger) error) error {
+	if f.IsOn("daemon") && os.Getenv(detachedMark) == "" {
+		return detach(ctx)
+	}
+	log, err := logging.New(cfg, f.in.Stderr)
+	if err != nil {
+		return f.in.UsageError(err)
+	}
+	lock, err := lockCache(cfg)
+	if err = errors.Join(err, os.Unsetenv(detachedMark)); err != nil {
+		return err
+	}
+	defer lock.Close()
+	for _, warning := range warnings {
+		log.WarnContext(ctx, warning)
+	}
+	pidfile := cfg.Text("pidfile")
+	if err := errors.Join(os.MkdirAll(filepath.Dir(pidfile), 0o755), host.New().WriteText(pidfile, strconv.Itoa(os.Getpid()), host.Attributes{})); err != nil {
+		log.WarnContext(ctx, "The pidfile was not written: "+err.Error())
+	}
+	defer os.Remove(pidfile)
+	if err := becomeUser(cfg); err != nil {
+		return fmt.Errorf("run as the user '%s': %w", cfg.Text("user"), err)
+	}
+	if err := serve(ctx, cfg, log); err != nil {
+		log.Log(ctx, logging.LevelCritical, err.Error())
+		return Exit(ExitFailure)
+	}
+	return nil
+}
+
+func detach(ctx context.Context) error {
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	daemon := exec.CommandContext(context.WithoutCancel(ctx), self)
+	daemon.Args, daemon.Env = os.Args, append(os.Environ(), detachedMark+"=1")
+	daemon.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	return daemon.Start()
+}
+
+func lockCache(cfg *config.Config) (*os.File, error) {
+	if err := os.MkdirAll(cfg.CachePath(), 0o755); err != nil {
+		return nil, fmt.Errorf("%w; without root, set root_dir to a folder of your own", err)
+	}
+	lock, err := os.OpenFile(cfg.CachePath("daemon.lock"), os.O_RDWR|os.O_CREATE|syscall.O_NOFOLLOW, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	if err := syscall.Flock(int(lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); err != nil {
+		return nil, errors.Join(fmt.Errorf("An instance is already running, with the cachedir %s", cfg.CachePath()), lock.Close())
+	}
+	return lock, nil
+}
+
+// becomeUser gives up root, after handing the daemon's folders to its user.
+func becomeUser(cfg *config.Config) error {
+	if os.Geteuid() != 0 || cfg.Text("user") == "root" {
+		return nil
+	}
+	account, err := user.Lookup(cfg.Text("user"))
+	if err != nil {
+		return err
+	}
+	names, err := account.GroupIds()
+	if err != nil {
+		return err
+	}
+	ids := make([]int, len(names)+2)
+	for i, name := range append([]string{account.Uid, account.Gid}, names...) {
+		if ids[i], err = strconv.Atoi(name); err != nil {
+			return err
+		}
+	}
+	uid, gid := ids[0], ids[1]
+	for _, setting := range []string{"pki_dir", "cachedir", "sock_dir"} {
+		if err := handOver(cfg.Text(setting), uid, gid); err != nil {
+			return err
+		}
+	}
+	return errors.Join(syscall.Setgroups(ids[1:]), syscall.Setgid(gid), syscall.Setuid(uid), os.Setenv("HOME", account.HomeDir))
+}
+
+// handOver works within an [os.Root], since the user may have left links in the folder.
+func handOver(dir string, uid, gid int) error {
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return err
+	}
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	return fs.WalkDir(root.FS(), ".", func(path string, _ fs.DirEntry, err error) error {
+		return errors.Join(err, root.Lchown(path, uid, gid))
+	})
+}

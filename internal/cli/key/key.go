@@ -1,0 +1,113 @@
+// Package key is the command salt-key.
+package key
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/brine-cm/brine/internal/cli"
+	"github.com/brine-cm/brine/internal/config"
+	"github.com/brine-cm/brine/internal/keys"
+)
+
+const (
+	saltName = "salt-key"
+	summary  = "List, accept, reject and delete minions' keys (salt-key)."
+)
+
+// Command returns the command.
+func Command() cli.Command {
+	return cli.Command{Name: "key", SaltName: saltName, Summary: summary, Run: run}
+}
+
+// keyring is one use of salt-key.
+type keyring struct {
+	in      cli.Invocation
+	flags   *cli.Flags
+	cfg     *config.Config
+	folder  keys.Folder
+	printer *cli.Printer
+}
+
+// action is a flag that takes a glob, and its twin that stands for every key.
+type action struct {
+	name, short, usage string
+	do                 func(k *keyring, ctx context.Context, pattern string) error
+}
+
+var actions = []action{
+	{"accept", "a", "Accept", (*keyring).accept},
+	{"reject", "r", "Reject", (*keyring).reject},
+	{"delete", "d", "Delete", (*keyring).remove},
+	{"print", "p", "Print", (*keyring).print},
+	{"finger", "f", "Print the fingerprints of", (*keyring).finger},
+}
+
+func newFlags(in cli.Invocation) *cli.Flags {
+	f := cli.NewFlags(in, "[options]", summary)
+	f.AddSaltFlags(saltName)
+	f.StringP("list", "l", "all", "List the keys of this `KIND`: accepted, unaccepted, rejected, denied or all.")
+	f.BoolP("list-all", "L", false, "List all keys.")
+	for _, a := range actions {
+		f.StringP(a.name, a.short, "", a.usage+" the keys that match this `GLOB`, or a list of them joined by commas.")
+		f.BoolP(a.name+"-all", strings.ToUpper(a.short), false, a.usage+" all keys.")
+	}
+	for _, kind := range []string{"accepted", "rejected", "denied", "all"} {
+		f.Bool("include-"+kind, false, "Accept or reject "+kind+" keys too, not only pending ones.")
+	}
+	f.BoolP("yes", "y", false, "Do not ask.")
+	f.BoolP("quiet", "q", false, "Print nothing.")
+	f.String("gen-keys", "", "Make a pair of keys with this `NAME`, to preseed a minion.")
+	f.String("gen-keys-dir", ".", "Put them in this `DIR`.")
+	f.Setting("keysize", "", "keysize", "Give them this many `BITS`.")
+	f.Setting("user", "u", "user", "Accepted for Salt's sake: a key keeps its owner, whatever the `USER`.")
+	f.String("rotate-aes-key", "", "Accepted for Salt's sake: minions share no key.")
+	f.Bool("hard-crash", false, "Accepted for Salt's sake: errors are always reported with their cause.")
+	f.Refuse("signed master keys", "gen-signature", "priv", "signature-path", "pub", "auto-create")
+	f.Refuse("keeping the facts of a deleted minion", "preserve-minions")
+	f.AddOutputFlags()
+	return f
+}
+
+func run(ctx context.Context, in cli.Invocation) (err error) {
+	if slices.Contains(in.Args, "-q") || slices.Contains(in.Args, "--quiet") {
+		in.Stdout = io.Discard
+	}
+	k := &keyring{in: in, flags: newFlags(in)}
+	if done, err := k.flags.Read(); done {
+		return err
+	}
+	if k.flags.NArg() > 0 {
+		return in.UsageError(fmt.Errorf("unexpected argument '%s'; put a glob in quotes", k.flags.Arg(0)))
+	}
+	if k.cfg, _, err = k.flags.LoadMaster(); err != nil {
+		return err
+	}
+	if name := k.flags.Text("gen-keys"); name != "" {
+		dir := k.flags.Text("gen-keys-dir")
+		return errors.Join(os.MkdirAll(dir, 0o700), keys.Generate(dir, name, k.cfg.Int("keysize")))
+	}
+	k.folder = keys.Folder(k.cfg.Text("pki_dir"))
+	if k.printer, err = k.flags.NewPrinter(k.cfg); err != nil {
+		return err
+	}
+	return k.printer.Close(k.act(ctx))
+}
+
+func (k *keyring) act(ctx context.Context) error {
+	chosen := slices.DeleteFunc(slices.Clone(actions), func(a action) bool { return !k.flags.Changed(a.name) && !k.flags.IsOn(a.name+"-all") })
+	switch {
+	case len(chosen) == 0:
+		return k.list(k.flags.Text("list"))
+	case len(chosen) > 1:
+		return k.in.UsageError(errors.New("choose one action"))
+	case k.flags.Changed(chosen[0].name):
+		return chosen[0].do(k, ctx, k.flags.Text(chosen[0].name))
+	}
+	return chosen[0].do(k, ctx, "*")
+}

@@ -1,0 +1,41 @@
+// Package master is the command salt-master.
+package master
+
+import (
+	"context"
+
+	"github.com/brine-cm/brine/internal/cli"
+	"github.com/brine-cm/brine/internal/master"
+	"github.com/brine-cm/brine/internal/master/pillarpool"
+)
+
+const (
+	saltName = "salt-master"
+	summary  = "Serve a fleet of minions (salt-master)."
+)
+
+// Command returns the command.
+func Command() cli.Command {
+	return cli.Command{Name: "master", SaltName: saltName, Summary: summary, Run: run}
+}
+
+// WorkerCommand returns the command with which the master compiles pillar.
+func WorkerCommand() cli.Command {
+	return cli.Command{Name: pillarpool.WorkerCommand, Run: func(ctx context.Context, in cli.Invocation) error {
+		return pillarpool.Work(ctx, in.Stdin, in.Stdout, in.Stderr)
+	}}
+}
+
+func run(ctx context.Context, in cli.Invocation) error {
+	f := cli.NewFlags(in, "[options]", summary)
+	f.AddSaltFlags(saltName)
+	f.AddDaemonFlags()
+	if done, err := f.Read(); done {
+		return err
+	}
+	cfg, warnings, err := f.LoadMaster()
+	if err != nil {
+		return err
+	}
+	return f.Serve(ctx, cfg, warnings, master.Run)
+}

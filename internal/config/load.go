@@ -1,0 +1,116 @@
+package config
+
+import (
+	"cmp"
+	"context"
+	_ "embed"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/brine-cm/brine/internal/value"
+	"github.com/brine-cm/brine/internal/yaml"
+)
+
+var (
+	//go:embed minion_defaults.yaml
+	minionDefaults string
+	//go:embed minion_unsupported.yaml
+	minionUnsupported string
+	//go:embed master_defaults.yaml
+	masterDefaults string
+	//go:embed master_unsupported.yaml
+	masterUnsupported string
+)
+
+// DefaultDir is where the configuration is, unless -c or SALT_CONFIG_DIR says otherwise.
+const DefaultDir = "/etc/salt"
+
+// MinionDefaults returns the settings of a minion that has no configuration file.
+func MinionDefaults() *Config { return &Config{Opts: parseEmbedded(minionDefaults, minionUnsupported)} }
+
+// MasterDefaults returns the settings of a master that has no configuration file.
+// They hold a minion's too, since pillar templates call a minion's functions.
+func MasterDefaults() *Config {
+	return &Config{Opts: parseEmbedded(minionDefaults, minionUnsupported, masterDefaults, masterUnsupported)}
+}
+
+// UnsupportedMinionSettings returns the settings that only work with their default, and those defaults.
+func UnsupportedMinionSettings() *value.Dict { return parseEmbedded(minionUnsupported) }
+
+// UnsupportedMasterSettings is [UnsupportedMinionSettings] for a master.
+func UnsupportedMasterSettings() *value.Dict { return parseEmbedded(masterUnsupported) }
+
+func parseEmbedded(texts ...string) *value.Dict {
+	all := value.NewDict()
+	for _, text := range texts {
+		data, err := yaml.LoadString(text)
+		settings, ok := data.(*value.Dict)
+		if !ok {
+			panic(fmt.Sprint("config: the embedded defaults are malformed: ", err))
+		}
+		all.Update(settings)
+	}
+	return all
+}
+
+// LoadMinion reads a minion's configuration from dir, or from the usual place
+// for "". Settings in flags, which may be nil, win over the files. The warnings
+// name what was set and will have no effect.
+func LoadMinion(ctx context.Context, dir string, flags *value.Dict) (cfg *Config, warnings []string, err error) {
+	cfg = MinionDefaults()
+	if warnings, err = cfg.load("minion", dir, flags, UnsupportedMinionSettings()); err != nil {
+		return nil, nil, err
+	}
+	return cfg, warnings, cfg.settle(cfg.settleID(ctx))
+}
+
+// LoadMaster is [LoadMinion] for a master.
+func LoadMaster(dir string, flags *value.Dict) (cfg *Config, warnings []string, err error) {
+	cfg = MasterDefaults()
+	if warnings, err = cfg.load("master", dir, flags, UnsupportedMasterSettings()); err != nil {
+		return nil, nil, err
+	}
+	if cfg.ID() == "" {
+		var name string
+		name, err = os.Hostname()
+		cfg.Opts.Set("id", value.Str(name+"_master"))
+	}
+	return cfg, warnings, cfg.settle(err)
+}
+
+func (c *Config) load(role, dir string, flags, unsupported *value.Dict) (warnings []string, err error) {
+	path := filepath.Join(cmp.Or(dir, os.Getenv("SALT_CONFIG_DIR"), DefaultDir), role)
+	if dir == "" {
+		path = cmp.Or(os.Getenv("SALT_"+strings.ToUpper(role)+"_CONFIG"), path)
+	}
+	if path, err = filepath.Abs(path); err != nil {
+		return nil, err
+	}
+	written, err := ReadFiles(path, c.Text("default_include"))
+	if err != nil {
+		return nil, err
+	}
+	written.Update(flags)
+	c.Opts.Update(written)
+	c.Opts.Update(value.DictOf("conf_file", path, "config_dir", filepath.Dir(path), "__role", role, "hash_type", strings.ToLower(c.Text("hash_type"))))
+	if value.IsNone(c.Get("saltenv")) {
+		c.Opts.Set("saltenv", c.Get("environment")) // its former name
+	}
+	for key, usual := range unsupported.Named() {
+		if set := written.Get(key); value.Truth(set) && !value.Equal(set, usual) {
+			warnings = append(warnings, fmt.Sprintf("The setting '%s' has no effect: Brine does not support it", key))
+		}
+	}
+	return warnings, nil
+}
+
+// settle completes the paths, which may depend on the id.
+func (c *Config) settle(idErr error) error {
+	if err := errors.Join(idErr, c.expandRoots("file_roots"), c.expandRoots("pillar_roots"), c.settlePaths()); err != nil {
+		return fmt.Errorf("%s: %w", c.Text("conf_file"), err)
+	}
+	return nil
+}

@@ -1,0 +1,101 @@
+// Package keys holds identities: a node's RSA key, and the master's folders of
+// minion keys. Both are laid out as Salt's pki/, so accepted keys survive a switch.
+package keys
+
+import (
+	"cmp"
+	"crypto/rand"
+	"crypto/rsa"
+	"crypto/x509"
+	"encoding/pem"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/brine-cm/brine/internal/host"
+)
+
+const leastBits = 2048
+
+// LoadIdentity reads dir/name.pem. If there is none, it makes one, with name.pub beside it.
+func LoadIdentity(dir, name string, bits int) (*rsa.PrivateKey, error) {
+	path := filepath.Join(dir, name+".pem")
+	text, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		if err := Generate(dir, name, bits); err != nil && !errors.Is(err, fs.ErrExist) { // another process was first
+			return nil, err
+		}
+		text, err = os.ReadFile(path)
+	}
+	if err != nil {
+		return nil, err
+	}
+	key, err := parsePrivate(text)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	if public := filepath.Join(dir, name+".pub"); !host.New().Exists(public) {
+		err = writeKey(public, Encode(&key.PublicKey))
+	}
+	return key, err
+}
+
+// Generate makes dir/name.pem and dir/name.pub. It never replaces a private key.
+func Generate(dir, name string, bits int) error {
+	key, err := rsa.GenerateKey(rand.Reader, max(bits, leastBits))
+	if err = cmp.Or(err, os.MkdirAll(filepath.Dir(dir), 0o755), os.MkdirAll(dir, 0o700)); err != nil {
+		return err
+	}
+	path := filepath.Join(dir, name+".pem")
+	draft := path + "." + rand.Text()
+	text := pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(key)})
+	if err := host.New().WriteText(draft, string(text), host.Attributes{Mode: new(host.Mode(0o400))}); err != nil {
+		return err
+	}
+	defer os.Remove(draft)
+	if err := os.Link(draft, path); err != nil {
+		return err
+	}
+	return writeKey(filepath.Join(dir, name+".pub"), Encode(&key.PublicKey))
+}
+
+func writeKey(path, text string) error {
+	return host.New().WriteText(path, text, host.Attributes{Mode: new(host.Mode(0o644))})
+}
+
+func parsePrivate(text []byte) (*rsa.PrivateKey, error) {
+	block, _ := pem.Decode(text)
+	if block == nil || strings.Contains(block.Type+block.Headers["Proc-Type"], "ENCRYPTED") {
+		return nil, errors.New("it is not a PEM key without a passphrase")
+	}
+	if key, err := x509.ParsePKCS1PrivateKey(block.Bytes); err == nil {
+		return key, nil
+	}
+	parsed, err := x509.ParsePKCS8PrivateKey(block.Bytes)
+	if key, ok := parsed.(*rsa.PrivateKey); ok {
+		return key, nil
+	}
+	return nil, cmp.Or(err, errors.New("it is not an RSA key"))
+}
+
+// Encode returns a public key as Salt writes it.
+func Encode(key *rsa.PublicKey) string {
+	der, _ := x509.MarshalPKIXPublicKey(key) // it takes every RSA key
+	return string(pem.EncodeToMemory(&pem.Block{Type: "PUBLIC KEY", Bytes: der}))
+}
+
+// holds reports whether text is the PEM of key.
+func holds(text []byte, key *rsa.PublicKey) bool {
+	block, _ := pem.Decode(text)
+	if block == nil {
+		return false
+	}
+	if parsed, err := x509.ParsePKIXPublicKey(block.Bytes); err == nil {
+		return key.Equal(parsed)
+	}
+	parsed, err := x509.ParsePKCS1PublicKey(block.Bytes)
+	return err == nil && key.Equal(parsed)
+}

@@ -1,0 +1,126 @@
+// Package acl decides who may send which job to which minions, by publisher_acl and its blacklist.
+package acl
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/brine-cm/brine/internal/config"
+	"github.com/brine-cm/brine/internal/match"
+	"github.com/brine-cm/brine/internal/module"
+	"github.com/brine-cm/brine/internal/value"
+	"github.com/brine-cm/brine/internal/wire"
+)
+
+// ErrDenied is wrapped by every refusal.
+var ErrDenied = errors.New("permission denied")
+
+// User is an account on the master's machine.
+type User struct {
+	Name       string
+	Privileged bool // root, or the account that the master runs as
+}
+
+// Admit refuses what the blacklist bars, and a user who has no grant at all.
+func Admit(cfg *config.Config, user User, calls []wire.Call) error {
+	blacklist := cfg.Dict("publisher_acl_blacklist")
+	bars := func(key, name string) bool {
+		return slices.ContainsFunc(value.Strings(blacklist.Get(key)), func(pattern string) bool { return match.Name(pattern, name) })
+	}
+	if bars("users", user.Name) {
+		return fmt.Errorf("%w: publisher_acl_blacklist bars the user %s", ErrDenied, user.Name)
+	}
+	for _, call := range calls {
+		if bars("modules", call.Function) {
+			return fmt.Errorf("%w: publisher_acl_blacklist bars %s", ErrDenied, call.Function)
+		}
+	}
+	if !user.Privileged && len(grantsOf(cfg, user)) == 0 {
+		return fmt.Errorf("%w: publisher_acl grants %s nothing", ErrDenied, user.Name)
+	}
+	return nil
+}
+
+// Authorize refuses the calls unless the user may make every one of them on the minion.
+func Authorize(cfg *config.Config, user User, calls []wire.Call, minion match.Subject) error {
+	if user.Privileged {
+		return nil
+	}
+	var rules []value.Value
+	for _, grant := range grantsOf(cfg, user) {
+		byTarget, limited := grant.(*value.Dict)
+		if !limited {
+			rules = append(rules, grant)
+		}
+		for target, functions := range byTarget.All() {
+			if selected, err := minion.Matches("compound", target); selected && err == nil {
+				rules = append(rules, value.Listify(functions)...)
+			}
+		}
+	}
+	for _, call := range calls {
+		if !slices.ContainsFunc(rules, func(rule value.Value) bool { return allows(rule, call) }) {
+			return fmt.Errorf("%w: publisher_acl does not let %s run this %s on %s", ErrDenied, user.Name, call.Function, minion.ID)
+		}
+	}
+	return nil
+}
+
+func grantsOf(cfg *config.Config, user User) (grants []value.Value) {
+	for pattern, listed := range cfg.Dict("publisher_acl").Named() {
+		if match.Name(pattern, user.Name) {
+			grants = append(grants, value.Listify(listed)...)
+		}
+	}
+	return grants
+}
+
+// allows reads a rule: a function's pattern, or a mapping from that to limits on the arguments.
+func allows(rule value.Value, call wire.Call) bool {
+	if pattern, ok := rule.(value.Str); ok {
+		return match.Whole(string(pattern), call.Function)
+	}
+	limited, _ := rule.(*value.Dict)
+	args, err := call.Args()
+	for pattern, limits := range limited.Named() {
+		if limits, ok := limits.(*value.Dict); ok && err == nil && match.Whole(pattern, call.Function) && withinLimits(limits, args) {
+			return true
+		}
+	}
+	return false
+}
+
+// withinLimits refuses any argument that the limits do not mention, since one such as
+// env or shell could undo them.
+func withinLimits(limits *value.Dict, args module.Args) bool {
+	positional, keywords := value.Listify(limits.Get("args")), limits.Dict("kwargs")
+	if len(args.Positional) > len(positional) {
+		return false
+	}
+	for name := range args.Keywords.Named() {
+		if !keywords.Has(name) {
+			return false
+		}
+	}
+	for i, pattern := range positional {
+		var given value.Value
+		if i < len(args.Positional) {
+			given = args.Positional[i]
+		}
+		if !fits(pattern, given) {
+			return false
+		}
+	}
+	for name, pattern := range keywords.Named() {
+		if !fits(pattern, args.Keywords.Get(name)) {
+			return false
+		}
+	}
+	return true
+}
+
+// fits matches from the argument's start, as Salt does. An empty pattern takes anything.
+func fits(pattern, given value.Value) bool {
+	return value.IsNone(pattern) || pattern == value.Str("") || (given != nil && match.Start(value.String(pattern), value.String(given)))
+}

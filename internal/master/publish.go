@@ -1,0 +1,154 @@
+package master
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/brine-cm/brine/internal/control"
+	"github.com/brine-cm/brine/internal/keys"
+	"github.com/brine-cm/brine/internal/master/acl"
+	"github.com/brine-cm/brine/internal/match"
+	"github.com/brine-cm/brine/internal/module"
+	"github.com/brine-cm/brine/internal/store"
+	"github.com/brine-cm/brine/internal/value"
+	"github.com/brine-cm/brine/internal/wire"
+)
+
+// resolve returns the minions that a request selects, if the user may send its job to every one.
+func (m *master) resolve(ctx context.Context, user acl.User, request control.Request) (selected []wire.MinionID, err error) {
+	target, err := request.Job.Target.Unpack()
+	if err = errors.Join(err, acl.Admit(m.cfg, user, request.Job.Calls)); err != nil {
+		return nil, err
+	}
+	accepted, err := m.keys.List(keys.Accepted)
+	if err != nil {
+		return nil, err
+	}
+	needsFacts := !user.Privileged || !slices.Contains([]string{"glob", "list", "pcre"}, request.Job.TargetType)
+	for _, id := range accepted {
+		if request.Only != nil && !slices.Contains(request.Only, id) {
+			continue
+		}
+		subject := match.Subject{ID: string(id), Nodegroups: m.cfg.Dict("nodegroups")}
+		if needsFacts {
+			facts, err := m.store.Facts(ctx, id)
+			if err != nil {
+				return nil, err
+			}
+			subject.Grains, subject.Pillar = facts.Grains.Dict(), facts.Pillar.Dict()
+		}
+		asTargeted := subject
+		asTargeted.Delimiter = request.Delimiter // which must not change how a grant reads
+		matches, err := asTargeted.Matches(request.Job.TargetType, target)
+		if matches && err == nil {
+			selected, err = append(selected, id), acl.Authorize(m.cfg, user, request.Job.Calls, subject)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return selected, nil
+}
+
+// strangers returns the ids that a list target names and that have no accepted key.
+func strangers(job wire.Job, selected []wire.MinionID) (unknown []wire.MinionID) {
+	if job.TargetType != "list" {
+		return nil
+	}
+	target, _ := job.Target.Unpack() // resolve has read it
+	for name := range strings.SplitSeq(strings.Join(value.Strings(target), ","), ",") {
+		id, err := wire.ParseMinionID(strings.TrimSpace(name))
+		if _, known := slices.BinarySearch(selected, id); err == nil && !known && !slices.Contains(unknown, id) {
+			unknown = append(unknown, id)
+		}
+	}
+	return unknown
+}
+
+// publish records a job, and then offers it.
+func (m *master) publish(ctx context.Context, user acl.User, request control.Request) (control.Update, error) {
+	if len(request.Job.Calls) == 0 {
+		return control.Update{}, errors.New("the job calls no function")
+	}
+	selected, err := m.resolve(ctx, user, request)
+	if err != nil || len(selected) == 0 {
+		return control.Update{}, err
+	}
+	targets, err := m.plan(ctx, selected, request)
+	if err != nil {
+		return control.Update{}, err
+	}
+	job := request.Job
+	if !user.Privileged || job.User == "" { // root may say whose sudo it is
+		job.User = user.Name
+	}
+	for err = store.ErrJobExists; errors.Is(err, store.ErrJobExists); {
+		job.ID = wire.JobID(module.NewJobID(time.Now()))
+		err = m.store.AddJob(job, targets)
+	}
+	if err != nil {
+		return control.Update{}, fmt.Errorf("the job was not sent, since it could not be recorded: %w", err)
+	}
+	notice, answer := wire.Notice{ID: job.ID}, control.Update{JobID: job.ID}
+	if job.IsPing() {
+		notice.Inline = &job
+	}
+	for _, target := range targets {
+		answer.Minions = append(answer.Minions, target.Minion)
+		if target.Stage == store.Offered && m.sessions.has(target.Minion) {
+			_ = m.bus.Notify(target.Minion, notice) // if it fails, the offer lapses and says so
+		}
+	}
+	return answer, nil
+}
+
+// plan decides how long each minion has to take a job. One that is down has no time, unless the job is queued.
+func (m *master) plan(ctx context.Context, selected []wire.MinionID, request control.Request) ([]store.Target, error) {
+	const regathering = 15 * time.Second // after a start, minions are still on their way back
+	if err := m.endLostSessions(); err != nil {
+		return nil, err
+	}
+	var seen map[wire.MinionID]time.Time
+	var targets []store.Target
+	for _, id := range selected {
+		target := store.Target{Minion: id, Stage: store.Offered, Deadline: time.Now().Add(max(request.Patience, request.Queue)).UnixMilli()}
+		if !m.sessions.has(id) {
+			if seen == nil {
+				var err error
+				if seen, err = m.store.Seen(ctx); err != nil {
+					return nil, err
+				}
+			}
+			target.Missing = notConnected(seen[id])
+			if isExpected := time.Since(m.started) < regathering && seen[id].Before(m.started); request.Queue <= 0 && !isExpected {
+				target.Stage = store.Missing
+			}
+		}
+		targets = append(targets, target)
+	}
+	if request.Only == nil {
+		for _, id := range strangers(request.Job, selected) {
+			targets = append(targets, store.Target{Minion: id, Stage: store.Missing, Return: wire.Return{Missing: "No accepted key has this id"}})
+		}
+	}
+	return targets, nil
+}
+
+func notConnected(lastSeen time.Time) string {
+	if lastSeen.IsZero() {
+		return "Not connected, and never has been"
+	}
+	return "Not connected since " + lastSeen.UTC().Format(time.RFC3339)
+}
+
+func (m *master) withdrawOffers(ctx context.Context) error {
+	jobs, err := m.store.Withdraw(ctx, time.Now(), "Not acknowledged in time, so the job was withdrawn and will not run")
+	for _, job := range jobs {
+		m.watchers.tell(job, "", nil)
+	}
+	return err
+}

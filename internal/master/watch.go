@@ -1,0 +1,161 @@
+package master
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/brine-cm/brine/internal/control"
+	"github.com/brine-cm/brine/internal/master/acl"
+	"github.com/brine-cm/brine/internal/store"
+	"github.com/brine-cm/brine/internal/wire"
+)
+
+// watchers are the commands that follow jobs. Telling them never waits, and they
+// read returns from the store, so a slow one holds up nothing and takes no memory.
+type watchers struct {
+	mu    sync.Mutex
+	byJob map[wire.JobID][]*watcher
+}
+
+type watcher struct {
+	wake chan struct{}
+	news map[wire.MinionID]*wire.Progress // nil for a change in the store; the id "" stands for any
+}
+
+func (ws *watchers) add(job wire.JobID) (w *watcher, remove func()) {
+	ws.mu.Lock()
+	defer ws.mu.Unlock()
+	if ws.byJob == nil {
+		ws.byJob = map[wire.JobID][]*watcher{}
+	}
+	w = &watcher{make(chan struct{}, 1), map[wire.MinionID]*wire.Progress{}}
+	ws.byJob[job] = append(ws.byJob[job], w)
+	return w, func() {
+		ws.mu.Lock()
+		defer ws.mu.Unlock()
+		if ws.byJob[job] = slices.DeleteFunc(ws.byJob[job], func(other *watcher) bool { return other == w }); len(ws.byJob[job]) == 0 {
+			delete(ws.byJob, job)
+		}
+	}
+}
+
+func (ws *watchers) tell(job wire.JobID, minion wire.MinionID, progress *wire.Progress) {
+	ws.mu.Lock()
+	defer ws.mu.Unlock()
+	for _, w := range ws.byJob[job] {
+		if earlier, ok := w.news[minion]; !ok || earlier != nil { // progress must not hide a return
+			w.news[minion] = progress
+		}
+		select {
+		case w.wake <- struct{}{}:
+		default:
+		}
+	}
+}
+
+func (ws *watchers) takeNews(w *watcher) map[wire.MinionID]*wire.Progress {
+	ws.mu.Lock()
+	defer ws.mu.Unlock()
+	news := w.news
+	w.news = map[wire.MinionID]*wire.Progress{}
+	return news
+}
+
+// following is one command's view of a job.
+type following struct {
+	*master
+	job      wire.JobID
+	patience time.Duration
+	send     func(control.Update) error
+	reported map[wire.MinionID]bool
+	awaited  map[wire.MinionID]time.Time // when each was last known to be connected
+}
+
+// watch sends each minion's return, or the reason why there is none.
+func (m *master) watch(ctx context.Context, user acl.User, request control.Request, send func(control.Update) error) error {
+	id := request.Job.ID
+	job, err := m.store.Job(ctx, id)
+	if err != nil {
+		return err
+	}
+	if job == nil || (!user.Privileged && job.User != user.Name) {
+		return fmt.Errorf("%w: %s has no job %s", acl.ErrDenied, user.Name, id)
+	}
+	w, remove := m.watchers.add(id)
+	defer remove()
+	f := following{m, id, request.Patience, send, map[wire.MinionID]bool{}, map[wire.MinionID]time.Time{}}
+	surveys := time.Tick(time.Second)
+	for err = f.survey(ctx); err == nil && len(f.awaited) > 0; {
+		select {
+		case <-ctx.Done():
+			err = ctx.Err()
+		case <-surveys:
+			err = f.survey(ctx)
+		case <-w.wake:
+			err = f.relay(ctx, m.watchers.takeNews(w))
+		}
+	}
+	return err
+}
+
+func (f following) relay(ctx context.Context, news map[wire.MinionID]*wire.Progress) (err error) {
+	for minion, progress := range news {
+		switch _, isAwaited := f.awaited[minion]; {
+		case minion == "":
+			err = f.survey(ctx)
+		case isAwaited && progress != nil:
+			err = f.send(control.Update{Minion: minion, Progress: progress})
+		case isAwaited:
+			err = f.reportIfSettled(ctx, minion)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// survey looks at every minion, and gives up on those that have been away for too long.
+func (f following) survey(ctx context.Context) error {
+	targets, err := f.store.Targets(ctx, f.job)
+	for i := 0; i < len(targets) && err == nil; i++ {
+		target := targets[i]
+		if f.reported[target.Minion] {
+			continue
+		}
+		isConnected := f.sessions.has(target.Minion)
+		if _, known := f.awaited[target.Minion]; !known || isConnected {
+			f.awaited[target.Minion] = time.Now()
+		}
+		deadline := time.UnixMilli(target.Deadline)
+		switch {
+		case target.IsSettled():
+			err = f.reportIfSettled(ctx, target.Minion)
+		case isConnected:
+		case target.Stage == store.Offered && time.Until(deadline) > f.patience:
+			reason := cmp.Or(target.Missing, "Not connected") + "; the job is queued until " + deadline.UTC().Format(time.RFC3339)
+			err = f.report(target.Minion, wire.Return{Missing: reason})
+		case target.Stage == store.Claimed && time.Since(f.awaited[target.Minion]) > f.patience:
+			err = f.report(target.Minion, wire.Return{Missing: "Still running when its link was lost; for its return, run: salt-run jobs.lookup_jid " + string(f.job)})
+		}
+	}
+	return err
+}
+
+func (f following) reportIfSettled(ctx context.Context, minion wire.MinionID) error {
+	target, err := f.store.Target(ctx, f.job, minion)
+	if err != nil || !target.IsSettled() {
+		return err
+	}
+	return f.report(minion, target.Return)
+}
+
+func (f following) report(minion wire.MinionID, result wire.Return) error {
+	f.reported[minion] = true
+	delete(f.awaited, minion)
+	return f.send(control.Update{Minion: minion, Return: &result})
+}

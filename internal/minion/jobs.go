@@ -1,0 +1,132 @@
+package minion
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"os"
+	"os/exec"
+	"syscall"
+	"time"
+
+	"github.com/brine-cm/brine/internal/bus"
+	"github.com/brine-cm/brine/internal/module"
+	"github.com/brine-cm/brine/internal/uplink"
+	"github.com/brine-cm/brine/internal/wire"
+)
+
+// accept runs a job that the master has offered, if the master still wants it run.
+func (m *minion) accept(ctx context.Context, notice wire.Notice) {
+	if notice.Inline != nil && notice.Inline.IsPing() {
+		env := *m.env
+		env.Job = module.NewJob(string(notice.ID))
+		m.deliver(ctx, *notice.Inline, runCalls(ctx, &env, notice.Inline.Calls))
+		return
+	}
+	claim, err := bus.Call(ctx, m.master, wire.Claim, notice.ID)
+	if err != nil {
+		m.log.ErrorContext(ctx, "A job was not claimed: "+err.Error(), "jid", notice.ID)
+	} else if claim.Job != nil {
+		m.run(ctx, *claim.Job)
+	}
+}
+
+// run sees a job through, from its record in the spool to the delivery of its return.
+func (m *minion) run(ctx context.Context, job wire.Job) {
+	lock, err := m.spool.Take(job)
+	if errors.Is(err, fs.ErrExist) {
+		m.resume(ctx, job.ID)
+		return
+	}
+	var process *exec.Cmd
+	if err == nil {
+		process, err = m.start(ctx, job, lock)
+	}
+	if err != nil {
+		m.finish(ctx, job, wire.Return{Missing: "Not started: " + err.Error()})
+		return
+	}
+	ending := "it left no return"
+	if err := process.Wait(); err != nil {
+		ending = err.Error()
+	}
+	m.collect(ctx, job.ID, "Interrupted: the job's process ended ("+ending+")")
+}
+
+// start hands the lock to a new process.
+func (m *minion) start(ctx context.Context, job wire.Job, lock *os.File) (*exec.Cmd, error) {
+	defer lock.Close()
+	self, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	input, err := json.Marshal(order{job, *m.facts.current.Load()})
+	if err != nil {
+		return nil, err
+	}
+	process := exec.CommandContext(context.WithoutCancel(ctx), self)
+	process.Args = []string{"brine-agent", JobCommand, string(job.ID)}
+	process.Stdin, process.Stderr, process.ExtraFiles = bytes.NewReader(input), os.Stderr, []*os.File{lock}
+	process.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	return process, process.Start()
+}
+
+// resume waits for a job that an earlier daemon started.
+func (m *minion) resume(ctx context.Context, id wire.JobID) {
+	for {
+		if entry, _ := m.spool.Get(id); !entry.Running { // collect reports any error
+			break
+		}
+		if module.Sleep(ctx, 200*time.Millisecond) != nil {
+			return
+		}
+	}
+	m.collect(ctx, id, "Interrupted: the minion stopped while the job was running")
+}
+
+// collect delivers what a job left in the spool or, if it left nothing, the reason.
+func (m *minion) collect(ctx context.Context, id wire.JobID, reason string) {
+	entry, err := m.spool.Get(id)
+	result := wire.Return{Missing: reason}
+	if entry.Outcome != nil {
+		result = entry.Outcome.Return
+	} else if err != nil {
+		result.Missing += ", and its record is unreadable: " + err.Error()
+	}
+	// Before the return, so that the operator's next command sees the change.
+	if (entry.Outcome != nil && entry.Outcome.Refresh) || m.readGrainsFile() != m.facts.current.Load().grainsFile {
+		m.refreshOrLog(ctx)
+	}
+	m.finish(ctx, entry.Job, result)
+}
+
+func (m *minion) finish(ctx context.Context, job wire.Job, result wire.Return) {
+	if !m.deliver(ctx, job, result) {
+		return
+	}
+	if err := m.spool.Remove(job.ID); err != nil {
+		m.log.ErrorContext(ctx, "A delivered job stays in the spool: "+err.Error(), "jid", job.ID)
+	}
+}
+
+// deliver tries until the master has committed or refused the return. It reports false if ctx ended first.
+func (m *minion) deliver(ctx context.Context, job wire.Job, result wire.Return) bool {
+	for pause := (uplink.Backoff{Shortest: time.Second, Longest: time.Minute}); ; {
+		_, err := bus.Call(ctx, m.master, wire.Deliver, wire.Delivery{Job: job, Return: result})
+		if err == nil {
+			return true
+		}
+		refusal, answered := errors.AsType[*bus.RemoteError](err)
+		switch {
+		case answered && !refusal.Temporary && result.Missing == "":
+			m.log.ErrorContext(ctx, "The master refused a return: "+err.Error(), "jid", job.ID)
+			result = wire.Return{Missing: "The job ran, but its return was refused: " + err.Error()}
+		case answered && !refusal.Temporary:
+			return true
+		case pause.Wait(ctx) != nil:
+			return false
+		}
+	}
+}

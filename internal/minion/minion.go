@@ -1,0 +1,171 @@
+// Package minion is the daemon that takes jobs from a master.
+//
+// Each job runs in a process of its own, so it can be killed, cannot crash the
+// daemon, gives all its memory back, and outlives a restart of the daemon.
+package minion
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"maps"
+	"math/rand/v2"
+	"runtime/debug"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/brine-cm/brine/internal/bus"
+	"github.com/brine-cm/brine/internal/config"
+	"github.com/brine-cm/brine/internal/module"
+	"github.com/brine-cm/brine/internal/node"
+	"github.com/brine-cm/brine/internal/spool"
+	"github.com/brine-cm/brine/internal/uplink"
+	"github.com/brine-cm/brine/internal/value"
+	"github.com/brine-cm/brine/internal/wire"
+)
+
+type minion struct {
+	env    *module.Env // never changed
+	log    *slog.Logger
+	master *uplink.Link
+	spool  spool.Spool
+	facts  facts
+
+	startup sync.Once
+	mu      sync.Mutex
+	holding map[wire.JobID]bool // the jobs that a goroutine is seeing through
+}
+
+// Run serves until ctx ends. Jobs that are under way carry on, and the next Run delivers their returns.
+func Run(ctx context.Context, cfg *config.Config, log *slog.Logger) error {
+	if kind := cfg.Text("master_type"); !slices.Contains([]string{"str", "failover", "distributed"}, kind) {
+		return fmt.Errorf("Brine's minion does not support 'master_type: %s'", kind)
+	}
+	if _, err := wire.ParseMinionID(cfg.ID()); err != nil {
+		return err
+	}
+	env, err := node.NewEnv(ctx, cfg, log, node.Options{})
+	if err != nil {
+		return err
+	}
+	m := &minion{env: env, log: log, master: uplink.New(cfg, env.Grains.Copy()), spool: spool.Of(cfg), holding: map[wire.JobID]bool{}}
+	defer m.master.Close()
+	if err := uplink.PruneCache(cfg); err != nil {
+		log.WarnContext(ctx, "The file cache was not pruned: "+err.Error())
+	}
+	if module.Sleep(ctx, rand.N(time.Duration(max(cfg.Int("random_startup_delay"), 0))*time.Second+1)) == nil {
+		m.stayConnected(ctx)
+	}
+	return nil
+}
+
+func (m *minion) stayConnected(ctx context.Context) {
+	const steadyAfter = 10 * time.Second
+	cfg := m.env.Config
+	first := uplink.Backoff{Shortest: 250 * time.Millisecond}
+	for pause, lastProblem := first, ""; ; {
+		began := time.Now()
+		err := m.session(ctx)
+		if ctx.Err() != nil {
+			return
+		}
+		if time.Since(began) > steadyAfter {
+			pause, lastProblem = first, ""
+		}
+		if pause.Longest = time.Duration(cfg.Int("recon_max")) * time.Millisecond; errors.Is(err, bus.ErrNotAccepted) {
+			pause.Longest = time.Duration(max(cfg.Int("acceptance_wait_time"), cfg.Int("acceptance_wait_time_max"))) * time.Second
+		}
+		if err.Error() != lastProblem {
+			lastProblem = err.Error()
+			m.log.ErrorContext(ctx, "Will keep trying: "+lastProblem)
+		}
+		if pause.Wait(ctx) != nil {
+			return
+		}
+	}
+}
+
+// session serves one connection, and returns why it ended.
+func (m *minion) session(ctx context.Context) error {
+	conn, err := m.master.Connect(ctx)
+	if err != nil {
+		return err
+	}
+	if err := m.greet(ctx, conn); err != nil {
+		conn.Close()
+		return err
+	}
+	m.log.InfoContext(ctx, "Minion is ready to receive requests!")
+	m.startup.Do(func() { m.runStartupStates(ctx) })
+	debug.FreeOSMemory()
+	var refreshes <-chan time.Time
+	if minutes := m.env.Config.Int("grains_refresh_every"); minutes > 0 {
+		refreshes = time.Tick(time.Duration(minutes) * time.Minute)
+	}
+	for {
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-conn.Closed():
+			return errors.New("the connection to the master was lost")
+		case <-refreshes:
+			m.refreshOrLog(ctx)
+		}
+	}
+}
+
+func (m *minion) greet(ctx context.Context, conn *bus.Conn) error {
+	if err := m.refresh(ctx); err != nil {
+		return err
+	}
+	left, err := m.spool.IDs()
+	if err != nil {
+		return err
+	}
+	for _, id := range left {
+		m.hold(id, func() { m.resume(ctx, id) })
+	}
+	connection, err := conn.Listen(func(notice wire.Notice) { m.hold(notice.ID, func() { m.accept(ctx, notice) }) })
+	if err != nil {
+		return err
+	}
+	m.mu.Lock()
+	hello := wire.HelloRequest{Holding: slices.Collect(maps.Keys(m.holding)), Connection: connection}
+	m.mu.Unlock()
+	_, err = bus.Call(ctx, m.master, wire.Hello, hello)
+	return err
+}
+
+// hold does work on a job in the background, unless some is under way.
+func (m *minion) hold(id wire.JobID, work func()) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.holding[id] {
+		return
+	}
+	m.holding[id] = true
+	go func() {
+		work()
+		m.mu.Lock()
+		defer m.mu.Unlock()
+		delete(m.holding, id)
+	}()
+}
+
+func (m *minion) runStartupStates(ctx context.Context) {
+	var call wire.Call
+	switch cfg := m.env.Config; cfg.Text("startup_states") {
+	case "":
+		return
+	case "sls":
+		call = wire.NewCall("state.sls", module.Positional(cfg.Get("sls_list")))
+	case "top":
+		call = wire.NewCall("state.top", module.Positional(cfg.Get("top_file")))
+	default:
+		call = wire.NewCall("state.highstate", module.Args{})
+	}
+	job := wire.Job{ID: wire.JobID(module.NewJobID(time.Now())), Calls: []wire.Call{call}, Target: wire.Pack(value.Str(m.env.Config.ID())), TargetType: "glob"}
+	m.hold(job.ID, func() { m.run(ctx, job) })
+}

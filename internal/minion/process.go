@@ -1,0 +1,113 @@
+package minion
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"github.com/brine-cm/brine/internal/bus"
+	"github.com/brine-cm/brine/internal/config"
+	"github.com/brine-cm/brine/internal/logging"
+	"github.com/brine-cm/brine/internal/module"
+	"github.com/brine-cm/brine/internal/node"
+	"github.com/brine-cm/brine/internal/spool"
+	"github.com/brine-cm/brine/internal/uplink"
+	"github.com/brine-cm/brine/internal/value"
+	"github.com/brine-cm/brine/internal/wire"
+)
+
+// JobCommand is the argument with which the daemon starts its own program. That must then call [RunJob].
+const JobCommand = "job"
+
+// order is what a job's process reads from its standard input.
+type order struct {
+	Job   wire.Job `json:"job"`
+	Facts snapshot `json:"facts"`
+}
+
+// RunJob is a job's process: it runs the job that the daemon sends, and leaves the return in the spool.
+func RunJob(ctx context.Context, input io.Reader, console io.Writer) error {
+	const lockDescriptor = 3
+	syscall.CloseOnExec(lockDescriptor) // or a service that the job starts would keep it "running"
+	var o order
+	if err := json.NewDecoder(input).Decode(&o); err != nil {
+		return fmt.Errorf("read the job: %w", err)
+	}
+	cfg := &config.Config{Opts: o.Facts.Settings.Dict().Copy()}
+	log, err := logging.New(cfg, console)
+	if err != nil {
+		return err
+	}
+	env, err := node.NewEnv(ctx, cfg, log, node.Options{JobID: string(o.Job.ID), Grains: o.Facts.Grains.Dict()})
+	if err = errors.Join(err, spool.Of(cfg).Started(o.Job.ID, os.Getpid())); err != nil {
+		return err
+	}
+	master := uplink.New(cfg, env.Grains.Copy())
+	defer master.Close()
+	node.UseMaster(env, master)
+	env.Pillar, env.PillarErr = uplink.DecodePillar(o.Facts.Pillar, nil)
+	env.PillarIsKept = true
+	var progress atomic.Pointer[wire.Progress]
+	env.Job.OnProgress = func(done, total int, stateID string) {
+		progress.Store(&wire.Progress{Job: o.Job.ID, Done: done, Total: total, State: stateID})
+	}
+	go sendProgress(ctx, master, &progress)
+
+	result := runCalls(ctx, env, o.Job.Calls)
+	if err := spool.Of(cfg).Finish(o.Job.ID, spool.Outcome{Return: result, Refresh: env.Job.WantsRefresh()}); err != nil {
+		log.ErrorContext(ctx, "The return goes straight to the master, since it cannot be kept: "+err.Error())
+		_, err = bus.Call(context.WithoutCancel(ctx), master, wire.Deliver, wire.Delivery{Job: o.Job, Return: result})
+		return err
+	}
+	return nil
+}
+
+func sendProgress(ctx context.Context, master bus.Requester, latest *atomic.Pointer[wire.Progress]) {
+	for module.Sleep(ctx, 500*time.Millisecond) == nil {
+		if progress := latest.Swap(nil); progress != nil {
+			_, _ = bus.Call(ctx, master, wire.Advance, *progress) // it is only a courtesy
+		}
+	}
+}
+
+// runCalls runs one call, or several into a mapping by function.
+func runCalls(ctx context.Context, env *module.Env, calls []wire.Call) wire.Return {
+	var whole wire.Return
+	results := value.NewDict()
+	for _, call := range calls {
+		result, retcode, outputter := runCall(ctx, env, call)
+		if len(calls) == 1 {
+			return wire.Return{Value: wire.Pack(result), Retcode: retcode, Outputter: outputter}
+		}
+		results.Set(call.Function, result)
+		if retcode != 0 {
+			whole.Retcode = retcode
+		}
+	}
+	whole.Value = wire.Pack(results)
+	return whole
+}
+
+// runCall returns a failure as text, as Salt does.
+func runCall(ctx context.Context, env *module.Env, call wire.Call) (result value.Value, retcode int, outputter string) {
+	function, err := env.Table.Function(env, call.Function)
+	if err != nil {
+		return value.Str(err.Error()), 1, ""
+	}
+	args, err := call.Args()
+	if err == nil {
+		result, retcode, err = env.RunJob(ctx, call.Function, args)
+	}
+	if _, ok := errors.AsType[*module.ArgumentError](err); ok {
+		return value.Str(fmt.Sprintf("Passed invalid arguments to %s: %v\n\n%s", call.Function, err, function.Help())), 1, ""
+	} else if err != nil {
+		return value.Str("ERROR: " + err.Error()), 1, ""
+	}
+	return result, retcode, function.Outputter
+}

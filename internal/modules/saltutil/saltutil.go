@@ -1,0 +1,140 @@
+// Package saltutil holds the functions that manage the minion itself: its jobs, its key and what it keeps.
+package saltutil
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"path/filepath"
+	"syscall"
+
+	"github.com/brine-cm/brine/internal/host"
+	"github.com/brine-cm/brine/internal/keys"
+	"github.com/brine-cm/brine/internal/module"
+	"github.com/brine-cm/brine/internal/value"
+)
+
+// Module returns the saltutil and key functions.
+func Module() module.Module {
+	functions := []*module.Function{
+		module.Query("saltutil.running", "Return the jobs that are running here.", running),
+		module.Query("saltutil.is_running", "Return the running jobs whose function matches a glob.", isRunning),
+		module.Query("saltutil.find_job", "Return a running job, or an empty mapping.", findJob),
+		module.Action("saltutil.signal_job", "Send a signal to a job.", signalJob),
+		module.Action("saltutil.term_job", "Ask a job to stop, with SIGTERM.", signalOne(syscall.SIGTERM)),
+		module.Action("saltutil.kill_job", "Stop a job at once, with SIGKILL.", signalOne(syscall.SIGKILL)),
+		module.Action("saltutil.term_all_jobs", "Ask every job to stop, with SIGTERM.", signalAll(syscall.SIGTERM)),
+		module.Action("saltutil.kill_all_jobs", "Stop every job at once, with SIGKILL.", signalAll(syscall.SIGKILL)),
+		module.Query("saltutil.refresh_pillar", "Compile the minion's pillar again.", refreshPillar),
+		module.Query("saltutil.pillar_refresh", "Another name for saltutil.refresh_pillar.", refreshPillar),
+		module.Query("saltutil.refresh_grains", "Compute the minion's grains again.", refreshGrains),
+		module.Query("saltutil.refresh_modules", "Succeed: each job finds out afresh which functions work here.", refreshModules),
+		module.Action("saltutil.clear_cache", "Remove the files that the minion has fetched.", clearCache),
+		module.Query("saltutil.sync_all", "Refresh the grains and pillar. It fails if the tree has Python plug-ins.", syncAll),
+		module.Query("key.finger", "Return the fingerprint of the minion's key.", finger("minion.pub")),
+		module.Query("key.finger_master", "Return the fingerprint of the master's key, as the minion knows it.", finger("minion_master.pub")),
+	}
+	for _, kind := range plugInKinds {
+		functions = append(functions, module.Query("saltutil.sync_"+kind, "Fail if the tree has Python in _"+kind+", which Brine does not run.", syncOne(kind)))
+	}
+	return module.Module{Functions: functions}
+}
+
+type refreshPillarArgs struct {
+	Wait       bool    `arg:"wait" doc:"Accepted for Salt's sake: the pillar is fresh before the job returns."`
+	Timeout    float64 `arg:"timeout" doc:"Accepted for Salt's sake."`
+	CleanCache bool    `arg:"clean_cache" doc:"Accepted for Salt's sake: the master keeps no rendered pillar."`
+}
+
+func refreshPillar(ctx context.Context, env *module.Env, _ refreshPillarArgs) (bool, error) {
+	env.Job.RequestRefresh()
+	return true, env.ReloadPillar(ctx)
+}
+
+type refreshGrainsArgs struct {
+	Pillar     bool `arg:"refresh_pillar" default:"true" doc:"Compile the pillar again too."`
+	CleanCache bool `arg:"clean_pillar_cache" doc:"Accepted for Salt's sake: the master keeps no rendered pillar."`
+}
+
+func refreshGrains(ctx context.Context, env *module.Env, a refreshGrainsArgs) (bool, error) {
+	env.Job.RequestRefresh()
+	if err := env.ReloadGrains(ctx); err != nil || !a.Pillar {
+		return true, err
+	}
+	return true, env.ReloadPillar(ctx)
+}
+
+type refreshModulesArgs struct {
+	Async bool `arg:"async" doc:"Accepted for Salt's sake."`
+}
+
+func refreshModules(context.Context, *module.Env, refreshModulesArgs) (bool, error) { return true, nil }
+
+func clearCache(_ context.Context, env *module.Env, w *host.Writer, _ module.NoArgs) (bool, error) {
+	for _, folder := range []string{"objects", "files", "extrn_files"} {
+		if err := w.RemoveAll(env.Config.CachePath(folder)); err != nil {
+			return false, err
+		}
+	}
+	return true, nil
+}
+
+var plugInKinds = []string{
+	"beacons", "clouds", "engines", "executors", "grains", "log_handlers", "matchers", "modules", "output", "pillar",
+	"proxymodules", "renderers", "returners", "sdb", "serializers", "states", "thorium", "tops", "utils", "wrapper",
+}
+
+type syncArgs struct {
+	Saltenvs   module.CommaList `arg:"saltenv" doc:"The environments to look in."`
+	Refresh    bool             `arg:"refresh" default:"true" doc:"Load the grains and pillar again."`
+	Whitelist  value.Value      `arg:"extmod_whitelist" doc:"Accepted for Salt's sake."`
+	Blacklist  value.Value      `arg:"extmod_blacklist" doc:"Accepted for Salt's sake."`
+	CleanCache bool             `arg:"clean_pillar_cache" doc:"Accepted for Salt's sake."`
+}
+
+func (a syncArgs) sync(ctx context.Context, env *module.Env, kind string) ([]string, error) {
+	if len(a.Saltenvs) == 0 {
+		a.Saltenvs = []string{env.Saltenv()}
+	}
+	for _, saltenv := range a.Saltenvs {
+		if err := module.RefusePython(ctx, env.Upstream, saltenv, kind); err != nil {
+			return nil, err
+		}
+	}
+	if a.Refresh {
+		env.Job.RequestRefresh()
+	}
+	return []string{}, nil
+}
+
+func syncOne(kind string) func(context.Context, *module.Env, syncArgs) ([]string, error) {
+	return func(ctx context.Context, env *module.Env, a syncArgs) ([]string, error) {
+		return a.sync(ctx, env, kind)
+	}
+}
+
+func syncAll(ctx context.Context, env *module.Env, a syncArgs) (*value.Dict, error) {
+	synced := value.NewDict()
+	for _, kind := range plugInKinds {
+		names, err := a.sync(ctx, env, kind)
+		if err != nil {
+			return nil, err
+		}
+		synced.Set(kind, value.Of(names))
+	}
+	return synced, nil
+}
+
+type fingerArgs struct {
+	HashType string `arg:"hash_type" doc:"The hash to use, in place of the setting."`
+}
+
+func finger(name string) func(context.Context, *module.Env, fingerArgs) (string, error) {
+	return func(_ context.Context, env *module.Env, a fingerArgs) (string, error) {
+		text, err := os.ReadFile(filepath.Join(env.Config.Text("pki_dir"), name))
+		if err != nil {
+			return "", err
+		}
+		return keys.Fingerprint(string(text), cmp.Or(a.HashType, env.Config.Text("hash_type")))
+	}
+}

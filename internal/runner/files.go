@@ -1,0 +1,86 @@
+package runner
+
+import (
+	"context"
+	"errors"
+
+	"github.com/brine-cm/brine/internal/fileserver"
+	"github.com/brine-cm/brine/internal/fileserver/gitrepo"
+	"github.com/brine-cm/brine/internal/host"
+	"github.com/brine-cm/brine/internal/module"
+	"github.com/brine-cm/brine/internal/value"
+)
+
+func fileFunctions() []*module.Function {
+	return []*module.Function{
+		module.Query("fileserver.envs", "Return the environments.", envs),
+		module.Query("fileserver.file_list", "Return an environment's files.", list(func(l module.Listing) any { return l.Files })),
+		module.Query("fileserver.dir_list", "Return an environment's folders.", list(func(l module.Listing) any { return l.Folders })),
+		module.Query("fileserver.symlink_list", "Return an environment's links, with their targets.", list(func(l module.Listing) any { return l.Links })),
+		module.Query("fileserver.clear_file_list_cache", "Return an empty mapping: lists of files are never kept.", clearListings),
+		module.Action("fileserver.update", "Fetch the gitfs remotes now.", updateFiles),
+		module.Action("git_pillar.update", "Fetch the remotes of the git pillar now.", updatePillar),
+	}
+}
+
+type backendArgs struct {
+	Backends module.CommaList `arg:"backend" doc:"Only these backends."`
+}
+
+func (a backendArgs) server(env *module.Env) (*fileserver.Server, error) {
+	if len(a.Backends) == 0 {
+		return fileserver.New(env.Config, env.Log)
+	}
+	return fileserver.New(env.Config.With(value.DictOf("fileserver_backend", []string(a.Backends))), env.Log)
+}
+
+func envs(ctx context.Context, env *module.Env, a backendArgs) ([]string, error) {
+	server, err := a.server(env)
+	if err != nil {
+		return nil, err
+	}
+	return server.Envs(ctx)
+}
+
+type listArgs struct {
+	Saltenv string `arg:"saltenv" default:"base" doc:"The environment."`
+	backendArgs
+}
+
+func list(pick func(module.Listing) any) func(context.Context, *module.Env, listArgs) (value.Value, error) {
+	return func(ctx context.Context, env *module.Env, a listArgs) (value.Value, error) {
+		server, err := a.server(env)
+		if err != nil {
+			return nil, err
+		}
+		listing, err := server.List(ctx, a.Saltenv, "")
+		return value.Of(pick(listing)), err
+	}
+}
+
+func clearListings(context.Context, *module.Env, listArgs) (*value.Dict, error) {
+	return value.NewDict(), nil
+}
+
+func updateFiles(ctx context.Context, env *module.Env, _ *host.Writer, a backendArgs) (bool, error) {
+	server, err := a.server(env)
+	if err != nil {
+		return false, err
+	}
+	return true, server.Update(ctx)
+}
+
+func updatePillar(ctx context.Context, env *module.Env, _ *host.Writer, _ module.NoArgs) (*value.Dict, error) {
+	updated := value.NewDict()
+	var failures []error
+	for _, entry := range value.Listify(env.Config.Get("ext_pillar")) {
+		source, _ := entry.(*value.Dict)
+		remotes, err := gitrepo.Parse(env.Config, "git_pillar", source.Get("git"))
+		failures = append(failures, err)
+		for _, remote := range remotes {
+			failures = append(failures, remote.Update(ctx))
+			updated.Set(remote.Branch+" "+remote.String(), value.True)
+		}
+	}
+	return updated, errors.Join(failures...)
+}

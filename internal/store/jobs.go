@@ -1,0 +1,188 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/brine-cm/brine/internal/wire"
+)
+
+// Stage is how far a job has come on one minion.
+type Stage string
+
+// The stages. A minion runs a job only once it has moved it from Offered to Claimed.
+const (
+	Offered  Stage = "offered"
+	Claimed  Stage = "claimed"
+	Returned Stage = "returned"
+	Missing  Stage = "missing" // and the return says why
+)
+
+// Target is a job on one minion.
+type Target struct {
+	Minion   wire.MinionID
+	Stage    Stage
+	Deadline int64 // for a claim, in Unix milliseconds
+	wire.Return
+}
+
+// IsSettled reports whether nothing more is to be expected.
+func (t Target) IsSettled() bool { return t.Stage == Returned || t.Stage == Missing }
+
+// Errors that trying again will not mend.
+var (
+	ErrJobExists  = errors.New("a job with that id exists")
+	ErrNotATarget = errors.New("the job is not one of this minion's")
+)
+
+// AddJob records a new job.
+func (s *Store) AddJob(job wire.Job, targets []Target) error {
+	var added bool
+	err := s.commit(func(ctx context.Context, tx *sql.Tx) (err error) {
+		added, err = addJob(ctx, tx, job, targets)
+		return err
+	})
+	if err == nil && !added {
+		return ErrJobExists
+	}
+	return err
+}
+
+func addJob(ctx context.Context, tx *sql.Tx, job wire.Job, targets []Target) (added bool, err error) {
+	text, err := json.Marshal(job)
+	if err != nil {
+		return false, err
+	}
+	if added, err = changed(tx.ExecContext(ctx, `INSERT INTO jobs VALUES (?, ?, ?) ON CONFLICT DO NOTHING`, job.ID, time.Now().UnixMilli(), text)); !added {
+		return false, err
+	}
+	for _, t := range targets {
+		_, err := tx.ExecContext(ctx, `INSERT INTO targets (job, minion, stage, deadline, reason) VALUES (?, ?, ?, ?, ?)`, job.ID, t.Minion, t.Stage, t.Deadline, t.Missing)
+		if err != nil {
+			return false, err
+		}
+	}
+	return true, nil
+}
+
+func changed(result sql.Result, err error) (bool, error) {
+	if err != nil {
+		return false, err
+	}
+	rows, err := result.RowsAffected()
+	return rows > 0, err
+}
+
+// Claim reports whether the minion may run the job. It may ask again if it missed the answer.
+func (s *Store) Claim(id wire.JobID, minion wire.MinionID) (granted bool, err error) {
+	err = s.commit(func(ctx context.Context, tx *sql.Tx) (err error) {
+		granted, err = changed(tx.ExecContext(ctx, `UPDATE targets SET stage = 'claimed'
+			WHERE job = ? AND minion = ? AND (stage = 'claimed' OR (stage = 'offered' AND deadline > ?))`, id, minion, time.Now().UnixMilli()))
+		return err
+	})
+	return granted, err
+}
+
+// Deliver records a minion's return; the first one stands. A job that is not known
+// is one that the minion began itself, and is recorded as only that minion's.
+func (s *Store) Deliver(job wire.Job, minion wire.MinionID, r wire.Return) error {
+	stage := Returned
+	if r.Missing != "" {
+		stage = Missing
+	}
+	var stages []Stage
+	err := s.commit(func(ctx context.Context, tx *sql.Tx) (err error) {
+		if _, err := addJob(ctx, tx, job, []Target{{Minion: minion, Stage: Claimed}}); err != nil {
+			return err
+		}
+		if stages, err = collect(ctx, tx, alone[Stage], `SELECT stage FROM targets WHERE job = ? AND minion = ?`, job.ID, minion); err != nil {
+			return err
+		}
+		_, err = tx.ExecContext(ctx, `UPDATE targets SET stage = ?, reason = ?, retcode = ?, outputter = ?, value = ?
+			WHERE job = ? AND minion = ? AND stage != 'returned'`, stage, r.Missing, r.Retcode, r.Outputter, []byte(r.Value), job.ID, minion)
+		return err
+	})
+	if err == nil && len(stages) == 0 {
+		return ErrNotATarget
+	}
+	return err
+}
+
+// Withdraw ends the offers whose deadline has passed, and returns the jobs that had any.
+func (s *Store) Withdraw(ctx context.Context, now time.Time, reason string) (ids []wire.JobID, err error) {
+	const expired = ` WHERE stage IN ('offered', 'claimed') AND stage = 'offered' AND deadline <= ?` // the first term picks the index
+	if ids, err = collect(ctx, s.db, alone[wire.JobID], `SELECT DISTINCT job FROM targets`+expired, now.UnixMilli()); len(ids) == 0 {
+		return nil, err
+	}
+	return ids, s.exec(`UPDATE targets SET stage = 'missing', reason = CASE reason WHEN '' THEN ? ELSE reason END`+expired, reason, now.UnixMilli())
+}
+
+const openJobs = `SELECT job FROM targets WHERE stage IN ('offered', 'claimed') AND stage = ? AND minion = ? ORDER BY job`
+
+// Reconcile follows a minion's hello: the jobs that it claimed and does not hold
+// are missing, for reason. It returns those.
+func (s *Store) Reconcile(ctx context.Context, minion wire.MinionID, holding []wire.JobID, reason string) (lost []wire.JobID, err error) {
+	claimed, err := collect(ctx, s.db, alone[wire.JobID], openJobs, Claimed, minion)
+	for _, id := range claimed {
+		if err == nil && !slices.Contains(holding, id) {
+			lost = append(lost, id)
+			err = s.exec(`UPDATE targets SET stage = 'missing', reason = ? WHERE job = ? AND minion = ? AND stage = 'claimed'`, reason, id, minion)
+		}
+	}
+	return lost, err
+}
+
+// Offers returns the jobs that are on offer to a minion, oldest first.
+func (s *Store) Offers(ctx context.Context, minion wire.MinionID) ([]wire.JobID, error) {
+	return collect(ctx, s.db, alone[wire.JobID], openJobs, Offered, minion)
+}
+
+// Prune removes the jobs that are older than before, except those that are queued or running.
+func (s *Store) Prune(before time.Time) error {
+	const abandoned = 30 * 24 * time.Hour // a minion that has been away this long may never return
+	return s.exec(`DELETE FROM jobs WHERE created < ? AND id NOT IN (SELECT job FROM targets WHERE stage IN ('offered', 'claimed') AND (stage = 'offered' OR jobs.created > ?))`,
+		before.UnixMilli(), before.Add(-abandoned).UnixMilli())
+}
+
+// Job returns a job, or nil if there is none with that id.
+func (s *Store) Job(ctx context.Context, id wire.JobID) (*wire.Job, error) {
+	jobs, err := s.jobs(ctx, `WHERE id = ?`, id)
+	if len(jobs) == 0 {
+		return nil, err
+	}
+	return &jobs[0], err
+}
+
+// Jobs returns every job, oldest first.
+func (s *Store) Jobs(ctx context.Context) ([]wire.Job, error) { return s.jobs(ctx, `ORDER BY id`) }
+
+func (s *Store) jobs(ctx context.Context, condition string, args ...any) ([]wire.Job, error) {
+	texts, err := collect(ctx, s.db, alone[[]byte], `SELECT job FROM jobs `+condition, args...)
+	jobs := make([]wire.Job, len(texts))
+	for i, text := range texts {
+		err = errors.Join(err, json.Unmarshal(text, &jobs[i]))
+	}
+	return jobs, err
+}
+
+// Targets returns what has become of a job on each minion, without the values.
+func (s *Store) Targets(ctx context.Context, id wire.JobID) ([]Target, error) {
+	return collect(ctx, s.db, targetColumns, `SELECT minion, stage, deadline, reason, retcode, outputter, NULL FROM targets WHERE job = ? ORDER BY minion`, id)
+}
+
+// Target returns what has become of a job on one minion, with the value.
+func (s *Store) Target(ctx context.Context, id wire.JobID, minion wire.MinionID) (Target, error) {
+	targets, err := collect(ctx, s.db, targetColumns, `SELECT minion, stage, deadline, reason, retcode, outputter, value FROM targets WHERE job = ? AND minion = ?`, id, minion)
+	if len(targets) == 0 {
+		return Target{}, errors.Join(err, ErrNotATarget)
+	}
+	return targets[0], err
+}
+
+func targetColumns(t *Target) []any {
+	return []any{&t.Minion, &t.Stage, &t.Deadline, &t.Missing, &t.Retcode, &t.Outputter, (*[]byte)(&t.Value)}
+}

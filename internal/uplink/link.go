@@ -1,0 +1,161 @@
+// Package uplink is a node's way to its master: the connection, and the
+// [module.Upstream] that works through it.
+package uplink
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"net"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/brine-cm/brine/internal/bus"
+	"github.com/brine-cm/brine/internal/config"
+	"github.com/brine-cm/brine/internal/keys"
+	"github.com/brine-cm/brine/internal/module"
+	"github.com/brine-cm/brine/internal/value"
+	"github.com/brine-cm/brine/internal/wire"
+)
+
+// Link connects when it is first needed, and again when the connection is lost.
+// It is safe for concurrent use.
+type Link struct {
+	cfg    *config.Config
+	grains *value.Dict
+
+	mu          sync.Mutex
+	masters     []string // the one that last worked is first
+	credentials *bus.Credentials
+	conn        *bus.Conn
+}
+
+// HasMaster reports whether a minion with these settings talks to a master.
+func HasMaster(cfg *config.Config) bool {
+	return cfg.Text("master_type") != "disable" && !cfg.Bool("local") && cfg.Text("file_client") != "local"
+}
+
+// New returns the link of a minion with these settings and grains.
+func New(cfg *config.Config, grains *value.Dict) *Link {
+	l := &Link{cfg: cfg, grains: grains}
+	for _, master := range cfg.Strings("master") {
+		if _, _, err := net.SplitHostPort(master); err != nil {
+			master = net.JoinHostPort(strings.Trim(master, "[]"), cfg.Text("master_port"))
+		}
+		l.masters = append(l.masters, master)
+	}
+	if cfg.Bool("random_master") || cfg.Bool("master_shuffle") {
+		rand.Shuffle(len(l.masters), func(i, j int) { l.masters[i], l.masters[j] = l.masters[j], l.masters[i] })
+	}
+	return l
+}
+
+// Masters returns the masters' addresses, the one that last worked first.
+func (l *Link) Masters() []string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return slices.Clone(l.masters)
+}
+
+// Connect returns the open connection, or tries each master once for a new one.
+func (l *Link) Connect(ctx context.Context) (*bus.Conn, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.conn != nil {
+		select {
+		case <-l.conn.Closed():
+		default:
+			return l.conn, nil
+		}
+	}
+	if err := l.loadCredentials(); err != nil {
+		return nil, err
+	}
+	var failures []error
+	for i, master := range l.masters {
+		conn, err := bus.Dial(ctx, master, *l.credentials)
+		if err == nil {
+			l.conn, l.masters = conn, slices.Concat(l.masters[i:], l.masters[:i])
+			return conn, nil
+		}
+		failures = append(failures, err)
+	}
+	return nil, cmp.Or(errors.Join(failures...), errors.New("the setting 'master' names no master"))
+}
+
+func (l *Link) loadCredentials() error {
+	if l.credentials != nil {
+		return nil
+	}
+	id, err := wire.ParseMinionID(l.cfg.ID())
+	if err != nil {
+		return err
+	}
+	key, err := keys.LoadIdentity(l.cfg.Text("pki_dir"), "minion", l.cfg.Int("keysize"))
+	if err != nil {
+		return err
+	}
+	security, err := keys.ClientTLS(key, keys.TrustMaster(l.cfg.Text("pki_dir"), l.cfg.Text("master_finger"), l.cfg.Text("hash_type")))
+	if err != nil {
+		return err
+	}
+	l.credentials = &bus.Credentials{ID: id, TLS: security, Grains: map[string]string{}}
+	for _, name := range l.cfg.Strings("autosign_grains") {
+		l.credentials.Grains[name] = l.grains.Text(name)
+	}
+	return nil
+}
+
+// Close ends the connection, if there is one.
+func (l *Link) Close() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.conn != nil {
+		l.conn.Close()
+	}
+}
+
+// Request implements [bus.Requester]. Every method may be repeated without harm,
+// so it rides out a restart of the master, for request_channel_timeout times request_channel_tries.
+func (l *Link) Request(ctx context.Context, method string, body []byte) ([]byte, error) {
+	timeout := time.Duration(max(l.cfg.Int("request_channel_timeout"), 1)) * time.Second
+	deadline := time.Now().Add(timeout * time.Duration(max(l.cfg.Int("request_channel_tries"), 1)))
+	for pause := (Backoff{Shortest: 50 * time.Millisecond, Longest: 5 * time.Second}); ; {
+		answer, err := l.attempt(ctx, timeout, method, body)
+		refusal, answered := errors.AsType[*bus.RemoteError](err)
+		switch {
+		case err == nil:
+			return answer, nil
+		case (answered && !refusal.Temporary) || errors.Is(err, bus.ErrNotAccepted) || errors.Is(err, keys.ErrWrongMaster):
+			return nil, err
+		case time.Now().After(deadline) || pause.Wait(ctx) != nil:
+			return nil, fmt.Errorf("the master did not answer: %w", err)
+		}
+	}
+}
+
+func (l *Link) attempt(ctx context.Context, timeout time.Duration, method string, body []byte) ([]byte, error) {
+	conn, err := l.Connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, timeout*time.Duration(1+len(body)/(16*bus.ChunkSize)))
+	defer cancel()
+	return conn.Request(ctx, method, body)
+}
+
+// Backoff is a pause that doubles each time, with jitter so that a fleet does not return all at once.
+type Backoff struct {
+	Shortest, Longest time.Duration
+	current           time.Duration
+}
+
+// Wait pauses, or fails as soon as ctx ends.
+func (b *Backoff) Wait(ctx context.Context) error {
+	b.current = max(b.Shortest, min(2*b.current, b.Longest))
+	return module.Sleep(ctx, b.current/2+rand.N(b.current/2+1))
+}

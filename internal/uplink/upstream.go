@@ -1,0 +1,87 @@
+package uplink
+
+import (
+	"context"
+	"errors"
+	"sync"
+
+	"github.com/brine-cm/brine/internal/bus"
+	"github.com/brine-cm/brine/internal/config"
+	"github.com/brine-cm/brine/internal/diag"
+	"github.com/brine-cm/brine/internal/module"
+	"github.com/brine-cm/brine/internal/value"
+	"github.com/brine-cm/brine/internal/wire"
+)
+
+// Upstream is the [module.Upstream] of one job, served by a master. It asks about
+// a file once, so the job sees one version of it, and the next job any change.
+type Upstream struct {
+	master  bus.Requester
+	objects string // the folder of cached files
+
+	mu    sync.Mutex
+	files map[wire.Path]wire.FileEntry
+	whole map[wire.Path]bool // the folders of which files has every file
+}
+
+// NewUpstream returns the upstream of a new job.
+func NewUpstream(master bus.Requester, cfg *config.Config) *Upstream {
+	return &Upstream{master: master, objects: objectFolder(cfg), files: map[wire.Path]wire.FileEntry{}, whole: map[wire.Path]bool{}}
+}
+
+// Pillar implements [module.Upstream].
+func (u *Upstream) Pillar(ctx context.Context, request module.PillarRequest) (*value.Dict, error) {
+	if request.External.Len() > 0 {
+		return nil, errors.New("a minion cannot give its master a source of pillar")
+	}
+	return DecodePillar(bus.Call(ctx, u.master, wire.Pillar, EncodePillarRequest(request)))
+}
+
+// EncodePillarRequest packs a request.
+func EncodePillarRequest(request module.PillarRequest) wire.PillarRequest {
+	packed := wire.PillarRequest{Grains: wire.Pack(request.Grains.Copy()), Saltenv: request.Saltenv, Pillarenv: request.Pillarenv}
+	if request.Override != nil {
+		packed.Override = wire.Pack(request.Override)
+	}
+	return packed
+}
+
+// DecodePillar unpacks an answer. A pillar that comes with an error is only for showing.
+func DecodePillar(response wire.PillarResponse, err error) (*value.Dict, error) {
+	if err != nil {
+		return nil, err
+	}
+	data, err := response.Pillar.Unpack()
+	failures := []error{err}
+	for _, text := range response.Errors {
+		failures = append(failures, errors.New(text))
+	}
+	pillar, _ := data.(*value.Dict)
+	return pillar, errors.Join(failures...)
+}
+
+// FireEvent implements [module.Upstream].
+func (u *Upstream) FireEvent(ctx context.Context, tag string, data *value.Dict) error {
+	_, err := bus.Call(ctx, u.master, wire.Fire, wire.Event{Tag: tag, Data: wire.Pack(data)})
+	return err
+}
+
+// WithMasterSettings returns cfg with those settings that are the master's to choose, such as state_top.
+func WithMasterSettings(cfg *config.Config, settings wire.Data) *config.Config {
+	chosen := settings.Dict().Copy()
+	for _, key := range []string{"failhard", "state_events", "state_aggregate"} { // either side may turn these on
+		if cfg.Bool(key) {
+			chosen.Delete(key)
+		}
+	}
+	return cfg.With(chosen)
+}
+
+// EncodePillar packs the result of a compilation.
+func EncodePillar(pillar *value.Dict, err error) wire.PillarResponse {
+	response := wire.PillarResponse{Pillar: wire.Pack(pillar.Copy())}
+	if err != nil {
+		response.Errors = diag.Messages(err)
+	}
+	return response
+}

@@ -1,0 +1,132 @@
+// Package wire holds what masters, minions and commands say to each other and
+// keep on disk. Messages are JSON, with values as [Data]. A reader ignores
+// fields that it does not know, so fields may be added but never changed.
+package wire
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/brine-cm/brine/internal/module"
+	"github.com/brine-cm/brine/internal/value"
+)
+
+// MinionID names a minion. One that was parsed or decoded is safe as a file name.
+type MinionID string
+
+// ParseMinionID checks an id.
+func ParseMinionID(text string) (MinionID, error) {
+	const longestName = 255
+	if text == "" || len(text) > longestName || !utf8.ValidString(text) || strings.HasPrefix(text, ".") ||
+		strings.ContainsAny(text, `/\`) || strings.ContainsFunc(text, unicode.IsControl) {
+		return "", fmt.Errorf("%.80q is not a valid minion id", text)
+	}
+	return MinionID(text), nil
+}
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (id *MinionID) UnmarshalText(text []byte) (err error) {
+	*id, err = ParseMinionID(string(text))
+	return err
+}
+
+// JobID names a job. One that was parsed or decoded is twenty digits.
+type JobID string
+
+// ParseJobID checks an id.
+func ParseJobID(text string) (JobID, error) {
+	if len(text) != len("20060102150405000000") || strings.Trim(text, "0123456789") != "" {
+		return "", fmt.Errorf("%.80q is not a job id", text)
+	}
+	return JobID(text), nil
+}
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (id *JobID) UnmarshalText(text []byte) (err error) {
+	*id, err = ParseJobID(string(text))
+	return err
+}
+
+// Job is work for minions.
+type Job struct {
+	ID         JobID  `json:"jid,omitempty"`
+	Calls      []Call `json:"calls"` // several make a compound job, whose return is a mapping by function
+	Target     Data   `json:"tgt"`
+	TargetType string `json:"tgt_type"`
+	User       string `json:"user"`
+	Metadata   Data   `json:"metadata,omitempty"`
+}
+
+// IsPing reports whether the job only asks for a sign of life, which is safe to give twice.
+func (j Job) IsPing() bool { return len(j.Calls) == 1 && j.Calls[0].Function == "test.ping" }
+
+// Call is one function with its arguments.
+type Call struct {
+	Function   string `json:"fun"`
+	Positional Data   `json:"args,omitempty"`
+	Keywords   Data   `json:"kwargs,omitempty"`
+}
+
+// NewCall packs a call.
+func NewCall(function string, args module.Args) Call {
+	return Call{function, Pack(value.Tuple(args.Positional)), Pack(args.Keywords.Copy())}
+}
+
+// Args unpacks the arguments.
+func (c Call) Args() (module.Args, error) {
+	positional, listErr := c.Positional.Unpack()
+	keywords, dictErr := c.Keywords.Unpack()
+	mapping, _ := keywords.(*value.Dict)
+	return module.Args{Positional: value.Listify(positional), Keywords: mapping, Origin: module.FromCommandLine}, errors.Join(listErr, dictErr)
+}
+
+// Describe gives the job in Salt's form, with the keys jid, fun, arg, tgt, tgt_type and user.
+func (j Job) Describe() *value.Dict {
+	functions, arguments := value.NewList(), value.NewList()
+	for _, call := range j.Calls {
+		args, _ := call.Args() // what is malformed is shown as empty
+		list := value.NewList(args.Positional...)
+		if args.Keywords.Len() > 0 {
+			args.Keywords.Set("__kwarg__", value.True)
+			list.Append(args.Keywords)
+		}
+		functions.Append(value.Str(call.Function))
+		arguments.Append(list)
+	}
+	target, _ := j.Target.Unpack()
+	d := value.DictOf("jid", j.ID, "fun", functions, "arg", arguments, "tgt", target, "tgt_type", j.TargetType, "user", j.User)
+	if len(j.Calls) == 1 {
+		d.Update(value.DictOf("fun", functions.Items[0], "arg", arguments.Items[0]))
+	}
+	if metadata, _ := j.Metadata.Unpack(); !value.IsNone(metadata) {
+		d.Set("metadata", metadata)
+	}
+	return d
+}
+
+// Return is what became of a job on one minion.
+type Return struct {
+	Value     Data   `json:"return,omitempty"`
+	Retcode   int    `json:"retcode"`
+	Outputter string `json:"out,omitempty"`
+	// Missing, if set, is why there is no value.
+	Missing string `json:"missing,omitempty"`
+}
+
+// Shown is the value to show. That of a missing return begins with the words that scripts look for.
+func (r Return) Shown() value.Value {
+	v, err := r.Value.Unpack()
+	switch {
+	case r.Missing != "":
+		return value.Str("Minion did not return. [" + r.Missing + "]")
+	case err != nil:
+		return value.Str("The minion's return is " + err.Error())
+	}
+	return v
+}
+
+// Failed reports whether the job failed on the minion, or did not run there.
+func (r Return) Failed() bool { return r.Retcode != 0 || r.Missing != "" }
