@@ -9,12 +9,16 @@ import (
 	"github.com/brine-cm/brine/internal/modules/debconf"
 	"github.com/brine-cm/brine/internal/modules/disk"
 	"github.com/brine-cm/brine/internal/modules/dns"
+	"github.com/brine-cm/brine/internal/modules/firewalld"
 	"github.com/brine-cm/brine/internal/modules/hosts"
+	"github.com/brine-cm/brine/internal/modules/iptables"
 	"github.com/brine-cm/brine/internal/modules/kmod"
 	"github.com/brine-cm/brine/internal/modules/locale"
 	"github.com/brine-cm/brine/internal/modules/logrotate"
 	"github.com/brine-cm/brine/internal/modules/mount"
 	"github.com/brine-cm/brine/internal/modules/network"
+	"github.com/brine-cm/brine/internal/modules/nftables"
+	"github.com/brine-cm/brine/internal/modules/selinux"
 	"github.com/brine-cm/brine/internal/modules/ssh"
 	"github.com/brine-cm/brine/internal/modules/status"
 	"github.com/brine-cm/brine/internal/modules/sysctl"
@@ -32,12 +36,16 @@ func systemModules() []module.Module {
 		debconf.Module(),
 		disk.Module(),
 		dns.Dig(), dns.Util(),
+		firewalld.Module(),
 		hosts.Module(),
+		iptables.Module(),
 		kmod.Module(),
 		locale.Module(),
 		logrotate.Module(),
 		mount.Module(),
 		network.Module(),
+		nftables.Module(),
+		selinux.Module(),
 		ssh.Module(),
 		status.Module(), status.PS(),
 		sysctl.Module(),

@@ -37,3 +37,11 @@ func (f *File) Commit(_ context.Context, w *host.Writer) error { return f.Save(w
 func Runs(words ...string) func(context.Context, *host.Writer) error {
 	return func(ctx context.Context, w *host.Writer) error { return w.Do(ctx, host.Cmd(words...)) }
 }
+
+// Calls returns the step of a [Change] that calls a function's body, and drops its result.
+func Calls[A, R any](env *module.Env, run func(context.Context, *module.Env, *host.Writer, A) (R, error), args A) func(context.Context, *host.Writer) error {
+	return func(ctx context.Context, w *host.Writer) error {
+		_, err := run(ctx, env, w, args)
+		return err
+	}
+}

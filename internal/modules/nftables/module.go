@@ -1,0 +1,300 @@
+// Package nftables holds the nftables.* functions and states.
+package nftables
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/brine-cm/brine/internal/host"
+	"github.com/brine-cm/brine/internal/module"
+	"github.com/brine-cm/brine/internal/modules/sysfile"
+	"github.com/brine-cm/brine/internal/pyjson"
+	"github.com/brine-cm/brine/internal/value"
+)
+
+// Module returns the nftables module.
+func Module() module.Module {
+	return module.Module{
+		Available: module.NeedsProgram("nft"),
+		Functions: []*module.Function{
+			module.Query("nftables.version", "Return the version of nft.", version),
+			module.Query("nftables.build_rule", "Return the text of a rule, from keywords.", ruleText),
+			module.Query("nftables.list_tables", "Describe the tables of a family.", listTables),
+			module.Query("nftables.get_rules", "Return the text of each table of a family.", tableTexts),
+			module.Query("nftables.get_rules_json", "Return a family's rule set as data.", ruleSet),
+			module.Query("nftables.get_saved_rules", "List the lines of the saved rules.", savedRules),
+			module.Query("nftables.get_policy", "Return a chain's policy, or None.", getPolicy),
+			module.Query("nftables.get_rule_handle", "Return a rule's handle.", ruleHandle),
+			module.Query("nftables.check", "Tell whether a chain has a rule.", checkRule),
+			module.Query("nftables.check_chain", "Tell whether a chain exists.", checkChain),
+			module.Query("nftables.check_table", "Tell whether a table exists.", checkTable),
+			module.Action("nftables.save", "Save the rules in force.", save),
+			module.Action("nftables.set_policy", "Set a chain's policy.", setPolicy),
+			module.Action("nftables.new_table", "Create a table.", tableChanger("add", "created")),
+			module.Action("nftables.delete_table", "Delete a table.", tableChanger("delete", "deleted")),
+			module.Action("nftables.new_chain", "Create a chain.", newChain),
+			module.Action("nftables.delete_chain", "Delete a chain with its rules.", deleteChain),
+			module.Action("nftables.append", "Add a rule at the end of a chain.", appendRule),
+			module.Action("nftables.insert", "Add a rule at the start of a chain, or before a handle.", insertRule),
+			module.Action("nftables.delete", "Delete a rule, by its text or its handle.", deleteRule),
+			module.Action("nftables.flush", "Delete the rules of a chain, or of a table.", flush),
+		},
+		States: []*module.State{
+			module.DefineState("nftables.append", "Keep a rule in a chain; a new one goes last.", planAppend),
+			module.DefineState("nftables.insert", "Keep a rule in a chain; a new one goes first, or before a handle.", planInsert),
+			module.DefineState("nftables.delete", "Remove a rule from a chain.", planDelete),
+			module.DefineState("nftables.chain_present", "Keep a chain.", planChain),
+			module.DefineState("nftables.chain_absent", "Remove a chain with its rules.", planNoChain),
+			module.DefineState("nftables.table_present", "Keep a table.", planTable),
+			module.DefineState("nftables.table_absent", "Remove a table with all that it holds.", planNoTable),
+			module.DefineState("nftables.set_policy", "Keep a chain's policy.", planPolicy),
+			module.DefineState("nftables.flush", "Delete the rules of a chain, or of a table.", planFlush),
+		},
+	}
+}
+
+type familyArg struct {
+	Family string `arg:"family" default:"ipv4" doc:"ipv4, ipv6, inet, arp, bridge or netdev."`
+}
+
+// family returns nft's own name.
+func (a familyArg) family() string {
+	return cmp.Or(map[string]string{"ipv4": "ip", "ip4": "ip", "ipv6": "ip6"}[a.Family], a.Family)
+}
+
+type tableArg struct {
+	Table string `arg:"table" default:"filter" doc:"The table."`
+}
+
+type placeArgs struct {
+	tableArg
+	Chain string `arg:"chain" doc:"The chain."`
+}
+
+type chainArgs struct {
+	placeArgs
+	familyArg
+}
+
+// object names the chain, or the table if there is none. nft joins its arguments into one script, so names are checked.
+func (a chainArgs) object() (kind, name string, err error) {
+	if strings.ContainsAny(a.Family+a.Table+a.Chain, " \t\n;{}#\"") {
+		err = fmt.Errorf("'%s %s %s' is not the name of a table or chain", a.Family, a.Table, a.Chain)
+	}
+	if kind = "chain"; a.Chain == "" {
+		kind = "table"
+	}
+	return kind, strings.TrimSpace(a.family() + " " + a.Table + " " + a.Chain), err
+}
+
+// change runs "nft verb kind name rest". The kind is by default that of the object.
+func (a chainArgs) change(ctx context.Context, w *host.Writer, verb, kind, rest, comment string) (*value.Dict, error) {
+	own, name, err := a.object()
+	if err == nil {
+		err = w.Do(ctx, host.Cmd("nft", "--", verb, cmp.Or(kind, own), name, rest))
+	}
+	return verdict(true, comment), err
+}
+
+// list returns the object's text, which is empty if it does not exist.
+func (a chainArgs) list(ctx context.Context, env *module.Env) (string, error) {
+	kind, name, err := a.object()
+	if err != nil {
+		return "", err
+	}
+	result, err := env.Host.Probe(ctx, host.Cmd("nft", "--handle", "--stateless", "list", kind, name))
+	if strings.Contains(result.Stderr, "No such file or directory") {
+		return "", nil
+	}
+	return result.Stdout, cmp.Or(err, result.Err())
+}
+
+func (a chainArgs) String() string {
+	return fmt.Sprintf("%s in table %s in family %s", a.Chain, a.Table, a.Family)
+}
+
+func verdict(result bool, comment string) *value.Dict {
+	return value.DictOf("comment", comment, "result", result)
+}
+
+func existence(subject, found string) *value.Dict {
+	if found == "" {
+		return verdict(false, subject+" does not exist")
+	}
+	return verdict(true, subject+" exists")
+}
+
+func version(ctx context.Context, env *module.Env, _ module.NoArgs) (string, error) {
+	out, err := sysfile.Ask(ctx, env.Host, "nft", "--version")
+	return sysfile.After(strings.Fields(out), "nftables"), err
+}
+
+type buildArgs struct {
+	placeArgs
+	Command  string `arg:"command" doc:"With full, add or insert."`
+	Position string `arg:"position" doc:"With full, the handle to insert before."`
+	Full     bool   `arg:"full" doc:"Return a whole command line."`
+	familyArg
+	matchArgs
+}
+
+func ruleText(_ context.Context, _ *module.Env, a buildArgs) (*value.Dict, error) {
+	rule := a.build(a.family())
+	if a.Full {
+		rule = fmt.Sprintf("nft %s rule %s %s %s %s", strings.ToLower(a.Command), a.family(), a.Table, a.Chain, positioned(a.Position, rule))
+	}
+	return value.DictOf("comment", "Successfully built rule", "rule", rule, "result", true), nil
+}
+
+func positioned(handle, rule string) string {
+	if handle == "" || handle == "0" {
+		return rule
+	}
+	return "position " + handle + " " + rule
+}
+
+func ruleSet(ctx context.Context, env *module.Env, a familyArg) ([]value.Value, error) {
+	out, err := sysfile.Ask(ctx, env.Host, "nft", "--numeric", "--json", "list", "ruleset", a.family())
+	if err != nil {
+		return nil, err
+	}
+	decoded, err := pyjson.LoadString(out)
+	return value.Listify(value.Traverse(decoded, "nftables", ":")), err
+}
+
+func listTables(ctx context.Context, env *module.Env, a familyArg) (tables []*value.Dict, err error) {
+	items, err := ruleSet(ctx, env, a)
+	for _, item := range items {
+		if described, _ := item.(*value.Dict); described.Has("table") {
+			tables = append(tables, described.Dict("table"))
+		}
+	}
+	return tables, err
+}
+
+func tableTexts(ctx context.Context, env *module.Env, a familyArg) (texts []string, err error) {
+	out, err := sysfile.Ask(ctx, env.Host, "nft", "--numeric", "list", "ruleset", a.family())
+	for text := range strings.SplitAfterSeq(out, "\n}") {
+		if text != "" {
+			texts = append(texts, strings.TrimSpace(text))
+		}
+	}
+	return texts, err
+}
+
+type fileArg struct {
+	Path string `arg:"filename,alias=conf_file" doc:"The file of saved rules. By default /etc/nftables, or salt-all-in-one.nft if that is a folder."`
+}
+
+func (a fileArg) path(env *module.Env) string {
+	if a.Path = cmp.Or(a.Path, "/etc/nftables"); env.Host.IsDir(a.Path) {
+		return a.Path + "/salt-all-in-one.nft"
+	}
+	return a.Path
+}
+
+func savedRules(_ context.Context, env *module.Env, a fileArg) ([]string, error) {
+	file, err := sysfile.Read(env.Host, a.path(env))
+	for i, line := range file.Lines {
+		file.Lines[i] = strings.TrimSpace(line)
+	}
+	return slices.DeleteFunc(file.Lines, func(line string) bool { return line == "" || line[0] == '#' }), err
+}
+
+type saveArgs struct {
+	fileArg
+	_ struct{} `arg:"family,inert"`
+}
+
+func save(ctx context.Context, env *module.Env, w *host.Writer, a saveArgs) (string, error) {
+	out, err := env.Host.Output(ctx, host.Cmd("nft", "list", "ruleset"))
+	if err != nil {
+		return "", err
+	}
+	text := "#! nft -f\n\n" + out
+	return text, w.WriteText(a.path(env), text, host.Attributes{})
+}
+
+func getPolicy(ctx context.Context, env *module.Env, a chainArgs) (value.Value, error) {
+	text, err := a.list(ctx, env)
+	if _, rest, found := strings.Cut(text, "; policy "); found {
+		policy, _, _ := strings.Cut(rest, ";")
+		return value.Str(policy), err
+	}
+	return value.None, err
+}
+
+type policyArg struct {
+	Policy string `arg:"policy,required" doc:"accept or drop."`
+}
+
+type policyArgs struct {
+	placeArgs
+	policyArg
+	familyArg
+}
+
+func setPolicy(ctx context.Context, _ *module.Env, w *host.Writer, a policyArgs) (bool, error) {
+	_, err := chainArgs{a.placeArgs, a.familyArg}.change(ctx, w, "add", "chain", "{ policy "+strings.ToLower(a.Policy)+"; }", "")
+	return err == nil, err
+}
+
+type tableArgs struct {
+	tableArg
+	familyArg
+}
+
+func (a tableArgs) whole() chainArgs { return chainArgs{placeArgs{tableArg: a.tableArg}, a.familyArg} }
+
+func checkTable(ctx context.Context, env *module.Env, a tableArgs) (*value.Dict, error) {
+	text, err := a.whole().list(ctx, env)
+	return existence("Table "+a.Table+" in family "+a.Family, text), err
+}
+
+func tableChanger(verb, done string) func(context.Context, *module.Env, *host.Writer, tableArgs) (*value.Dict, error) {
+	return func(ctx context.Context, _ *module.Env, w *host.Writer, a tableArgs) (*value.Dict, error) {
+		return a.whole().change(ctx, w, verb, "", "", "Table "+a.Table+" in family "+a.Family+" "+done)
+	}
+}
+
+func checkChain(ctx context.Context, env *module.Env, a chainArgs) (*value.Dict, error) {
+	text, err := a.list(ctx, env)
+	return existence("Chain "+a.String(), text), err
+}
+
+type hookArgs struct {
+	Type     string `arg:"table_type" doc:"For a base chain: filter, nat or route."`
+	Hook     string `arg:"hook" doc:"For a base chain: its hook, such as input."`
+	Priority string `arg:"priority" doc:"For a base chain: its priority."`
+}
+
+type newChainArgs struct {
+	placeArgs
+	hookArgs
+	familyArg
+}
+
+func newChain(ctx context.Context, _ *module.Env, w *host.Writer, a newChainArgs) (*value.Dict, error) {
+	chain, hook := chainArgs{a.placeArgs, a.familyArg}, ""
+	if a.hookArgs != (hookArgs{}) {
+		if a.Type == "" || a.Hook == "" || a.Priority == "" {
+			return nil, errors.New("Table_type, hook, and priority required.")
+		}
+		hook = fmt.Sprintf("{ type %s hook %s priority %s; }", a.Type, a.Hook, a.Priority)
+	}
+	return chain.change(ctx, w, "add", "chain", hook, "Chain "+chain.String()+" created")
+}
+
+// deleteChain flushes and deletes in one transaction, so that a chain in use keeps its rules.
+func deleteChain(ctx context.Context, _ *module.Env, w *host.Writer, a chainArgs) (*value.Dict, error) {
+	_, name, _ := a.object() // change checks it.
+	return a.change(ctx, w, "flush", "chain", "; delete chain "+name, "Chain "+a.String()+" deleted")
+}
+
+func flush(ctx context.Context, _ *module.Env, w *host.Writer, a chainArgs) (*value.Dict, error) {
+	return a.change(ctx, w, "flush", "", "", "Flushed rules from chain "+a.String()+".")
+}
