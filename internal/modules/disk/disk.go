@@ -94,7 +94,7 @@ type blockIDArgs struct {
 }
 
 func blockIDs(ctx context.Context, env *module.Env, a blockIDArgs) (*value.Dict, error) {
-	command := host.Cmd("blkid", "-o", "export")
+	command := host.Cmd("blkid", "-c", "/dev/null", "-o", "export") // Its cache may be stale, and a dry run must not write it.
 	if a.Device != "" {
 		command.Args = append(command.Args, "--", a.Device)
 	} else if a.Token != "" {

@@ -10,7 +10,6 @@ import (
 
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
-	"github.com/brine-cm/brine/internal/modules/sysfile"
 	"github.com/brine-cm/brine/internal/pyre"
 	"github.com/brine-cm/brine/internal/value"
 )
@@ -160,9 +159,6 @@ func (a mountedArgs) tolerates(device string) (bool, error) {
 func (a mountedArgs) planPersistence(env *module.Env, plan *module.Plan) error {
 	t, result, err := a.with(env, newEntry(a.Device, a.Name, a.Type, a.Options, a.Dump, a.Pass), a.matchArg, false)
 	if err != nil || result == entryPresent {
-		if len(plan.Steps) == 0 {
-			*plan = sysfile.Settled(plan.Comment, plan.Comment)
-		}
 		plan.Comment += ". Entry already exists in the fstab."
 		return err
 	}
