@@ -38,3 +38,20 @@ func TestNearestGuessesOnlyWhatIsClose(t *testing.T) {
 		}
 	}
 }
+
+func TestNoBreakSpaceIsNamed(t *testing.T) {
+	for text, named := range map[string]bool{
+		"a:\u00a01\nb: 2\n":           true,
+		"a:\n\u00a0\u00a0b: 2\n":      true,
+		"a: 1\nb:\n-\u00a0c\n":        true,
+		"a: 10\u00a0km\nb: 2\n":       false,
+		"a: 1\nb: 2\n\nc:\u00a0far\n": false,
+	} {
+		err := Errorf(Span{Source: &Source{"a.sls", text}, Line: 2, Column: 1}, "bad")
+		for _, report := range []string{err.Error(), err.Brief()} {
+			if strings.Contains(report, "no-break space") != named {
+				t.Errorf("%q: got %s", text, report)
+			}
+		}
+	}
+}

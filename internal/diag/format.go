@@ -25,7 +25,7 @@ func (d *Diagnostic) Error() string {
 		out.WriteString("warning: ")
 	}
 	out.WriteString(d.Summary)
-	writeExcerpt(&out, d.Span, d.Hint)
+	writeExcerpt(&out, d.Span, d.advice())
 	for i, note := range d.Notes {
 		if hidden := len(d.Notes) - shownNotes; hidden > 0 && i >= shownNotes/2 && i < shownNotes/2+hidden {
 			if i == shownNotes/2 {
@@ -81,8 +81,24 @@ func (d *Diagnostic) Brief() string {
 	if d.Span.Source != nil {
 		text = d.Span.String() + ": " + text
 	}
-	if d.Hint != "" {
-		text += "; " + d.Hint
+	if hint := d.advice(); hint != "" {
+		text += "; " + hint
 	}
 	return text
+}
+
+// advice returns the hint, unless a no-break space stands nearby where syntax needs a plain one.
+// That is the likelier cause, and no excerpt can show it.
+func (d *Diagnostic) advice() string {
+	const noBreak = "\u00a0"
+	if d.Span.Source == nil || d.Span.Line == 0 {
+		return d.Hint
+	}
+	for _, number := range []int{d.Span.Line, d.Span.Line - 1, d.Span.Line + 1} {
+		line, _ := d.Span.Source.Line(number)
+		if strings.HasPrefix(strings.TrimLeft(line, " -"), noBreak) || strings.Contains(line, ":"+noBreak) {
+			return fmt.Sprintf("line %d has a no-break space (U+00A0); type a plain space there", number)
+		}
+	}
+	return d.Hint
 }
