@@ -120,8 +120,7 @@ func listRunning(ctx context.Context, env *module.Env, o options) (names []strin
 }
 
 func isOffline(_ context.Context, env *module.Env, _ module.NoArgs) (bool, error) {
-	s, _ := initSystemOf(env).(systemd)
-	return s.offline, nil
+	return systemdIsIdle(env), nil
 }
 
 // systemdOf is for what only systemd does. Its files can be changed whenever it is installed.

@@ -40,15 +40,15 @@ func planRunning(running bool) func(context.Context, *module.Env, runningArgs) (
 		if a.Enabled != nil {
 			return module.Plan{}, fmt.Errorf(`Service %s uses non-existent option "enabled".  Perhaps "enable" option was intended?`, a.Name)
 		}
+		if systemdIsIdle(env) {
+			return planOffline(), nil
+		}
 		s, err := inspect(ctx, env, a)
 		if err != nil {
 			return module.Plan{}, err
 		}
 		plan := module.Unchanged("The service %s is already %s", a.Name, pick(running, "running", "dead"))
-		offline, _ := isOffline(ctx, env, module.NoArgs{})
 		switch {
-		case offline:
-			plan.Comment = "Running in OFFLINE mode. Nothing to do"
 		case !s.exists:
 			return s.planAbsent(pick(running, "started", "stopped"), running), nil
 		case s.running != running:
@@ -64,6 +64,8 @@ func planRunning(running bool) func(context.Context, *module.Env, runningArgs) (
 		return plan, nil
 	}
 }
+
+func planOffline() module.Plan { return module.Unchanged("Running in OFFLINE mode. Nothing to do") }
 
 // planAbsent is for a service that does not exist, and that an earlier state of a dry run might have made.
 func (s *service) planAbsent(participle string, needed bool) module.Plan {
@@ -197,8 +199,9 @@ func planWatch(ctx context.Context, env *module.Env, a watchArgs) (module.Plan, 
 	if a.Function != "running" && a.Function != "dead" {
 		return module.Plan{}, fmt.Errorf("Unable to trigger watch for service.%s", a.Function)
 	}
-	if offline, _ := isOffline(ctx, env, module.NoArgs{}); offline {
-		return module.Unchanged("Running in OFFLINE mode. Nothing to do"), nil
+	// Debian's init scripts work without systemd, so a watch still acts through them.
+	if system, _ := initSystemOf(env).(systemd); system.offline {
+		return planOffline(), nil
 	}
 	s, err := inspect(ctx, env, a.runningArgs)
 	v, participle := restart, "restarted"

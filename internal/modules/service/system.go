@@ -63,6 +63,17 @@ func initSystemOf(env *module.Env) initSystem {
 	return sysV{h}
 }
 
+// systemdIsIdle reports whether systemd is installed but has not booted, as in an image that is being built.
+func systemdIsIdle(env *module.Env) bool {
+	switch system := initSystemOf(env).(type) {
+	case systemd:
+		return system.offline
+	case sysV:
+		return env.Host.Which("systemctl") != ""
+	}
+	return false
+}
+
 // checkName refuses a name that a tool would take for an option or a path.
 func checkName(name string) error {
 	if name == "" || strings.HasPrefix(name, "-") || strings.ContainsAny(name, "/\n") {

@@ -6,9 +6,9 @@
   dnf: &dnf |
     rpm_build demo-one 1.0; rpm_build demo-two 1.0; dnf_local
   sysv: &sysv |
-    sysv_service web; update-rc.d web defaults-disabled
+    rm -f /usr/bin/systemctl; sysv_service web; update-rc.d web defaults-disabled
   sysv-running: &sysv-running |
-    sysv_service web; update-rc.d web defaults; touch /run/web.up
+    rm -f /usr/bin/systemctl; sysv_service web; update-rc.d web defaults; touch /run/web.up
   dnf-files: &dnf-files [/var/lib/dnf, /var/lib/rpm, /var/log/dnf, /var/log/hawkey, /var/tmp, /run/dnf]
 
 pkg.installed:
