@@ -190,12 +190,24 @@ func (db database) addUser(ctx context.Context, w *host.Writer, a addUserArgs) e
 			user.gid = a.Name
 		}
 	}
+	if db.onlyPrimary(ctx, user.groups, user.gid) {
+		user.groups = nil
+	}
 	if db.kernel == darwin {
 		if err := db.pickIDs(ctx, &user); err != nil {
 			return err
 		}
 	}
 	return db.run(ctx, w, db.tools.addUser(user))
+}
+
+// onlyPrimary reports whether groups names the primary group alone, which needs no entry among that group's members.
+func (db database) onlyPrimary(ctx context.Context, groups []string, primary string) bool {
+	if len(groups) == 0 || primary == "" {
+		return false
+	}
+	group, _ := db.groupOrID(ctx, primary)
+	return group != nil && len(without(groups, []string{group.Name})) == 0
 }
 
 // pickIDs does what dscl leaves to its caller: it takes only numbers, and would overwrite an account.
