@@ -167,13 +167,22 @@ func planFile(ctx context.Context, env *module.Env, a fileArgs) (module.Plan, er
 	}
 	difference := diff.Text(have, want)
 	return sysfile.Change("The following values are set to be changed:\ndiff: "+difference+"\n",
-		fmt.Sprintf("Crontab for user %s was updated", a.User), value.DictOf("diff", difference),
+		fmt.Sprintf("Crontab for user %s was updated", a.User), a.changes(ctx, env, difference),
 		func(ctx context.Context, w *host.Writer) error {
 			if err := a.backUp(env, w, have); err != nil {
 				return err
 			}
 			return install(ctx, w, a.User, want)
 		}), nil
+}
+
+// changes names the owner too, as Salt does where that is not root.
+func (a fileArgs) changes(ctx context.Context, env *module.Env, difference string) *value.Dict {
+	changes := value.DictOf("diff", difference)
+	if user, err := env.Host.User(ctx, a.User); err == nil && user.UID != 0 {
+		changes.Update(value.DictOf("user", user.Name, "group", env.Host.GroupName(ctx, user.GID)))
+	}
+	return changes
 }
 
 func (a fileArgs) backUp(env *module.Env, w *host.Writer, text string) error {
