@@ -1,7 +1,8 @@
 export CGO_ENABLED := 0
 BUILD := go build -trimpath -ldflags='-s -w'
+PLATFORMS := linux/amd64 linux/arm64 freebsd/amd64 freebsd/arm64 darwin/amd64 darwin/arm64
 
-.PHONY: build test lint docs cross vulncheck clean
+.PHONY: build test lint docs cross cross-check vulncheck clean
 
 # Both binaries and every Salt name, in bin/.
 build:
@@ -19,8 +20,15 @@ lint:
 docs:
 	go test ./test/docs -run TestGeneratedPages -update
 
+# Compiles for the other platforms without optimising, in half the time of `cross`.
+cross-check:
+	for target in $(filter-out $(shell go env GOOS)/$(shell go env GOARCH),$(PLATFORMS)); do \
+	  GOOS=$${target%/*} GOARCH=$${target#*/} go build -trimpath -gcflags='all=-N -l -dwarf=false' ./cmd/... || exit; \
+	done
+
+# Both binaries for every platform, in dist/.
 cross:
-	for target in linux/amd64 linux/arm64 freebsd/amd64 freebsd/arm64 darwin/amd64 darwin/arm64; do \
+	for target in $(PLATFORMS); do \
 	  GOOS=$${target%/*} GOARCH=$${target#*/} $(BUILD) -o dist/$$target/ ./cmd/... || exit; \
 	done
 

@@ -66,7 +66,7 @@ func active(ctx context.Context, env *module.Env, _ progressArgs) (*value.Dict, 
 				jobs.Set(id, summary)
 			}
 			summary := jobs.Dict(running.Text("jid"))
-			summary.Set("Running", value.NewList(append(value.Listify(summary.Get("Running")), value.DictOf(update.Minion, running.Get("pid")))...))
+			summary.Set("Running", value.NewList(append(value.Listify(summary.Get("Running")), value.DictOf(string(update.Minion), running.Get("pid")))...))
 		}
 		return nil
 	})

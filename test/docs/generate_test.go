@@ -10,6 +10,7 @@ import (
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/module/saltnames"
 	"github.com/brine-cm/brine/internal/node"
+	"github.com/brine-cm/brine/internal/runner"
 	"github.com/brine-cm/brine/internal/value"
 )
 
@@ -41,6 +42,11 @@ func code(names []string) string {
 func generate() map[string]string {
 	functions, states := catalogues()
 	pages := map[string]string{"compatibility.md": compatibility(functions, states)}
+	var runners []*module.Declaration
+	for _, f := range module.NewTable(runner.Module()).Functions() {
+		runners = append(runners, &f.Declaration)
+	}
+	pages["runners.md"] = "\n# Runners\n" + reference("Functions of salt-run", runners)
 	var index strings.Builder
 	index.WriteString("\n# Modules\n\n| Module | States | Functions |\n| --- | --- | --- |\n")
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(functions)), maps.Keys(states))))) {
@@ -110,8 +116,9 @@ func compatibility(functions, states catalogue) string {
 	for _, list := range slices.SortedFunc(maps.Keys(refusers), func(a, b string) int { return strings.Compare(refusers[a][0]+a, refusers[b][0]+b) }) {
 		fmt.Fprintf(&page, "| %s | %s |\n", list, strings.Join(refusers[list], ", "))
 	}
-	settings := value.Strings(value.Of(config.UnsupportedMinionSettings().Keys()))
-	fmt.Fprintf(&page, "\n## Settings that have no effect\n\nSetting one of these gives a warning: %s.\n", code(settings))
+	names := func(settings *value.Dict) string { return code(value.Strings(value.Of(settings.Keys()))) }
+	fmt.Fprintf(&page, "\n## Settings that have no effect\n\nSetting one of these gives a warning.\n\n- On a minion: %s.\n- On a master: %s.\n",
+		names(config.UnsupportedMinionSettings()), names(config.UnsupportedMasterSettings()))
 	return page.String()
 }
 

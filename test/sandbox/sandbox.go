@@ -17,7 +17,12 @@ import (
 	"testing"
 	"time"
 
-	_ "github.com/brine-cm/brine/internal/cli/call" // so that go test's cache notices a change in the product
+	_ "github.com/brine-cm/brine/internal/cli/call"    // these, so that go test's cache notices a change in the product
+	_ "github.com/brine-cm/brine/internal/cli/key"     // the same
+	_ "github.com/brine-cm/brine/internal/cli/master"  // the same
+	_ "github.com/brine-cm/brine/internal/cli/minion"  // the same
+	_ "github.com/brine-cm/brine/internal/cli/publish" // the same
+	_ "github.com/brine-cm/brine/internal/cli/run"     // the same
 	"github.com/brine-cm/brine/internal/shell"
 )
 
@@ -40,7 +45,7 @@ var build = sync.OnceValue(func() (err error) {
 	if binDir, err = os.MkdirTemp("", "brine-bin-"); err != nil {
 		return err
 	}
-	compile := exec.CommandContext(context.Background(), "go", "build", "-trimpath", "-o", binDir+"/", "github.com/brine-cm/brine/cmd/...")
+	compile := exec.CommandContext(context.Background(), "go", "build", "-trimpath", "-ldflags=-s -w", "-o", binDir+"/", "github.com/brine-cm/brine/cmd/...")
 	compile.Env = append(os.Environ(), "CGO_ENABLED=0")
 	for _, command := range []*exec.Cmd{compile, exec.CommandContext(context.Background(), filepath.Join(binDir, "brine"), "links", binDir)} {
 		if out, err := command.CombinedOutput(); err != nil {

@@ -75,12 +75,13 @@ func newFlags(in cli.Invocation) *cli.Flags {
 }
 
 func run(ctx context.Context, in cli.Invocation) (err error) {
-	if slices.Contains(in.Args, "-q") || slices.Contains(in.Args, "--quiet") {
-		in.Stdout = io.Discard
-	}
 	k := &keyring{in: in, flags: newFlags(in)}
 	if done, err := k.flags.Read(); done {
 		return err
+	}
+	if k.flags.IsOn("quiet") {
+		k.in.Stdout = io.Discard
+		_ = k.flags.Set("out", "quiet") // any text is a valid value
 	}
 	if k.flags.NArg() > 0 {
 		return in.UsageError(fmt.Errorf("unexpected argument '%s'; put a glob in quotes", k.flags.Arg(0)))
