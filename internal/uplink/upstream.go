@@ -57,7 +57,7 @@ func DecodePillar(response wire.PillarResponse, err error) (*value.Dict, error) 
 		failures = append(failures, errors.New(text))
 	}
 	pillar, _ := data.(*value.Dict)
-	return pillar, errors.Join(failures...)
+	return pillar.Copy(), errors.Join(failures...)
 }
 
 // FireEvent implements [module.Upstream].
