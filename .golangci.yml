@@ -19,6 +19,10 @@ linters:
     - usestdlibvars
     - wastedassign
   settings:
+    errcheck:
+      exclude-functions: # these record an error, and return it only so that a hint can be added
+        - (*github.com/brine-cm/brine/internal/diag.Diagnostic).WithHint
+        - (*github.com/brine-cm/brine/internal/state/compile.High).errorf
     forbidigo:
       forbid:
         - pattern: ^os\.(WriteFile|Create|OpenFile|Mkdir|MkdirAll|Remove|RemoveAll|Rename|Chmod|Chown|Lchown|Chtimes|Symlink|Link|Truncate|Setenv|Unsetenv|Chdir)$

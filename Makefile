@@ -15,6 +15,8 @@ test:
 lint:
 	go vet ./...
 	golangci-lint run ./...
+	ruff check --no-cache .
+	mypy --cache-dir=/dev/null
 
 # The pages that are generated from the declarations.
 docs:

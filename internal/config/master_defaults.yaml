@@ -21,6 +21,7 @@ pki_dir: "/etc/salt/pki/master"
 preserve_minion_cache: false
 publish_port: 4505
 ret_port: 4506
+runner_dirs: []
 salt_cp_chunk_size: 98304
 show_jid: false
 show_timeout: true

@@ -12,7 +12,6 @@ log_rotate_max_bytes: 0
 master_job_cache: "local_cache"
 master_sign_pubkey: false
 master_tops: {}
-module_dirs: []
 open_mode: false
 order_masters: false
 peer: {}
@@ -22,7 +21,6 @@ presence_events: false
 reactor: []
 rest_cherrypy: {}
 rest_tornado: {}
-runner_dirs: []
 schedule: {}
 serve_salt_minions: false
 sudo_acl: false

@@ -92,6 +92,7 @@ grains: {}
 grains_blacklist: []
 grains_cache_expiration: 300
 grains_deep_merge: false
+grains_dirs: []
 grains_refresh_every: 0
 hash_type: "sha256"
 hgfs_update_interval: 60
@@ -138,6 +139,7 @@ minion_jid_queue_hwm: 100
 minion_restart_command: []
 minion_sign_messages: false
 minionfs_update_interval: 60
+module_dirs: []
 multifunc_ordered: false
 multiprocessing: true
 on_demand_ext_pillar: ["libvirt", "virtkey"]
@@ -164,6 +166,8 @@ proxy_username: ""
 pub_ret: true
 publisher_acl: {}
 publisher_acl_blacklist: {}
+python_executable: "python3"
+python_timeout: 3600
 random_master: false
 random_reauth_delay: 10
 random_startup_delay: 0
@@ -215,6 +219,7 @@ state_queue: false
 state_top: "top.sls"
 state_top_saltenv: null
 state_verbose: true
+states_dirs: []
 svnfs_update_interval: 60
 syndic_finger: ""
 tcp_authentication_retries: 5
@@ -238,6 +243,7 @@ update_restart_services: []
 update_url: false
 user: "root"
 username: null
+utils_dirs: []
 verify_env: true
 whitelist_modules: []
 zmq_filtering: false

@@ -9,13 +9,11 @@ features: {}
 fips_mode: false
 gpg_cache: false
 grains_cache: false
-grains_dirs: []
 id_function: {}
 log_granular_levels: {}
 log_rotate_max_bytes: 0
 master_failback: false
 master_tops: {}
-module_dirs: []
 module_executors: []
 modules_max_memory: -1
 outputter_dirs: []
@@ -29,8 +27,6 @@ schedule: {}
 snapper_states: false
 source_address: ""
 source_interface_name: ""
-states_dirs: []
 sudo_user: ""
 use_master_when_local: false
-utils_dirs: []
 verify_master_pubkey_sign: false

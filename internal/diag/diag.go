@@ -71,7 +71,7 @@ const (
 )
 
 // Diagnostic is one problem.
-type Diagnostic struct {
+type Diagnostic struct { //nolint:errname // it may be a warning
 	Severity Severity
 	Span     Span
 	Summary  string

@@ -12,7 +12,7 @@ import (
 func copyXattrs(from string, to *os.File) error {
 	names, err := readSized(func(buffer []byte) (int, error) { return unix.Listxattr(from, buffer) })
 	if err != nil {
-		return nil //nolint:nilerr // a file system without extended attributes
+		return nil // a file system without extended attributes
 	}
 	for name := range strings.SplitSeq(string(names), "\x00") {
 		// The kernel drops capabilities from a file that is written, and these signatures cover the old content.

@@ -33,6 +33,8 @@ type Module struct {
 type Declaration struct {
 	Name string // such as "file.managed"
 	Doc  string
+	// IsPlugin is set if it is a tree's own. Then only Doc describes its arguments.
+	IsPlugin bool
 
 	args   reflect.Type
 	module *Module

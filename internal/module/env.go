@@ -20,6 +20,7 @@ type Env struct {
 	Upstream Upstream
 	Host     *host.Reader
 	Table    *Table
+	Plugins  Plugins // may be nil
 	Log      *slog.Logger
 	Job      *Job
 

@@ -11,7 +11,7 @@ import (
 	"github.com/brine-cm/brine/internal/value"
 )
 
-// Lenient, embedded in a struct of arguments, turns an unknown keyword from an
+// Lenient is embedded in a struct of arguments to turn an unknown keyword from an
 // error into a warning. It is for what takes **kwargs in Salt and ignores them.
 type Lenient struct{}
 

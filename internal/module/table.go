@@ -1,6 +1,8 @@
 package module
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -46,7 +48,11 @@ func register[T any](table map[string]*T, name string, declared *T) {
 
 // Function returns a function that works in env, or an [*UnavailableError].
 func (t *Table) Function(env *Env, name string) (*Function, error) {
-	f := t.functions[name]
+	own, ownErr := env.plugin(name, false)
+	f := cmp.Or(own.functions[name], t.functions[name])
+	if ownErr != nil && (f == nil || !errors.Is(ownErr, ErrDeclined)) {
+		return nil, &UnavailableError{Name: name, Cause: ownErr}
+	}
 	if f == nil {
 		return nil, &UnavailableError{Name: name, table: t}
 	}
@@ -58,7 +64,11 @@ func (t *Table) Function(env *Env, name string) (*Function, error) {
 
 // State returns a state that works in env, or an [*UnavailableError].
 func (t *Table) State(env *Env, name string) (*State, error) {
-	s := t.states[name]
+	own, ownErr := env.plugin(name, true)
+	s := cmp.Or(own.states[name], t.states[name])
+	if ownErr != nil && (s == nil || !errors.Is(ownErr, ErrDeclined)) {
+		return nil, &UnavailableError{Name: name, IsState: true, Cause: ownErr}
+	}
 	if s == nil {
 		return nil, &UnavailableError{Name: name, IsState: true, table: t}
 	}

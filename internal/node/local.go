@@ -6,6 +6,7 @@ import (
 	"github.com/brine-cm/brine/internal/fileserver"
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/pillar"
+	"github.com/brine-cm/brine/internal/python"
 	"github.com/brine-cm/brine/internal/value"
 )
 
@@ -29,6 +30,7 @@ func (u *localUpstream) Pillar(ctx context.Context, request module.PillarRequest
 	env := *u.env
 	env.Upstream = &localUpstream{u.pillarRoots, u.pillarRoots, u.env}
 	env.Job = module.NewJob(u.env.Job.ID) // what a job keeps of the file roots is not true of these
+	defer python.Stop(env.Job)
 	return pillar.Compile(ctx, &env, request)
 }
 

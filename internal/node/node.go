@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"path/filepath"
 	"strings"
 
 	"github.com/brine-cm/brine/internal/bus"
@@ -13,6 +14,7 @@ import (
 	"github.com/brine-cm/brine/internal/grains"
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
+	"github.com/brine-cm/brine/internal/python"
 	"github.com/brine-cm/brine/internal/uplink"
 	"github.com/brine-cm/brine/internal/value"
 )
@@ -28,18 +30,19 @@ type Options struct {
 func NewEnv(ctx context.Context, cfg *config.Config, log *slog.Logger, options Options) (*module.Env, error) {
 	machine := host.New()
 	env := (&module.Env{
-		Config: cfg,
-		Grains: options.Grains,
-		Pillar: value.NewDict(),
-		Table:  module.NewTable(enabledModules(cfg)...),
-		Log:    log,
-		Job:    module.NewJob(options.JobID),
+		Config:  cfg,
+		Grains:  options.Grains,
+		Pillar:  value.NewDict(),
+		Table:   module.NewTable(enabledModules(cfg)...),
+		Plugins: python.Plugins(python.Modules),
+		Log:     log,
+		Job:     module.NewJob(options.JobID),
 	}).On(machine)
 	env.LoadGrains = func(ctx context.Context) (*value.Dict, error) {
 		if options.SkipGrains {
 			return value.NewDict(), nil
 		}
-		return grains.Load(ctx, cfg, &machine.Reader)
+		return loadGrains(ctx, env)
 	}
 	var err error
 	if env.Upstream, err = newLocalUpstream(env); err != nil {
@@ -54,6 +57,25 @@ func NewEnv(ctx context.Context, cfg *config.Config, log *slog.Logger, options O
 		return nil, err
 	}
 	return env, nil
+}
+
+// loadGrains lays the grains of plug-ins over the core ones, and under those that the operator wrote.
+func loadGrains(ctx context.Context, outer *module.Env) (_ *value.Dict, err error) {
+	env := *outer
+	if env.Grains, err = grains.Load(ctx, env.Config, env.Host); err != nil {
+		return nil, err
+	}
+	env.Job = module.NewJob(outer.Job.ID)
+	defer python.Stop(env.Job)
+	if custom := python.LoadGrains(ctx, &env); custom.Len() > 0 {
+		written, _ := config.ReadFile(filepath.Join(env.Config.Dir(), "grains")) // Load has checked it
+		for name, grain := range custom.Named() {
+			if !written.Has(name) && !env.Config.Dict("grains").Has(name) {
+				env.Grains.Set(name, grain)
+			}
+		}
+	}
+	return env.Grains, nil
 }
 
 // LoadPillar gives env its pillar. One that fails to compile is no error here: it

@@ -11,6 +11,7 @@ import (
 	"github.com/brine-cm/brine/internal/diag"
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/pyjson"
+	"github.com/brine-cm/brine/internal/python"
 	"github.com/brine-cm/brine/internal/value"
 	"github.com/brine-cm/brine/internal/yaml"
 )
@@ -57,6 +58,9 @@ func (c *compiler) externalEntries() []value.Value {
 }
 
 func (c *compiler) external(ctx context.Context, name string, settings value.Value, pillar *value.Dict) (*value.Dict, error) {
+	if data, exists, err := python.ExternalPillar(ctx, c.env, name, settings, pillar); exists {
+		return data, err
+	}
 	switch name {
 	case "cmd_yaml":
 		return c.fromCommand(ctx, settings, yaml.Load)

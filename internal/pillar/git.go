@@ -67,11 +67,12 @@ func (c *compiler) checkOut(ctx context.Context, remotes []*gitrepo.Remote) (che
 	for _, remote := range remotes {
 		base := remote.Text("base")
 		branch, saltenv := cmp.Or(remote.Branch, remote.Text("branch")), remote.Text("env")
-		if branch == dynamicEnv {
+		switch branch {
+		case dynamicEnv:
 			if branch, saltenv = c.activeEnv(), cmp.Or(saltenv, c.activeEnv()); branch == "base" {
 				branch = base
 			}
-		} else if branch == base {
+		case base:
 			saltenv = cmp.Or(saltenv, "base")
 		}
 		if saltenv = cmp.Or(saltenv, branch); c.request.Pillarenv != "" && saltenv != c.request.Pillarenv {

@@ -53,7 +53,7 @@ func (f *functions) Attr(name string) value.Value {
 		return object.Define("get(key, default?)", f.get)
 	case name == "keys":
 		return object.Define("keys()", func(*object.Call) value.Value { return value.NewList(slices.Collect(f.All())...) })
-	case slices.ContainsFunc(declared(f.env.Table, name+"."), f.env.Has):
+	case slices.ContainsFunc(declared(f.env.Table, name+"."), f.env.Has) || f.env.HasPlugin(name):
 		return &functions{f.env, name + "."}
 	}
 	return f.missing(name)

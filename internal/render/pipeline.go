@@ -10,6 +10,7 @@ import (
 	"github.com/brine-cm/brine/internal/diag"
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/pyjson"
+	"github.com/brine-cm/brine/internal/python"
 	"github.com/brine-cm/brine/internal/value"
 	"github.com/brine-cm/brine/internal/yaml"
 )
@@ -18,7 +19,7 @@ import (
 type renderer func(ctx context.Context, env *module.Env, t Template, d *Document) error
 
 // Renderers returns the names of the renderers that Brine has.
-func Renderers() []string { return []string{"gpg", "jinja", "json", "yaml", "yamlex"} }
+func Renderers() []string { return []string{"gpg", "jinja", "json", "py", "yaml", "yamlex"} }
 
 func findRenderer(name string) renderer {
 	switch name {
@@ -30,6 +31,8 @@ func findRenderer(name string) renderer {
 		return parsingStep(name, yaml.Extended.Load)
 	case "json":
 		return parsingStep(name, loadJSON)
+	case "py":
+		return pythonStep
 	case "gpg":
 		return gpgStep
 	}
@@ -121,6 +124,13 @@ func loadJSON(source *diag.Source) (value.Value, error) {
 		return value.NewDict(), nil
 	}
 	return pyjson.Load(&diag.Source{Name: source.Name, Text: text})
+}
+
+func pythonStep(ctx context.Context, env *module.Env, t Template, d *Document) (err error) {
+	if t.Text, err = d.text("py"); err == nil {
+		d.Value, err = python.Render(ctx, env, t.Name, t.Text, t.Saltenv, t.SLS, t.Context)
+	}
+	return err
 }
 
 func gpgStep(_ context.Context, env *module.Env, t Template, d *Document) (err error) {

@@ -15,6 +15,7 @@ import (
 	"github.com/brine-cm/brine/internal/diag"
 	"github.com/brine-cm/brine/internal/jinja"
 	"github.com/brine-cm/brine/internal/module"
+	"github.com/brine-cm/brine/internal/python"
 	"github.com/brine-cm/brine/internal/value"
 	"github.com/brine-cm/brine/internal/yaml"
 )
@@ -32,8 +33,8 @@ type Template struct {
 // Text renders t with one template engine, as file.managed does. A binary
 // file comes back as it is.
 func Text(ctx context.Context, env *module.Env, engine string, t Template) (string, error) {
-	if engine != "jinja" {
-		return "", fmt.Errorf("the template engine '%s' is not supported: Brine has jinja", engine)
+	if engine != "jinja" && engine != "py" {
+		return "", fmt.Errorf("the template engine '%s' is not supported: Brine has jinja and py", engine)
 	}
 	if isOpaque(t.Text) {
 		return t.Text, nil
@@ -41,6 +42,13 @@ func Text(ctx context.Context, env *module.Env, engine string, t Template) (stri
 	text, err := decode(t.Name, t.Text)
 	if err != nil {
 		return "", err
+	}
+	if engine == "py" {
+		output, err := python.Render(ctx, env, t.Name, text, t.Saltenv, t.SLS, t.Context)
+		if err != nil {
+			return "", err
+		}
+		return value.String(output), nil
 	}
 	// The mark tells the file's readers its encoding, so it stays.
 	mark := t.Text[:len(t.Text)-len(text)]

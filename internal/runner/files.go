@@ -8,6 +8,7 @@ import (
 	"github.com/brine-cm/brine/internal/fileserver/gitrepo"
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
+	"github.com/brine-cm/brine/internal/python"
 	"github.com/brine-cm/brine/internal/value"
 )
 
@@ -19,6 +20,7 @@ func fileFunctions() []*module.Function {
 		module.Query("fileserver.symlink_list", "Return an environment's links, with their targets.", list(func(l module.Listing) any { return l.Links })),
 		module.Query("fileserver.clear_file_list_cache", "Return an empty mapping: lists of files are never kept.", clearListings),
 		module.Action("fileserver.update", "Fetch the gitfs remotes now.", updateFiles),
+		module.Action("saltutil.sync_all", "Copy the tree's runners, pillar sources, modules and utilities to the master.", syncAll),
 		module.Action("git_pillar.update", "Fetch the remotes of the git pillar now.", updatePillar),
 	}
 }
@@ -83,4 +85,24 @@ func updatePillar(ctx context.Context, env *module.Env, _ *host.Writer, _ module
 		}
 	}
 	return updated, errors.Join(failures...)
+}
+
+type syncArgs struct {
+	Saltenvs module.CommaList `arg:"saltenv" default:"base" doc:"The environments to take them from."`
+}
+
+func syncAll(ctx context.Context, env *module.Env, w *host.Writer, a syncArgs) (*value.Dict, error) {
+	files, err := fileserver.New(env.Config, env.Log)
+	if err != nil {
+		return nil, err
+	}
+	synced := value.NewDict()
+	for _, kind := range []python.Kind{python.Modules, python.Pillar, python.Runners, python.Utils} {
+		names, err := python.Sync(ctx, env, files, w, kind, a.Saltenvs)
+		if err != nil {
+			return nil, err
+		}
+		synced.Set(string(kind), value.Of(names))
+	}
+	return synced, nil
 }

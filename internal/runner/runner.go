@@ -12,6 +12,7 @@ import (
 	"github.com/brine-cm/brine/internal/control"
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
+	"github.com/brine-cm/brine/internal/python"
 	"github.com/brine-cm/brine/internal/store"
 	"github.com/brine-cm/brine/internal/value"
 )
@@ -24,6 +25,7 @@ func Module() module.Module {
 // NewEnv returns the Env of one call. [Close] must follow the call.
 func NewEnv(cfg *config.Config, log *slog.Logger) *module.Env {
 	env := module.Env{Config: cfg, Grains: value.NewDict(), Pillar: value.NewDict(), Table: module.NewTable(Module()), Log: log, Job: module.NewJob(module.NewJobID(time.Now()))}
+	env.Plugins = python.Plugins(python.Runners)
 	return env.On(host.New())
 }
 

@@ -114,7 +114,7 @@ func typedKey(name string) Value {
 	case "":
 		return nil
 	}
-	if !strings.Contains("+-.0123456789", name[:1]) {
+	if strings.IndexByte("+-.0123456789", name[0]) < 0 {
 		return nil
 	}
 	if n, err := strconv.ParseInt(name, 10, 64); err == nil {

@@ -18,7 +18,7 @@ var layers = [][]string{
 	{"node"},
 	{"modules"},
 	{"uplink", "control", "store", "spool", "bus", "keys", "wire"},
-	{"state", "render", "pillar", "fileserver", "source", "grains", "match", "output"},
+	{"state", "render", "pillar", "python", "fileserver", "source", "grains", "match", "output"},
 	{"module", "host", "config", "logging", "tlsclient", "version"},
 	{"jinja", "yaml", "pyjson", "pyre", "shell", "charset", "value", "diag"},
 }

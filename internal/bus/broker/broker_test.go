@@ -34,7 +34,9 @@ func start(t *testing.T) (b *Broker, address string, security *tls.Config) {
 	key := must(keys.LoadIdentity(t.TempDir(), "minion", 2048))
 	b = must(Start(t.Context(), Options{
 		Host: "127.0.0.1", Key: must(keys.LoadIdentity(t.TempDir(), "master", 2048)), Log: slog.New(slog.DiscardHandler),
-		Admit: func(id wire.MinionID, shown *rsa.PublicKey, _ map[string]string) bool { return id == "web1" && shown.Equal(&key.PublicKey) },
+		Admit: func(id wire.MinionID, shown *rsa.PublicKey, _ map[string]string) bool {
+			return id == "web1" && shown.Equal(&key.PublicKey)
+		},
 		Handlers: []Handler{Handle(echo, func(_ context.Context, from Principal, text string) (string, error) {
 			return string(from.ID()) + text, nil
 		})},
@@ -84,7 +86,9 @@ func TestAMinionCannotUseAnothersSubjects(t *testing.T) {
 		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { refusals <- err })))
 	defer conn.Close()
 	for name, attempt := range map[string]func() error{
-		"ask as another":    func() error { return conn.PublishRequest(bus.Up("db1")+"echo", bus.Down("web1")+"answers.1", []byte(`""`)) },
+		"ask as another": func() error {
+			return conn.PublishRequest(bus.Up("db1")+"echo", bus.Down("web1")+"answers.1", []byte(`""`))
+		},
 		"offer a job":       func() error { return conn.Publish(bus.NoticeSubject("db1"), nil) },
 		"hear another's":    func() error { _, err := conn.SubscribeSync(bus.Down("db1") + ">"); return err },
 		"hear all requests": func() error { _, err := conn.SubscribeSync("up.>"); return err },

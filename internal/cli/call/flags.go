@@ -10,7 +10,7 @@ import (
 
 type flags struct {
 	*cli.Flags
-	fileRoots, pillarRoots, verbatim []string
+	fileRoots, pillarRoots, moduleDirs, stateDirs, verbatim []string
 }
 
 func newFlags(in cli.Invocation) *flags {
@@ -39,7 +39,8 @@ func newFlags(in cli.Invocation) *flags {
 	f.Bool("refresh-grains-cache", false, "Accepted for Salt's sake: grains are never cached.")
 	f.Bool("no-return-event", false, "Send the master no event for the return.")
 	f.Bool("hard-crash", false, "Accepted for Salt's sake: errors are always reported with their cause.")
-	f.Refuse("Python modules", "module-dirs,m", "states-dir")
+	f.StringSliceVarP(&f.moduleDirs, "module-dirs", "m", nil, "Look for Python modules in this `DIR` too.")
+	f.StringArrayVar(&f.stateDirs, "states-dir", nil, "Look for Python states in this `DIR` too.")
 	f.Refuse("returners", "return")
 	f.Refuse("proxy minions", "proxyid")
 	f.Refuse("executors", "module-executors", "executor-opts")
@@ -62,6 +63,11 @@ func (f *flags) settings() (*value.Dict, error) {
 	}
 	if len(f.pillarRoots) > 0 {
 		settings.Set("pillar_roots", value.DictOf("base", f.pillarRoots))
+	}
+	for setting, folders := range map[string][]string{"module_dirs": f.moduleDirs, "states_dirs": f.stateDirs} {
+		if len(folders) > 0 {
+			settings.Set(setting, value.Of(folders))
+		}
 	}
 	var failure error
 	for _, key := range []string{"log_file", "cachedir"} {

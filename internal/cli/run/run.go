@@ -55,7 +55,9 @@ func run(ctx context.Context, in cli.Invocation) error {
 }
 
 func call(ctx context.Context, env *module.Env, printer *cli.Printer, name string, args module.Args) error {
-	if !env.Has(name) {
+	if _, err := env.Table.Function(env, name); errors.Unwrap(err) != nil {
+		return err
+	} else if err != nil {
 		return fmt.Errorf("'%s' is not available: Brine has no such runner. See 'salt-run --doc'.", name)
 	}
 	result, err := env.Call(ctx, name, args)

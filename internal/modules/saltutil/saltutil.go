@@ -11,7 +11,6 @@ import (
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/keys"
 	"github.com/brine-cm/brine/internal/module"
-	"github.com/brine-cm/brine/internal/value"
 )
 
 // Module returns the saltutil and key functions.
@@ -30,12 +29,12 @@ func Module() module.Module {
 		module.Query("saltutil.refresh_grains", "Compute the minion's grains again.", refreshGrains),
 		module.Query("saltutil.refresh_modules", "Succeed: each job finds out afresh which functions work here.", refreshModules),
 		module.Action("saltutil.clear_cache", "Remove the files that the minion has fetched.", clearCache),
-		module.Query("saltutil.sync_all", "Refresh the grains and pillar. It fails if the tree has Python plug-ins.", syncAll),
+		module.Action("saltutil.sync_all", "Copy the tree's Python plug-ins to the minion.", syncAll),
 		module.Query("key.finger", "Return the fingerprint of the minion's key.", finger("minion.pub")),
 		module.Query("key.finger_master", "Return the fingerprint of the master's key, as the minion knows it.", finger("minion_master.pub")),
 	}
 	for _, kind := range plugInKinds {
-		functions = append(functions, module.Query("saltutil.sync_"+kind, "Fail if the tree has Python in _"+kind+", which Brine does not run.", syncOne(kind)))
+		functions = append(functions, module.Action("saltutil.sync_"+string(kind), "Copy the plug-ins in _"+string(kind)+" to the minion.", syncOne(kind)))
 	}
 	return module.Module{Functions: functions}
 }
@@ -77,52 +76,6 @@ func clearCache(_ context.Context, env *module.Env, w *host.Writer, _ module.NoA
 		}
 	}
 	return true, nil
-}
-
-var plugInKinds = []string{
-	"beacons", "clouds", "engines", "executors", "grains", "log_handlers", "matchers", "modules", "output", "pillar",
-	"proxymodules", "renderers", "returners", "sdb", "serializers", "states", "thorium", "tops", "utils", "wrapper",
-}
-
-type syncArgs struct {
-	Saltenvs   module.CommaList `arg:"saltenv" doc:"The environments to look in."`
-	Refresh    bool             `arg:"refresh" default:"true" doc:"Load the grains and pillar again."`
-	Whitelist  value.Value      `arg:"extmod_whitelist" doc:"Accepted for Salt's sake."`
-	Blacklist  value.Value      `arg:"extmod_blacklist" doc:"Accepted for Salt's sake."`
-	CleanCache bool             `arg:"clean_pillar_cache" doc:"Accepted for Salt's sake."`
-}
-
-func (a syncArgs) sync(ctx context.Context, env *module.Env, kind string) ([]string, error) {
-	if len(a.Saltenvs) == 0 {
-		a.Saltenvs = []string{env.Saltenv()}
-	}
-	for _, saltenv := range a.Saltenvs {
-		if err := module.RefusePython(ctx, env.Upstream, saltenv, kind); err != nil {
-			return nil, err
-		}
-	}
-	if a.Refresh {
-		env.Job.RequestRefresh()
-	}
-	return []string{}, nil
-}
-
-func syncOne(kind string) func(context.Context, *module.Env, syncArgs) ([]string, error) {
-	return func(ctx context.Context, env *module.Env, a syncArgs) ([]string, error) {
-		return a.sync(ctx, env, kind)
-	}
-}
-
-func syncAll(ctx context.Context, env *module.Env, a syncArgs) (*value.Dict, error) {
-	synced := value.NewDict()
-	for _, kind := range plugInKinds {
-		names, err := a.sync(ctx, env, kind)
-		if err != nil {
-			return nil, err
-		}
-		synced.Set(kind, value.Of(names))
-	}
-	return synced, nil
 }
 
 type fingerArgs struct {

@@ -24,7 +24,7 @@ type treeArgs struct {
 	_         struct{}         `arg:"force,unsupported"`
 	_         struct{}         `arg:"cache,inert"`
 	_         struct{}         `arg:"cache_name,inert"`
-	_         struct{}         `arg:"sync_mods,inert"`
+	Sync      module.CommaList `arg:"sync_mods" doc:"The kinds of Python plug-ins to sync first, or all. A highstate syncs all."`
 	_         struct{}         `arg:"orchestration_jid,inert"`
 }
 
@@ -90,8 +90,15 @@ func applyID(ctx context.Context, env *module.Env, w *host.Writer, a idArgs) (va
 	return r.apply(ctx, env, w)
 }
 
+func (a treeArgs) syncedKinds() []string {
+	if slices.Contains(a.Sync, "True") {
+		return []string{"all"}
+	}
+	return a.Sync
+}
+
 func (a treeArgs) slsRun(mods []string) run {
-	return run{function: "state.sls", scopeArgs: a.scopeArgs, terse: a.Terse, compile: func(ctx context.Context, env *module.Env) ([]*module.Chunk, error) {
+	return run{function: "state.sls", sync: a.syncedKinds(), scopeArgs: a.scopeArgs, terse: a.Terse, compile: func(ctx context.Context, env *module.Env) ([]*module.Chunk, error) {
 		if err := checkEnabled(env, mods); err != nil {
 			return nil, err
 		}
@@ -104,7 +111,7 @@ func (a treeArgs) slsRun(mods []string) run {
 }
 
 func (a treeArgs) highstateRun() run {
-	return run{function: "state.highstate", scopeArgs: a.scopeArgs, terse: a.Terse, compile: func(ctx context.Context, env *module.Env) ([]*module.Chunk, error) {
+	return run{function: "state.highstate", sync: []string{"all"}, scopeArgs: a.scopeArgs, terse: a.Terse, compile: func(ctx context.Context, env *module.Env) ([]*module.Chunk, error) {
 		if checkEnabled(env, []string{"highstate"}) != nil {
 			return nil, errors.New("Salt highstate run is disabled. To re-enable, run state.enable highstate")
 		}

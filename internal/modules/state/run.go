@@ -1,14 +1,17 @@
 package state
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
+	"github.com/brine-cm/brine/internal/python"
 	"github.com/brine-cm/brine/internal/state/engine"
 	"github.com/brine-cm/brine/internal/state/runlock"
 	"github.com/brine-cm/brine/internal/value"
@@ -21,6 +24,7 @@ type run struct {
 	compile func(context.Context, *module.Env) ([]*module.Chunk, error)
 	only    func(*module.Chunk) bool
 	terse   bool
+	sync    []string // the kinds of plug-ins to sync first, or "all"
 }
 
 // noStatesError is a highstate with nothing in it, which Salt reports as one failed state.
@@ -38,8 +42,10 @@ func (r run) apply(ctx context.Context, outer *module.Env, w *host.Writer) (valu
 		outer.Job.SetRetcode(retcodeCompile)
 		return value.Of(refusal), nil
 	}
+	if err := r.syncPlugins(ctx, outer, w); err != nil {
+		return nil, err
+	}
 	return r.within(ctx, outer, func(env *module.Env) (any, error) {
-		warnOfPython(ctx, env)
 		chunks, err := r.compile(ctx, env)
 		if empty, ok := errors.AsType[noStatesError](err); ok {
 			return noStates(empty.reason), nil
@@ -70,13 +76,25 @@ func reportProgress(env *module.Env, total int) func(context.Context, *module.Ch
 	}
 }
 
-// warnOfPython names the plug-ins whose absence could change a run without failing it.
-func warnOfPython(ctx context.Context, env *module.Env) {
-	for _, kind := range []string{"grains", "modules", "states"} {
-		if err := module.RefusePython(ctx, env.Upstream, env.Saltenv(), kind); errors.Is(err, module.ErrPython) {
-			env.Log.WarnContext(ctx, err.Error())
+// syncPlugins comes before the pillar, which may depend on the grains that it brings.
+func (r run) syncPlugins(ctx context.Context, env *module.Env, w *host.Writer) error {
+	saltenvs, changed := []string{cmp.Or(r.Saltenv, env.Saltenv())}, false
+	for _, kind := range []python.Kind{python.Utils, python.Modules, python.States, python.Grains} {
+		if !slices.Contains(r.sync, string(kind)) && (!slices.Contains(r.sync, "all") || !env.Config.Bool("autoload_dynamic_modules")) {
+			continue
 		}
+		names, err := python.Sync(ctx, env, env.Upstream, w, kind, saltenvs)
+		if err != nil {
+			return err
+		}
+		changed = changed || len(names) > 0
 	}
+	if !changed {
+		return nil
+	}
+	env.Job.RequestRefresh()
+	env.PillarIsKept = true
+	return env.ReloadGrains(ctx)
 }
 
 func noStates(reason string) engine.Results {

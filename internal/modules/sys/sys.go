@@ -34,23 +34,9 @@ type patternArgs struct {
 // catalogue returns the functions, or the states, that work in env.
 type catalogue func(env *module.Env) []*module.Declaration
 
-func functions(env *module.Env) (available []*module.Declaration) {
-	for _, f := range env.Table.Functions() {
-		if env.Has(f.Name) {
-			available = append(available, &f.Declaration)
-		}
-	}
-	return available
-}
+func functions(env *module.Env) []*module.Declaration { return env.Available(false) }
 
-func states(env *module.Env) (available []*module.Declaration) {
-	for _, s := range env.Table.States() {
-		if _, err := env.Table.State(env, s.Name); err == nil {
-			available = append(available, &s.Declaration)
-		}
-	}
-	return available
-}
+func states(env *module.Env) []*module.Declaration { return env.Available(true) }
 
 func (a patternArgs) pick(declarations []*module.Declaration) []*module.Declaration {
 	patterns := slices.DeleteFunc(append(slices.Clone(a.Patterns), a.Module), func(pattern string) bool { return pattern == "" })
@@ -84,7 +70,15 @@ func listing(all catalogue, name func(*module.Declaration) string) func(context.
 
 func fullName(d *module.Declaration) string { return d.Name }
 
-func help(d *module.Declaration) value.Value { return value.Str("\n" + d.Help() + "\n") }
+func help(d *module.Declaration) value.Value {
+	switch {
+	case !d.IsPlugin:
+		return value.Str("\n" + d.Help() + "\n")
+	case d.Doc == "":
+		return value.None
+	}
+	return value.Str(d.Doc)
+}
 
 // argspec has Salt's shape, in which what is empty or false is None.
 func argspec(d *module.Declaration) value.Value {

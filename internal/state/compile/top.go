@@ -180,7 +180,7 @@ func combine(sections []section, both func(earlier, later target) target) []sect
 			if j := slices.IndexFunc(targets, func(t target) bool { return value.Equal(t.expression, later.expression) }); j >= 0 {
 				targets[j] = both(targets[j], later)
 			} else {
-				combined[i].targets = append(targets, later)
+				combined[i].targets = append(combined[i].targets, later)
 			}
 		}
 	}

@@ -1,0 +1,69 @@
+package saltutil
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/brine-cm/brine/internal/host"
+	"github.com/brine-cm/brine/internal/module"
+	"github.com/brine-cm/brine/internal/python"
+	"github.com/brine-cm/brine/internal/value"
+)
+
+var (
+	kindsThatRun = []python.Kind{python.Grains, python.Modules, python.Pillar, python.States, python.Utils}
+	plugInKinds  = append([]python.Kind{
+		"beacons", "clouds", "engines", "executors", "log_handlers", "matchers", "output", "proxymodules", "renderers",
+		"returners", "sdb", "serializers", "thorium", "tops", "wrapper",
+	}, kindsThatRun...)
+)
+
+type syncArgs struct {
+	Saltenvs   module.CommaList `arg:"saltenv" doc:"The environments to take them from; the minion's own, if not given."`
+	Refresh    bool             `arg:"refresh" default:"true" doc:"Load the grains and pillar again."`
+	Whitelist  *value.Dict      `arg:"extmod_whitelist" doc:"In place of the setting."`
+	Blacklist  *value.Dict      `arg:"extmod_blacklist" doc:"In place of the setting."`
+	CleanCache bool             `arg:"clean_pillar_cache" doc:"Accepted for Salt's sake: the master keeps no rendered pillar."`
+}
+
+func (a syncArgs) sync(ctx context.Context, outer *module.Env, w *host.Writer, kind python.Kind) ([]string, error) {
+	env := *outer
+	for setting, names := range map[string]*value.Dict{"extmod_whitelist": a.Whitelist, "extmod_blacklist": a.Blacklist} {
+		if names != nil {
+			env.Config = env.Config.With(value.DictOf(setting, names))
+		}
+	}
+	if len(a.Saltenvs) == 0 {
+		a.Saltenvs = []string{env.Saltenv()}
+	}
+	changed, err := python.Sync(ctx, &env, env.Upstream, w, kind, a.Saltenvs)
+	if len(changed) > 0 && !slices.Contains(kindsThatRun, kind) {
+		env.Log.WarnContext(ctx, fmt.Sprintf("Brine does not support the plug-ins in _%s: they are copied, and never run", kind))
+	}
+	if a.Refresh {
+		env.Job.RequestRefresh()
+	}
+	if err == nil && a.Refresh && kind == python.Grains && len(changed) > 0 {
+		err = env.ReloadGrains(ctx)
+	}
+	return changed, err
+}
+
+func syncOne(kind python.Kind) func(context.Context, *module.Env, *host.Writer, syncArgs) ([]string, error) {
+	return func(ctx context.Context, env *module.Env, w *host.Writer, a syncArgs) ([]string, error) {
+		return a.sync(ctx, env, w, kind)
+	}
+}
+
+func syncAll(ctx context.Context, env *module.Env, w *host.Writer, a syncArgs) (*value.Dict, error) {
+	synced := value.NewDict()
+	for _, kind := range slices.Backward(plugInKinds) { // grains come after what they may use
+		names, err := a.sync(ctx, env, w, kind)
+		if err != nil {
+			return nil, err
+		}
+		synced.Set(string(kind), value.Of(names))
+	}
+	return synced, nil
+}

@@ -1,0 +1,87 @@
+package python
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/brine-cm/brine/internal/module"
+	"github.com/brine-cm/brine/internal/value"
+)
+
+// serve answers a request of the host's.
+func (c caller) serve(ctx context.Context, verb string, a arguments) (any, error) {
+	isAboutStates := a.text(0) == "state"
+	keywords, _ := a.at(2).(*value.Dict)
+	switch verb {
+	case "whole":
+		return c.data(a.text(0)).Copy(), nil
+	case "item":
+		found := value.NewDict()
+		if item, ok := c.data(a.text(0)).Lookup(a.at(1)); ok {
+			found.Put(a.at(1), item)
+		}
+		return found, nil
+	case "has":
+		if isAboutStates {
+			_, err := c.env.Table.State(c.env, a.text(1))
+			return err == nil, nil
+		}
+		return c.env.Has(a.text(1)), nil
+	case "names":
+		var names []string
+		for _, declaration := range c.env.Available(isAboutStates) {
+			names = append(names, declaration.Name)
+		}
+		return names, nil
+	case "call":
+		return c.env.Call(ctx, a.text(0), module.Args{Positional: value.Listify(a.at(1)), Keywords: keywords})
+	case "state":
+		return c.runState(ctx, a.text(0), value.Listify(a.at(1)), keywords.Copy())
+	}
+	return nil, fmt.Errorf("Brine has no request %q", verb)
+}
+
+func (c caller) data(name string) *value.Dict {
+	switch name {
+	case "grains":
+		return c.env.Grains
+	case "pillar":
+		return c.env.Pillar
+	}
+	return c.env.Config.Opts
+}
+
+// runState is a call through __states__. In a dry run it only plans.
+func (c caller) runState(ctx context.Context, name string, positional []value.Value, data *value.Dict) (*value.Dict, error) {
+	state, err := c.env.Table.State(c.env, name)
+	if err != nil {
+		return nil, err
+	}
+	params := state.Signature().Params
+	if c.env.Turn == nil || len(positional) > len(params) {
+		return nil, fmt.Errorf("%s must be called from a state, with at most %d positional arguments", name, len(params))
+	}
+	for i, argument := range positional {
+		data.Set(params[i].Name, argument)
+	}
+	env, turn, chunk := *c.env, *c.env.Turn, *c.env.Turn.Chunk
+	chunk.Data, turn.Chunk, env.Turn = data, &chunk, &turn
+	planner, unknown, err := state.Bind(data)
+	if len(unknown) > 0 && !state.Signature().Lenient {
+		err = unknown[0]
+	}
+	var plan module.Plan
+	if err == nil {
+		plan, err = planner(ctx, &env)
+	}
+	var out module.Outcome
+	switch {
+	case err != nil:
+		out = module.Outcome{Result: module.Failed, Comment: err.Error()}
+	case c.writer == nil:
+		out = plan.DryRun(ctx)
+	default:
+		out = plan.Apply(ctx, c.writer)
+	}
+	return value.DictOf("name", data.Get("name"), "result", out.Result, "changes", out.Changes.Copy(), "comment", out.Comment), nil
+}

@@ -1,0 +1,221 @@
+package python
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/brine-cm/brine/internal/config"
+	"github.com/brine-cm/brine/internal/host"
+	"github.com/brine-cm/brine/internal/module"
+	"github.com/brine-cm/brine/internal/value"
+)
+
+// Kind is a kind of plug-in. A tree keeps those of a kind in the folder _KIND.
+type Kind string
+
+// The kinds that Brine runs.
+const (
+	Modules Kind = "modules"
+	States  Kind = "states"
+	Grains  Kind = "grains"
+	Utils   Kind = "utils"
+	Pillar  Kind = "pillar"
+	Runners Kind = "runners"
+)
+
+// synced returns where [Sync] puts a kind.
+func (k Kind) synced(cfg *config.Config) string {
+	return filepath.Join(cfg.Text("extension_modules"), string(k))
+}
+
+// folders returns where to look for a kind; the first wins.
+func (k Kind) folders(cfg *config.Config) []string {
+	var folders []string
+	for _, base := range cfg.Strings("module_dirs") {
+		folders = append(folders, filepath.Join(base, string(k)), filepath.Join(base, "_"+string(k)))
+	}
+	setting := map[Kind]string{Modules: "module_dirs", Runners: "runner_dirs"}[k]
+	if setting == "" {
+		setting = string(k) + "_dirs"
+	}
+	return append(append(folders, cfg.Strings(setting)...), k.synced(cfg))
+}
+
+// index is the plug-ins of one kind.
+type index struct {
+	files  []*plugin
+	byName map[string]lookup
+}
+
+type plugin struct {
+	stem, path string
+	text       string
+}
+
+type lookup struct {
+	table *module.Table
+	err   error
+}
+
+func indexOf(env *module.Env, kind Kind) *index {
+	s := module.Shared[session](env.Job)
+	if s.indexes[kind] != nil {
+		return s.indexes[kind]
+	}
+	if s.indexes == nil {
+		s.indexes = map[Kind]*index{}
+	}
+	found, seen := &index{byName: map[string]lookup{}}, map[string]bool{}
+	for _, folder := range kind.folders(env.Config) {
+		entries, _ := os.ReadDir(folder) // most do not exist
+		for _, entry := range entries {
+			stem, isFile := strings.CutSuffix(entry.Name(), ".py")
+			path, _ := filepath.Abs(filepath.Join(folder, entry.Name())) // the host has another working folder
+			if !isFile {
+				path = filepath.Join(path, "__init__.py")
+			}
+			if text, err := os.ReadFile(path); err == nil && !seen[stem] && !strings.HasPrefix(stem, "_") && !strings.HasPrefix(stem, ".") {
+				found.files, seen[stem] = append(found.files, &plugin{stem, path, string(text)}), true
+			}
+		}
+	}
+	s.indexes[kind] = found
+	return found
+}
+
+// mayBe tells from a plug-in's text whether it could go by a name, so that Python starts only if one could.
+func (p *plugin) mayBe(name string) bool {
+	isQuoted := strings.Contains(p.text, `"`+name+`"`) || strings.Contains(p.text, `'`+name+`'`)
+	return name == "" || name == p.stem || (isQuoted && strings.Contains(p.text, "__virtual"))
+}
+
+// Plugins implements [module.Plugins]. Its value is the kind that supplies functions: [Modules], or [Runners].
+type Plugins Kind
+
+// Find implements [module.Plugins].
+func (p Plugins) Find(env *module.Env, name string, states bool) (*module.Table, error) {
+	if states {
+		return find(env, States, name)
+	}
+	return find(env, Kind(p), name)
+}
+
+func find(env *module.Env, kind Kind, name string) (*module.Table, error) {
+	all := indexOf(env, kind)
+	if known, ok := all.byName[name]; ok || len(all.files) == 0 {
+		return known.table, known.err
+	}
+	all.byName[name] = lookup{} // a __virtual__ that asks for its own name gets the built-in one
+	var found lookup
+	var modules []module.Module
+	declared := map[string]bool{}
+	for _, file := range all.files {
+		if !file.mayBe(name) {
+			continue
+		}
+		// A look-up has no context; python_timeout bounds it.
+		answer, err := caller{env: env}.ask(context.Background(), "describe", file.path)
+		about, _ := answer.(*value.Dict)
+		switch own := about.Text("name"); {
+		case err != nil && name == file.stem:
+			found.err = fmt.Errorf("%s did not load: %w", file.path, err)
+		case err != nil:
+			env.Log.Warn(fmt.Sprintf("%s did not load: %v", file.path, err))
+		case name != "" && name != own:
+		case about.Text("declined") != "":
+			found.err = fmt.Errorf("%w: %s", module.ErrDeclined, about.Text("declined"))
+		case !declared[own]:
+			modules, declared[own] = append(modules, declare(kind, file.path, about)), true
+		}
+	}
+	if len(modules) > 0 || name == "" {
+		found = lookup{table: module.NewTable(modules...)}
+	}
+	all.byName[name] = found
+	return found.table, found.err
+}
+
+type callArgs struct {
+	Positional []value.Value `arg:"*args" doc:"As the Python function takes them."`
+	Keywords   *value.Dict   `arg:"**kwargs" doc:"The same."`
+}
+
+type stateArgs struct {
+	Name     value.Value `arg:"name" doc:"The state's name."`
+	Keywords *value.Dict `arg:"**kwargs" doc:"As the Python function takes them."`
+}
+
+func declare(kind Kind, path string, about *value.Dict) (m module.Module) {
+	docs := about.Dict("docs")
+	for function := range docs.Named() {
+		name := about.Text("name") + "." + function
+		if kind == States {
+			m.States = append(m.States, module.DefineState(name, docs.Text(function), planState(path, function)))
+			m.States[len(m.States)-1].IsPlugin = true
+			continue
+		}
+		f := module.Action(name, docs.Text(function), func(ctx context.Context, env *module.Env, w *host.Writer, a callArgs) (value.Value, error) {
+			return caller{env, w}.ask(ctx, "call", path, function, value.NewList(a.Positional...), a.Keywords)
+		})
+		f.IsPlugin = true
+		m.Functions = append(m.Functions, f)
+	}
+	return m
+}
+
+// planState cannot look first: the function decides and acts at once, and is trusted to honour __opts__["test"].
+func planState(path, function string) func(context.Context, *module.Env, stateArgs) (module.Plan, error) {
+	return func(_ context.Context, outer *module.Env, a stateArgs) (plan module.Plan, err error) {
+		run := func(ctx context.Context, w *host.Writer, out *module.Outcome) error {
+			env, chunk := *outer, outer.Turn.Chunk
+			env.Config = outer.Config.With(value.DictOf("test", w == nil))
+			own, low := value.NewDict(), chunk.Data.Copy()
+			if low.Set("name", a.Name); function == "mod_watch" && !low.Has("sfun") {
+				low.Set("sfun", value.Str(chunk.Function))
+			}
+			for key, argument := range a.Keywords.Named() {
+				if !module.IsEngineKeyword(key) && function != "mod_watch" {
+					own.Set(key, argument)
+				}
+			}
+			answer, err := caller{&env, w}.ask(ctx, "run_state", path, function, own, low)
+			if err != nil {
+				out.Changes = value.NewDict()
+				return err
+			}
+			return readOutcome(answer, out)
+		}
+		plan.Do(run)
+		plan.Preview = func(ctx context.Context, out *module.Outcome) error { return run(ctx, nil, out) }
+		return plan, nil
+	}
+}
+
+func readOutcome(answer value.Value, out *module.Outcome) error {
+	report, _ := answer.(*value.Dict)
+	for _, key := range []string{"result", "comment", "changes"} {
+		if !report.Has(key) {
+			return fmt.Errorf("The state must return a dict that has '%s', and returned a %s without it", key, answer.TypeName())
+		}
+	}
+	if report.Dict("changes") == nil {
+		return errors.New("The state's 'changes' must be a dict")
+	}
+	out.Name, out.Changes, out.Warnings = report.Get("name"), report.Dict("changes"), value.Strings(report.Get("warnings"))
+	out.Comment = strings.Join(value.Strings(report.Get("comment")), "\n")
+	switch report.Get("result") {
+	case value.True:
+		out.Result = module.Succeeded
+	case value.False:
+		out.Result = module.Failed
+	case value.None:
+		out.Result = module.Pending
+	default:
+		return errors.New("The state's 'result' must be True, False or None")
+	}
+	return nil
+}

@@ -1,0 +1,1 @@
+"""The process in which Brine runs a tree's own Python."""

@@ -1,0 +1,17 @@
+"""Programs."""
+
+from __future__ import annotations
+
+import os
+import shutil
+
+
+def which(exe: str) -> str | None:
+    return shutil.which(exe) or shutil.which(exe, path="/sbin:/bin:/usr/sbin:/usr/bin:/usr/local/sbin:/usr/local/bin")
+
+
+def which_bin(exes: list[str]) -> str | None:
+    return next(filter(None, map(which, exes)), None)
+
+
+join = os.path.join
