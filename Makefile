@@ -22,9 +22,9 @@ lint:
 docs:
 	go test ./test/docs -run TestGeneratedPages -update
 
-# Compiles for the other platforms without optimising, in half the time of `cross`.
+# With a build on linux/amd64, this covers each system and each CPU. All six would take CI past 20 minutes.
 cross-check:
-	for target in $(filter-out $(shell go env GOOS)/$(shell go env GOARCH),$(PLATFORMS)); do \
+	for target in darwin/arm64 freebsd/arm64; do \
 	  GOOS=$${target%/*} GOARCH=$${target#*/} go build -trimpath -gcflags='all=-N -l -dwarf=false' ./cmd/... || exit; \
 	done
 

@@ -21,7 +21,7 @@ import (
 func (m *minion) accept(ctx context.Context, notice wire.Notice) {
 	if notice.Inline != nil && notice.Inline.IsPing() {
 		env := *m.env
-		env.Job = module.NewJob(string(notice.ID))
+		env.Job, env.Plugins = module.NewJob(string(notice.ID)), nil // no Python runs for the daemon itself
 		m.deliver(ctx, *notice.Inline, runCalls(ctx, &env, notice.Inline.Calls))
 		return
 	}

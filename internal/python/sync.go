@@ -56,6 +56,24 @@ func Sync(ctx context.Context, env *module.Env, files module.Files, w *host.Writ
 	return changed, err
 }
 
+// Saltenvs returns the environments to sync from when none is named: the node's own, or else base and those that the top file gives it.
+func Saltenvs(ctx context.Context, env *module.Env) []string {
+	saltenvs := []string{env.Saltenv()}
+	if all, _ := env.Upstream.Envs(ctx); env.Config.Text("saltenv") != "" || slices.Equal(all, saltenvs) {
+		return saltenvs
+	}
+	// The top file may fail for want of the very plug-ins that are about to come.
+	defer env.Job.SetRetcode(env.Job.Retcode())
+	answer, _ := env.Query(ctx, "state.show_top", module.Args{})
+	top, _ := answer.(*value.Dict)
+	for saltenv := range top.Named() {
+		if !slices.Contains(saltenvs, saltenv) {
+			saltenvs = append(saltenvs, saltenv)
+		}
+	}
+	return saltenvs
+}
+
 // served returns the tree's plug-ins that extmod_whitelist and extmod_blacklist allow, by their path in the kind's folder.
 func (k Kind) served(ctx context.Context, env *module.Env, files module.Files, saltenvs []string) (map[string]module.File, error) {
 	allowed, barred := env.Config.Dict("extmod_whitelist").Get(string(k)), env.Config.Dict("extmod_blacklist").Get(string(k))

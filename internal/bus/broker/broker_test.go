@@ -50,8 +50,11 @@ func TestSignInNeedsTheAcceptedKey(t *testing.T) {
 	stranger := must(keys.ClientTLS(must(keys.LoadIdentity(t.TempDir(), "other", 2048)), func(*rsa.PublicKey) error { return nil }))
 	keyless := security.Clone()
 	keyless.Certificates, keyless.GetClientCertificate = nil, nil
+	copied := keyless.Clone() // the accepted certificate, without its private key
+	copied.Certificates = []tls.Certificate{{Certificate: security.Certificates[0].Certificate, PrivateKey: stranger.Certificates[0].PrivateKey}}
 	for name, credentials := range map[string]bus.Credentials{
-		"another id": {ID: "db1", TLS: security}, "no id": {TLS: security}, "another key": {ID: "web1", TLS: stranger}, "no key": {ID: "web1", TLS: keyless},
+		"a copied certificate": {ID: "web1", TLS: copied},
+		"another id":           {ID: "db1", TLS: security}, "no id": {TLS: security}, "another key": {ID: "web1", TLS: stranger}, "no key": {ID: "web1", TLS: keyless},
 	} {
 		if _, err := bus.Dial(t.Context(), address, credentials); err == nil {
 			t.Errorf("%s signed in", name)

@@ -20,23 +20,27 @@ var (
 )
 
 type syncArgs struct {
-	Saltenvs   module.CommaList `arg:"saltenv" doc:"The environments to take them from; the minion's own, if not given."`
+	Saltenvs   module.CommaList `arg:"saltenv" doc:"The environments to take them from; those of the top file, if not given."`
 	Refresh    bool             `arg:"refresh" default:"true" doc:"Load the grains and pillar again."`
 	Whitelist  *value.Dict      `arg:"extmod_whitelist" doc:"In place of the setting."`
 	Blacklist  *value.Dict      `arg:"extmod_blacklist" doc:"In place of the setting."`
 	CleanCache bool             `arg:"clean_pillar_cache" doc:"Accepted for Salt's sake: the master keeps no rendered pillar."`
 }
 
-func (a syncArgs) sync(ctx context.Context, outer *module.Env, w *host.Writer, kind python.Kind) ([]string, error) {
+func (a *syncArgs) chooseSaltenvs(ctx context.Context, env *module.Env) {
+	if len(a.Saltenvs) == 0 {
+		a.Saltenvs = python.Saltenvs(ctx, env)
+	}
+}
+
+func (a *syncArgs) sync(ctx context.Context, outer *module.Env, w *host.Writer, kind python.Kind) ([]string, error) {
 	env := *outer
 	for setting, names := range map[string]*value.Dict{"extmod_whitelist": a.Whitelist, "extmod_blacklist": a.Blacklist} {
 		if names != nil {
 			env.Config = env.Config.With(value.DictOf(setting, names))
 		}
 	}
-	if len(a.Saltenvs) == 0 {
-		a.Saltenvs = []string{env.Saltenv()}
-	}
+	a.chooseSaltenvs(ctx, outer)
 	changed, err := python.Sync(ctx, &env, env.Upstream, w, kind, a.Saltenvs)
 	if len(changed) > 0 && !slices.Contains(kindsThatRun, kind) {
 		env.Log.WarnContext(ctx, fmt.Sprintf("Brine does not support the plug-ins in _%s: they are copied, and never run", kind))

@@ -1,7 +1,6 @@
 package state
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -78,11 +77,14 @@ func reportProgress(env *module.Env, total int) func(context.Context, *module.Ch
 
 // syncPlugins comes before the pillar, which may depend on the grains that it brings.
 func (r run) syncPlugins(ctx context.Context, env *module.Env, w *host.Writer) error {
-	saltenvs, changed := []string{cmp.Or(r.Saltenv, env.Saltenv())}, false
-	for _, kind := range []python.Kind{python.Utils, python.Modules, python.States, python.Grains} {
-		if !slices.Contains(r.sync, string(kind)) && (!slices.Contains(r.sync, "all") || !env.Config.Bool("autoload_dynamic_modules")) {
-			continue
-		}
+	kinds := slices.DeleteFunc([]python.Kind{python.Utils, python.Modules, python.States, python.Grains}, func(kind python.Kind) bool {
+		return !slices.Contains(r.sync, string(kind)) && (!slices.Contains(r.sync, "all") || !env.Config.Bool("autoload_dynamic_modules"))
+	})
+	saltenvs, changed := []string{r.Saltenv}, false
+	if r.Saltenv == "" && len(kinds) > 0 {
+		saltenvs = python.Saltenvs(ctx, env)
+	}
+	for _, kind := range kinds {
 		names, err := python.Sync(ctx, env, env.Upstream, w, kind, saltenvs)
 		if err != nil {
 			return err
