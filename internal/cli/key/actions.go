@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/brine-cm/brine/internal/cli"
 	"github.com/brine-cm/brine/internal/control"
 	"github.com/brine-cm/brine/internal/keys"
 	"github.com/brine-cm/brine/internal/match"
@@ -144,8 +145,11 @@ func (k *keyring) change(ctx context.Context, verb, pattern string, statuses []k
 		if len(statuses) > 1 {
 			kind = ""
 		}
-		fmt.Fprintf(k.in.Stderr, "The key glob '%s' does not match any %skeys.\n", pattern, kind)
-		return nil
+		status := cli.ExitFailure
+		if pattern == "*" { // it named no key that ought to be there
+			status = cli.ExitOK
+		}
+		return &cli.ExitError{Status: status, Err: fmt.Errorf("The key glob '%s' does not match any %skeys.", pattern, kind)}
 	}
 	fmt.Fprintf(k.in.Stdout, "The following keys are going to be %s:\n", verb)
 	if err := k.show(found); err != nil || !k.confirm(verb != "deleted") {

@@ -32,6 +32,7 @@ type block struct {
 	sls, saltenv string
 	includedFrom []string // innermost first
 	states       []*declaration
+	isShort      bool // written "id: module.function", which Salt shows with sorted keys
 	place        place
 }
 
@@ -122,7 +123,7 @@ const (
 
 func (b *block) value() *value.Dict {
 	body := value.NewDictSize(len(b.states) + 3)
-	body.Ordered = true
+	body.Ordered = !b.isShort
 	for _, state := range b.states {
 		items := make([]value.Value, len(state.items))
 		for i, it := range state.items {

@@ -82,6 +82,7 @@ func (h *High) parseBlock(f file, at place, id, v value.Value) *block {
 		h.errorf(at, "%s is not formed as a string, but is a %s", b, id.TypeName()).WithHint("put it in quotes")
 	}
 	if short, ok := v.(value.Str); ok && strings.Contains(string(short), ".") {
+		b.isShort = true
 		h.declare(b, string(short), at, nil)
 		return b
 	}
