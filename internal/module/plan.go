@@ -34,6 +34,14 @@ type Outcome struct {
 	Changes  *value.Dict
 	Warnings []string
 	Extra    *value.Dict // further keys of the report; usually nil
+	Parts    []Part      // usually nil
+}
+
+// Part is the work of another state function within a state. It is listed as a
+// result of its own, as Salt's sub_state_run is, and no requisite sees it.
+type Part struct {
+	Module, Function string
+	Outcome
 }
 
 // Step changes the machine. It adds to out.Changes what it really changed, also
