@@ -1,0 +1,33 @@
+package mysql
+
+import (
+	"slices"
+	"testing"
+)
+
+func TestSplitStatements(t *testing.T) {
+	script := "\ufeff-- it's a comment;\r\nSELECT ';\\'' /* ; */;# another\n/*!40101 SET a=1 */;\nDELIMITER $$\r\nBEGIN a; b; END$$ SELECT `;`"
+	want := []string{`SELECT ';\''`, "/*!40101 SET a=1 */", "BEGIN a; b; END", "SELECT `;`"}
+	if got := splitStatements(script); !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestParseGrant(t *testing.T) {
+	line, ok := parseGrant("GRANT SELECT (`a`, `b`), LOCK TABLES ON `x TO y`.`t` TO `ann`@`%` WITH GRANT OPTION")
+	if got := line.sql(); !ok || got != "SELECT (`a`), SELECT (`b`), LOCK TABLES, GRANT OPTION" || line.target != "`x TO y`.`t`" {
+		t.Errorf("got %s on %s", got, line.target)
+	}
+	for _, list := range []string{"", "select; drop", "all on t to eve", "select,,insert"} {
+		if _, err := parsePrivileges(list); err == nil {
+			t.Errorf("%q was accepted", list)
+		}
+	}
+}
+
+func TestOptionFile(t *testing.T) {
+	got := parseOptionFile("[client]\r\nuser = ann # note\r\npassword='a#b'\r\n[mysqld]\r\nuser=mysql", "client")
+	if got["user"] != "ann" || got["password"] != "a#b" {
+		t.Errorf("got %q", got)
+	}
+}
