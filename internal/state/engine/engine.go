@@ -52,7 +52,7 @@ func Run(ctx context.Context, env *module.Env, w *host.Writer, chunks []*module.
 	r.parallel.Wait()
 	r.notifyListeners(ctx)
 	r.forgiveHandledFailures()
-	return r.reports.withParts()
+	return Results(r.reports).withParts()
 }
 
 func (r *run) stopped(ctx context.Context) bool { return r.halted || ctx.Err() != nil }
