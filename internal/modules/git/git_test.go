@@ -13,7 +13,7 @@ func TestParseFetch(t *testing.T) {
  * [new branch]      topic      -> origin/topic
  * [new tag]         v1         -> v1
  t [tag update]      v0         -> v0`))
-	want := `{'updated branches': {'main': {'old': '4c9958d', 'new': '61f3bdb'}, 'rewritten': {'old': '1111111', 'new': '2222222'}}, ` +
+	want := `{'updated branches': {'main': {'old': '4c9958d', 'new': '61f3bdb'}}, ` +
 		`'new branches': ['topic'], 'new tags': ['v1'], 'updated tags': ['v0']}`
 	if got != want {
 		t.Errorf("got %s", got)

@@ -252,8 +252,9 @@ func parseFetch(text string) *value.Dict {
 			continue
 		}
 		summary, name := strings.Join(words[:len(words)-1], " "), words[len(words)-1]
-		if from, to, moved := strings.Cut(summary, ".."); moved {
-			changes.Child("updated branches").Set(name, tool.Change(from, strings.TrimPrefix(to, ".")))
+		// Salt leaves out forced updates, which have three dots.
+		if from, to, moved := strings.Cut(summary, ".."); moved && !strings.HasPrefix(to, ".") {
+			changes.Child("updated branches").Set(name, tool.Change(from, to))
 		} else if key := lists[summary]; key != "" {
 			changes.Set(key, value.Of(append(value.Strings(changes.Get(key)), name)))
 		}
