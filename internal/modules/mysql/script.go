@@ -47,7 +47,7 @@ func splitStatements(script string) []string {
 
 // commentLength returns the length of the comment that text begins with, or 0.
 func commentLength(text string) int {
-	end := ""
+	var end string
 	switch {
 	case text[0] == '#', strings.HasPrefix(text, "--") && (len(text) == 2 || text[2] <= ' '):
 		end = "\n"

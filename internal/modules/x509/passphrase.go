@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"crypto/aes"
 	"crypto/cipher"
+	"crypto/des"
 	"crypto/pbkdf2"
 	"crypto/rand"
 	"crypto/sha1"
@@ -16,7 +17,7 @@ import (
 	"hash"
 )
 
-// sealedKey is PKCS #8's EncryptedPrivateKeyInfo, for PBES2 with PBKDF2 and AES-CBC (RFC 8018).
+// sealedKey is PKCS #8's EncryptedPrivateKeyInfo, for PBES2 with PBKDF2 and a CBC cipher (RFC 8018).
 type sealedKey struct {
 	Scheme struct {
 		ID         asn1.ObjectIdentifier
@@ -44,6 +45,7 @@ const (
 	pbkdf2ID     = "1.2.840.113549.1.5.12"
 	hmacSHA1ID   = "1.2.840.113549.2.7"
 	hmacSHA256ID = "1.2.840.113549.2.9"
+	tripleDESID  = "1.2.840.113549.3.7" // what openssl req writes
 	aes128ID     = "2.16.840.1.101.3.4.1.2"
 	aes192ID     = "2.16.840.1.101.3.4.1.22"
 	aes256ID     = "2.16.840.1.101.3.4.1.42"
@@ -60,13 +62,16 @@ var (
 func (k *sealedKey) cipher(passphrase string) (cipher.Block, error) {
 	derivation, encryption := k.Scheme.Parameters.Derivation.Parameters, k.Scheme.Parameters.Cipher
 	function := map[string]func() hash.Hash{hmacSHA1ID: sha1.New, hmacSHA256ID: sha256.New}[cmp.Or(derivation.Function.Algorithm.String(), hmacSHA1ID)]
-	length := map[string]int{aes128ID: 16, aes192ID: 24, aes256ID: 32}[encryption.ID.String()]
-	if function == nil || length == 0 || len(encryption.IV) != aes.BlockSize || derivation.Iterations > maxIterations {
-		return nil, fmt.Errorf("Brine reads only keys that are encrypted with AES-CBC and at most %d rounds of PBKDF2", maxIterations)
+	length := map[string]int{tripleDESID: 24, aes128ID: 16, aes192ID: 24, aes256ID: 32}[encryption.ID.String()]
+	if function == nil || length == 0 || derivation.Iterations > maxIterations {
+		return nil, fmt.Errorf("Brine reads only keys that are encrypted with AES or triple DES in CBC mode, and at most %d rounds of PBKDF2", maxIterations)
 	}
 	key, err := pbkdf2.Key(function, passphrase, derivation.Salt, derivation.Iterations, length)
 	if err != nil {
 		return nil, err
+	}
+	if encryption.ID.String() == tripleDESID {
+		return des.NewTripleDESCipher(key)
 	}
 	return aes.NewCipher(key)
 }
@@ -89,14 +94,14 @@ func seal(plain []byte, passphrase string) ([]byte, error) {
 
 func randomBlock() []byte {
 	block := make([]byte, aes.BlockSize)
-	rand.Read(block) //nolint:errcheck // it never fails
+	rand.Read(block) // It never fails.
 	return block
 }
 
 // unseal leaves the padding, which the parser of keys passes over.
 func (k *sealedKey) unseal(passphrase string) ([]byte, error) {
 	block, err := k.cipher(passphrase)
-	if err != nil || len(k.Data)%aes.BlockSize != 0 {
+	if err != nil || len(k.Data)%block.BlockSize() != 0 || len(k.Scheme.Parameters.Cipher.IV) != block.BlockSize() {
 		return nil, cmp.Or(err, errPassphrase)
 	}
 	plain := make([]byte, len(k.Data))
