@@ -26,6 +26,8 @@ import (
 	"github.com/brine-cm/brine/internal/wire"
 )
 
+const tidyAfter = time.Second
+
 type minion struct {
 	env    *module.Env // never changed
 	log    *slog.Logger
@@ -33,6 +35,7 @@ type minion struct {
 	spool  spool.Spool
 	facts  facts
 
+	tidy    *time.Timer // gives memory back once a burst of jobs is over
 	startup sync.Once
 	mu      sync.Mutex
 	holding map[wire.JobID]bool // the jobs that a goroutine is seeing through
@@ -52,6 +55,8 @@ func Run(ctx context.Context, cfg *config.Config, log *slog.Logger) error {
 	}
 	m := &minion{env: env, log: log, master: uplink.New(cfg, env.Grains.Copy()), spool: spool.Of(cfg), holding: map[wire.JobID]bool{}}
 	defer m.master.Close()
+	m.tidy = time.AfterFunc(tidyAfter, debug.FreeOSMemory)
+	defer m.tidy.Stop()
 	if err := uplink.PruneCache(cfg); err != nil {
 		log.WarnContext(ctx, "The file cache was not pruned: "+err.Error())
 	}
@@ -99,7 +104,7 @@ func (m *minion) session(ctx context.Context) error {
 	}
 	m.log.InfoContext(ctx, "Minion is ready to receive requests!")
 	m.startup.Do(func() { m.runStartupStates(ctx) })
-	debug.FreeOSMemory()
+	m.tidy.Reset(tidyAfter)
 	var refreshes <-chan time.Time
 	if minutes := m.env.Config.Int("grains_refresh_every"); minutes > 0 {
 		refreshes = time.Tick(time.Duration(minutes) * time.Minute)
@@ -148,6 +153,7 @@ func (m *minion) hold(id wire.JobID, work func()) {
 	m.holding[id] = true
 	go func() {
 		work()
+		m.tidy.Reset(tidyAfter)
 		m.mu.Lock()
 		defer m.mu.Unlock()
 		delete(m.holding, id)
