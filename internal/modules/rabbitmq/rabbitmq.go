@@ -1,0 +1,139 @@
+// Package rabbitmq holds the states for a RabbitMQ server's users, virtual hosts and plug-ins.
+package rabbitmq
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/brine-cm/brine/internal/host"
+	"github.com/brine-cm/brine/internal/module"
+	"github.com/brine-cm/brine/internal/modules/sysfile"
+	"github.com/brine-cm/brine/internal/value"
+)
+
+// Module returns the rabbitmq module.
+func Module() module.Module {
+	return module.Module{
+		Available: module.NeedsProgram("rabbitmqctl"),
+		Functions: []*module.Function{
+			module.Query("rabbitmq.list_users", "Return each user's tags.", listUsers),
+			module.Query("rabbitmq.user_exists", "Tell whether a user exists.", userExists),
+			module.Query("rabbitmq.list_vhosts", "List the virtual hosts.", listHosts),
+			module.Query("rabbitmq.vhost_exists", "Tell whether a virtual host exists.", hostExists),
+			module.Query("rabbitmq.list_enabled_plugins", "List the enabled plug-ins.", listPlugins),
+			module.Query("rabbitmq.plugin_is_enabled", "Tell whether a plug-in is enabled.", pluginIsEnabled),
+		},
+		States: []*module.State{
+			module.DefineState("rabbitmq_user.present", "Keep a user, with a password, tags and permissions.", planUserPresent),
+			module.DefineState("rabbitmq_user.absent", "Keep a user away.", planUserAbsent),
+			module.DefineState("rabbitmq_vhost.present", "Keep a virtual host.", planHostPresent),
+			module.DefineState("rabbitmq_vhost.absent", "Keep a virtual host away.", planHostAbsent),
+			module.DefineState("rabbitmq_plugin.enabled", "Keep a plug-in enabled.", planPlugin("enable")),
+			module.DefineState("rabbitmq_plugin.disabled", "Keep a plug-in disabled.", planPlugin("disable")),
+		},
+	}
+}
+
+type client struct {
+	RunAs string `arg:"runas" doc:"Run RabbitMQ's tools as this user."`
+}
+
+type nameArgs struct {
+	Name string `arg:"name,required" doc:"Its name."`
+	client
+}
+
+func (c client) control(words ...string) host.Command {
+	return host.Command{Args: append([]string{"rabbitmqctl"}, words...), User: c.RunAs, KeepLocale: true} // Erlang needs UTF-8.
+}
+
+func (c client) plugins(words ...string) host.Command {
+	command := c.control(words...)
+	command.Args[0] = "rabbitmq-plugins"
+	return command
+}
+
+func runs(command host.Command) func(context.Context, *host.Writer) error {
+	return func(ctx context.Context, w *host.Writer) error { return w.Do(ctx, command) }
+}
+
+// list returns the rows of one of rabbitmqctl's listings.
+func list[Row any](ctx context.Context, env *module.Env, c client, verb string, operands ...string) (rows []Row, err error) {
+	out, err := env.Host.Output(ctx, c.control(append([]string{verb, "-q", "--formatter=json", "--"}, operands...)...))
+	if err != nil || strings.TrimSpace(out) == "" {
+		return nil, err
+	}
+	if err := json.Unmarshal([]byte(out), &rows); err != nil {
+		return nil, fmt.Errorf("cannot read the answer of rabbitmqctl %s: %w", verb, err)
+	}
+	return rows, nil
+}
+
+// change is the plan of one command that turns old into new.
+func change(pending, done, before, after string, command host.Command) module.Plan {
+	changes := value.DictOf("old", before, "new", after)
+	plan := sysfile.Change(pending, done, changes, runs(command))
+	plan.Changes = changes
+	return plan
+}
+
+func listHosts(ctx context.Context, env *module.Env, c client) (names []string, err error) {
+	rows, err := list[struct{ Name string }](ctx, env, c, "list_vhosts")
+	for _, row := range rows {
+		names = append(names, row.Name)
+	}
+	return names, err
+}
+
+func hostExists(ctx context.Context, env *module.Env, a nameArgs) (bool, error) {
+	names, err := listHosts(ctx, env, a.client)
+	return slices.Contains(names, a.Name), err
+}
+
+func planHostPresent(ctx context.Context, env *module.Env, a nameArgs) (module.Plan, error) {
+	if exists, err := hostExists(ctx, env, a); err != nil || exists {
+		return module.Unchanged("Virtual Host '%s' already exists.", a.Name), err
+	}
+	return change("Virtual Host '"+a.Name+"' will be created.", `Adding vhost "`+a.Name+`" ...`, "", a.Name, a.control("add_vhost", "--", a.Name)), nil
+}
+
+func planHostAbsent(ctx context.Context, env *module.Env, a nameArgs) (module.Plan, error) {
+	if exists, err := hostExists(ctx, env, a); err != nil || !exists {
+		return module.Unchanged("Virtual Host '%s' is not present.", a.Name), err
+	}
+	return change("Virtual Host '"+a.Name+"' will be removed.", `Deleting vhost "`+a.Name+`" ...`, a.Name, "", a.control("delete_vhost", "--", a.Name)), nil
+}
+
+func listPlugins(ctx context.Context, env *module.Env, c client) (names []string, err error) {
+	out, err := env.Host.Output(ctx, c.plugins("list", "-m", "-e"))
+	for _, words := range sysfile.Rows(out) {
+		if len(words) == 1 { // Other lines are the heading.
+			names = append(names, words[0])
+		}
+	}
+	return names, err
+}
+
+func pluginIsEnabled(ctx context.Context, env *module.Env, a nameArgs) (bool, error) {
+	names, err := listPlugins(ctx, env, a.client)
+	return slices.Contains(names, a.Name), err
+}
+
+func planPlugin(verb string) func(context.Context, *module.Env, nameArgs) (module.Plan, error) {
+	return func(ctx context.Context, env *module.Env, a nameArgs) (module.Plan, error) {
+		enabled, err := pluginIsEnabled(ctx, env, a)
+		if err = cmp.Or(sysfile.Operand(a.Name), err); err != nil || enabled == (verb == "enable") {
+			return module.Unchanged("Plugin '%s' is already %sd.", a.Name, verb), err
+		}
+		before, after := "", a.Name
+		if enabled {
+			before, after = after, before
+		}
+		subject := "Plugin '" + a.Name + "'"
+		return change(subject+" is set to be "+verb+"d.", subject+" was "+verb+"d.", before, after, a.plugins(verb, a.Name)), nil
+	}
+}
