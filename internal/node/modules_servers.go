@@ -3,6 +3,7 @@ package node
 import (
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/modules/apache"
+	"github.com/brine-cm/brine/internal/modules/docker"
 	"github.com/brine-cm/brine/internal/modules/lvm"
 	"github.com/brine-cm/brine/internal/modules/nginx"
 	"github.com/brine-cm/brine/internal/modules/rabbitmq"
@@ -13,6 +14,6 @@ import (
 )
 
 func serverModules() []module.Module {
-	return append(apache.Parts(), apache.Module(), lvm.Module(), nginx.Module(), rabbitmq.Module(),
+	return append(apache.Parts(), apache.Module(), docker.Module(), lvm.Module(), nginx.Module(), rabbitmq.Module(),
 		rsync.Module(), supervisord.Module(), sysrc.Module(), webutil.Module())
 }

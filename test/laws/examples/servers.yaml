@@ -63,7 +63,7 @@ supervisord.running:
   - {<<: *supervisor, args: {name: busy, update: true, conf_file: /srv/supervisord.conf}, check: ctl pid fresh}
   - {<<: *supervisor, args: {name: busy, conf_file: /srv/supervisord.conf}, watch: true, kind: repeats, check: '[ "$(ctl pid busy)" != "$first" ]'}
 supervisord.dead:
-  - {<<: *supervisor, args: {name: busy, conf_file: /srv/supervisord.conf}, fails: supervisorctl stop, check: ctl status busy | grep STOPPED}
+  - {<<: *supervisor, args: {name: busy, conf_file: /srv/supervisord.conf}, fails: supervisorctl stop, check: '[[ $(ctl status busy) == *STOPPED* ]]'}
 
 rsync.synchronized:
   - files: {/srv/from/new: new, /srv/from/skip.tmp: skip, /srv/to/stale: stale}
@@ -149,7 +149,7 @@ rabbitmq_plugin.disabled:
       *display) cat "/srv/${last##*/}" || exit 5 ;;
       pvcreate) physical ;;
       vgextend) physical "$2" ;;
-      vgcreate) physical "$4"; echo "  $4:r/w:772:-1:0:0:0:-1:0:1:1:1044480:4096:255:0:255:id" >"/srv/$4" ;;
+      vgcreate) physical "$3"; echo "  $3:r/w:772:-1:0:0:0:-1:0:1:1:1044480:4096:255:0:255:id" >"/srv/$3" ;;
       lvcreate) echo "  /dev/$last/$3:$last:3:1:-1:0:$(($5 * 8192)):$5:-1:0:-1:253:0" >"/srv/$3" ;;
       lvresize) echo "  $last:data:3:1:-1:0:$(($3 * 8192)):$3:-1:0:-1:253:0" >"/srv/${last##*/}" ;;
     esac
