@@ -49,7 +49,7 @@ func (s *fileService) stat(ctx context.Context, _ broker.Principal, request wire
 	manifest := wire.Manifest{Files: map[string]wire.FileEntry{}}
 	if top, _, nested := strings.Cut(request.Path.Path, "/"); nested && !request.Alone {
 		if listing, err := s.files.List(ctx, request.Saltenv, top); err == nil && len(listing.Files) <= mostNeighbours {
-			manifest.Files = s.describeSmall(ctx, request.Saltenv, listing.Files)
+			manifest.Files, manifest.Whole = s.describeSmall(ctx, request.Saltenv, listing.Files), top
 		}
 	}
 	if manifest.Files[request.Path.Path].SHA256 != "" {
