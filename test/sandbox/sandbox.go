@@ -9,6 +9,7 @@ import (
 	"embed"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -17,12 +18,6 @@ import (
 	"testing"
 	"time"
 
-	_ "github.com/brine-cm/brine/internal/cli/call"    // these, so that go test's cache notices a change in the product
-	_ "github.com/brine-cm/brine/internal/cli/key"     // the same
-	_ "github.com/brine-cm/brine/internal/cli/master"  // the same
-	_ "github.com/brine-cm/brine/internal/cli/minion"  // the same
-	_ "github.com/brine-cm/brine/internal/cli/publish" // the same
-	_ "github.com/brine-cm/brine/internal/cli/run"     // the same
 	"github.com/brine-cm/brine/internal/shell"
 )
 
@@ -41,7 +36,26 @@ func Main(m *testing.M) {
 	}
 }
 
+// noticeSources looks at the product's files. go test's cache keeps track of
+// that, and would otherwise repeat an old verdict after the product has changed.
+func noticeSources() error {
+	const root = "../.." // tests run in a folder of test/
+	for _, name := range []string{"go.mod", "cmd", "internal"} {
+		err := filepath.WalkDir(filepath.Join(root, name), func(path string, _ fs.DirEntry, err error) error {
+			_, statErr := os.Stat(path)
+			return errors.Join(err, statErr)
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 var build = sync.OnceValue(func() (err error) {
+	if err := noticeSources(); err != nil {
+		return err
+	}
 	if binDir, err = os.MkdirTemp("", "brine-bin-"); err != nil {
 		return err
 	}
