@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/brine-cm/brine/internal/bus/broker"
+	"github.com/brine-cm/brine/internal/master/fileservice"
 	"github.com/brine-cm/brine/internal/store"
 	"github.com/brine-cm/brine/internal/value"
 	"github.com/brine-cm/brine/internal/wire"
@@ -19,28 +20,27 @@ func (m *master) handlers() []broker.Handler {
 		broker.Handle(wire.Deliver, m.deliver),
 		broker.Handle(wire.Advance, m.advance),
 		broker.Handle(wire.Pillar, m.pillar),
-		broker.Handle(wire.Envs, m.files.envs),
-		broker.Handle(wire.Stat, m.files.stat),
-		broker.Handle(wire.List, m.files.list),
-		broker.Handle(wire.Read, m.files.read),
+		broker.Handle(wire.Envs, forAnyMinion(m.files.Envs)),
+		broker.Handle(wire.Stat, forAnyMinion(m.files.Stat)),
+		broker.Handle(wire.List, forAnyMinion(m.files.List)),
+		broker.Handle(wire.Read, forAnyMinion(m.files.Read)),
 		broker.Handle(wire.Fire, m.fire),
 	}
 }
 
-// sharedSettings are those with which the master decides how its tree is read.
-var sharedSettings = []string{
-	"default_top", "env_order", "failhard", "jinja_env", "jinja_lstrip_blocks", "jinja_sls_env", "jinja_trim_blocks", "nodegroups",
-	"renderer", "state_aggregate", "state_auto_order", "state_events", "state_top", "state_top_saltenv", "top_file_merging_strategy",
+// forAnyMinion serves what is the same for all. Its errors are refusals, so that no minion waits out its retries on an unreadable file.
+func forAnyMinion[Request, Response any](serve func(context.Context, Request) (Response, error)) func(context.Context, broker.Principal, Request) (Response, error) {
+	return func(ctx context.Context, _ broker.Principal, request Request) (Response, error) {
+		response, err := serve(ctx, request)
+		if err != nil {
+			err = broker.Refusal(err)
+		}
+		return response, err
+	}
 }
 
 func (m *master) settings(context.Context, broker.Principal, wire.Empty) (wire.Data, error) {
-	settings := value.NewDict()
-	for _, key := range sharedSettings {
-		if setting := m.cfg.Get(key); !value.IsNone(setting) {
-			settings.Set(key, setting)
-		}
-	}
-	return wire.Pack(settings), nil
+	return fileservice.Settings(m.cfg), nil
 }
 
 func (m *master) claim(ctx context.Context, from broker.Principal, id wire.JobID) (response wire.ClaimResponse, err error) {

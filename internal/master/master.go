@@ -16,6 +16,7 @@ import (
 	"github.com/brine-cm/brine/internal/config"
 	"github.com/brine-cm/brine/internal/fileserver"
 	"github.com/brine-cm/brine/internal/keys"
+	"github.com/brine-cm/brine/internal/master/fileservice"
 	"github.com/brine-cm/brine/internal/master/pillarpool"
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/store"
@@ -27,7 +28,7 @@ type master struct {
 	keys    keys.Folder
 	store   *store.Store
 	pillars *pillarpool.Pool
-	files   *fileService
+	files   *fileservice.Service
 	started time.Time
 
 	bus      *broker.Broker
@@ -49,7 +50,7 @@ func Run(ctx context.Context, cfg *config.Config, log *slog.Logger) (err error) 
 	if err = errors.Join(err, m.keys.Prepare()); err != nil {
 		return err
 	}
-	m.files = &fileService{files: files}
+	m.files = fileservice.New(files)
 	if m.store, err = store.Open(ctx, store.Path(cfg)); err != nil {
 		return err
 	}

@@ -1,4 +1,5 @@
-package master
+// Package fileservice answers requests for files, whether they come over the bus or over ssh.
+package fileservice
 
 import (
 	"context"
@@ -14,16 +15,18 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/brine-cm/brine/internal/bus/broker"
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/wire"
 )
 
-// fileService answers a minion's requests for files.
-type fileService struct {
+// Service answers a minion's requests for files. It is safe for concurrent use.
+type Service struct {
 	files   module.Files
 	digests sync.Map // a local path to its digest
 }
+
+// New returns a service of files.
+func New(files module.Files) *Service { return &Service{files: files} }
 
 // A minion that asks about a file also hears of the others under its top folder,
 // within these limits. A formula then costs one round trip.
@@ -32,20 +35,13 @@ const (
 	largestNeighbour = 256 << 10
 )
 
-func (s *fileService) envs(ctx context.Context, _ broker.Principal, _ wire.Empty) ([]string, error) {
-	envs, err := s.files.Envs(ctx)
-	return envs, refuse(err)
+// Envs answers [wire.Envs].
+func (s *Service) Envs(ctx context.Context, _ wire.Empty) ([]string, error) {
+	return s.files.Envs(ctx)
 }
 
-// refuse keeps a minion from waiting out its retries on a file that cannot be read.
-func refuse(err error) error {
-	if err != nil {
-		return broker.Refusal(err)
-	}
-	return nil
-}
-
-func (s *fileService) stat(ctx context.Context, _ broker.Principal, request wire.StatRequest) (wire.Manifest, error) {
+// Stat answers [wire.Stat].
+func (s *Service) Stat(ctx context.Context, request wire.StatRequest) (wire.Manifest, error) {
 	manifest := wire.Manifest{Files: map[string]wire.FileEntry{}}
 	if top, _, nested := strings.Cut(request.Path.Path, "/"); nested && !request.Alone {
 		if listing, err := s.files.List(ctx, request.Saltenv, top); err == nil && len(listing.Files) <= mostNeighbours {
@@ -62,24 +58,25 @@ func (s *fileService) stat(ctx context.Context, _ broker.Principal, request wire
 	if errors.Is(err, fs.ErrNotExist) {
 		return manifest, nil
 	}
-	return manifest, refuse(err)
+	return manifest, err
 }
 
-func (s *fileService) list(ctx context.Context, _ broker.Principal, folder wire.Path) (wire.Manifest, error) {
+// List answers [wire.List].
+func (s *Service) List(ctx context.Context, folder wire.Path) (wire.Manifest, error) {
 	listing, err := s.files.List(ctx, folder.Saltenv, folder.Path)
 	manifest := wire.Manifest{Files: map[string]wire.FileEntry{}, Folders: listing.Folders, Links: listing.Links}
 	if folder.Path != "" { // whoever lists a folder is about to fetch it, but not so the root
 		manifest.Files = s.describeSmall(ctx, folder.Saltenv, listing.Files)
-		return manifest, refuse(err)
+		return manifest, err
 	}
 	for _, name := range listing.Files {
 		manifest.Files[name] = wire.FileEntry{}
 	}
-	return manifest, refuse(err)
+	return manifest, err
 }
 
 // describeSmall leaves an entry empty where the file is large or unreadable. The minion asks about it if it needs it.
-func (s *fileService) describeSmall(ctx context.Context, saltenv string, names []string) map[string]wire.FileEntry {
+func (s *Service) describeSmall(ctx context.Context, saltenv string, names []string) map[string]wire.FileEntry {
 	entries := make(map[string]wire.FileEntry, len(names))
 	for _, name := range names {
 		entries[name] = wire.FileEntry{}
@@ -97,7 +94,7 @@ type digest struct {
 	sha256  string
 }
 
-func (s *fileService) describe(file module.File) (wire.FileEntry, error) {
+func (s *Service) describe(file module.File) (wire.FileEntry, error) {
 	const clockGrain = 2 * time.Second // a later write within it could leave the time as it is
 	entry := wire.FileEntry{Size: file.Size, Mode: file.Mode, ModTime: file.ModTime}
 	var status unix.Stat_t
@@ -125,16 +122,16 @@ func (s *fileService) describe(file module.File) (wire.FileEntry, error) {
 	return entry, nil
 }
 
-func (s *fileService) read(ctx context.Context, _ broker.Principal, request wire.ReadRequest) ([]byte, error) {
+// Read answers [wire.Read].
+func (s *Service) Read(ctx context.Context, request wire.ReadRequest) ([]byte, error) {
 	file, err := s.files.Fetch(ctx, request.Saltenv, request.Path.Path)
 	if err != nil {
-		return nil, refuse(err)
+		return nil, err
 	}
 	content, err := os.Open(file.Local)
 	if err != nil {
-		return nil, refuse(err)
+		return nil, err
 	}
 	defer content.Close()
-	part, err := io.ReadAll(io.NewSectionReader(content, max(request.Offset, 0), wire.ReadSize))
-	return part, refuse(err)
+	return io.ReadAll(io.NewSectionReader(content, max(request.Offset, 0), wire.ReadSize))
 }

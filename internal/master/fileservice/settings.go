@@ -1,0 +1,24 @@
+package fileservice
+
+import (
+	"github.com/brine-cm/brine/internal/config"
+	"github.com/brine-cm/brine/internal/value"
+	"github.com/brine-cm/brine/internal/wire"
+)
+
+// sharedSettings are those with which the master decides how its tree is read.
+var sharedSettings = []string{
+	"default_top", "env_order", "failhard", "jinja_env", "jinja_lstrip_blocks", "jinja_sls_env", "jinja_trim_blocks", "nodegroups",
+	"renderer", "state_aggregate", "state_auto_order", "state_events", "state_top", "state_top_saltenv", "top_file_merging_strategy",
+}
+
+// Settings answers [wire.Settings] from a master's config.
+func Settings(cfg *config.Config) wire.Data {
+	settings := value.NewDict()
+	for _, key := range sharedSettings {
+		if setting := cfg.Get(key); !value.IsNone(setting) {
+			settings.Set(key, setting)
+		}
+	}
+	return wire.Pack(settings)
+}
