@@ -59,7 +59,7 @@ func RunJob(ctx context.Context, input io.Reader, console io.Writer) error {
 	}
 	go sendProgress(ctx, master, &progress)
 
-	result := runCalls(ctx, env, o.Job.Calls)
+	result := RunCalls(ctx, env, o.Job.Calls)
 	if err := spool.Of(cfg).Finish(o.Job.ID, spool.Outcome{Return: result, Refresh: env.Job.WantsRefresh()}); err != nil {
 		log.ErrorContext(ctx, "The return goes straight to the master, since it cannot be kept: "+err.Error())
 		_, err = bus.Call(context.WithoutCancel(ctx), master, wire.Deliver, wire.Delivery{Job: o.Job, Return: result})
@@ -76,8 +76,8 @@ func sendProgress(ctx context.Context, master bus.Requester, latest *atomic.Poin
 	}
 }
 
-// runCalls runs one call, or several into a mapping by function.
-func runCalls(ctx context.Context, env *module.Env, calls []wire.Call) wire.Return {
+// RunCalls runs one call, or several into a mapping by function.
+func RunCalls(ctx context.Context, env *module.Env, calls []wire.Call) wire.Return {
 	var whole wire.Return
 	results := value.NewDict()
 	for _, call := range calls {
