@@ -1,5 +1,7 @@
 export CGO_ENABLED := 0
-BUILD := go build -trimpath -ldflags='-s -w'
+# Modules other than file spend their time waiting for programs, so inlining there only makes the agent larger.
+SMALL := -gcflags='./internal/modules/...=-l' -gcflags='./internal/modules/file/...='
+BUILD := go build -trimpath $(SMALL) -ldflags='-s -w -funcalign=16'
 PLATFORMS := linux/amd64 linux/arm64 freebsd/amd64 freebsd/arm64 darwin/amd64 darwin/arm64
 
 .PHONY: build test lint docs cross cross-check vulncheck clean

@@ -45,30 +45,30 @@ type binding struct {
 	given     []*Param
 }
 
-// bind returns a pointer to the filled struct, and the keywords that it has no place
+// bind returns the filled struct, and the keywords that it has no place
 // for. Undeclared keywords for which reserved is true are passed over.
-func (d *Declaration) bind(args Args, reserved func(string) bool) (any, []*ArgumentError, error) {
-	s, pointer := d.Signature(), reflect.New(d.args)
-	b := binding{name: d.Name, signature: s, target: pointer.Elem(), given: make([]*Param, 0, 16)}
+func (d *Declaration) bind(args Args, reserved func(string) bool) (reflect.Value, []*ArgumentError, error) {
+	s := d.Signature()
+	b := binding{name: d.Name, signature: s, target: reflect.New(s.defaults.Type()).Elem(), given: make([]*Param, 0, 16)}
 	b.target.Set(s.defaults)
 	if s.origin != nil {
 		b.target.FieldByIndex(s.origin).SetInt(int64(args.Origin))
 	}
 	if err := b.positional(args.Positional); err != nil {
-		return nil, nil, err
+		return reflect.Value{}, nil, err
 	}
 	unknown, err := b.keywords(args.Keywords, reserved)
 	if err != nil {
-		return nil, nil, err
+		return reflect.Value{}, nil, err
 	}
 	for _, p := range s.Params {
 		if p.Required && !slices.Contains(b.given, p) {
 			problem := b.errorf(p.Name, "is missing the required argument '%s'", p.Name)
 			problem.Missing = true
-			return nil, nil, problem
+			return reflect.Value{}, nil, problem
 		}
 	}
-	return pointer.Interface(), unknown, nil
+	return b.target, unknown, nil
 }
 
 func (b *binding) positional(args []value.Value) error {

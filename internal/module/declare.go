@@ -36,12 +36,26 @@ type Declaration struct {
 	// IsPlugin is set if it is a tree's own. Then only Doc describes its arguments.
 	IsPlugin bool
 
-	args   reflect.Type
+	// body is the declared Go function, whose last parameter is the struct of arguments.
+	// It is called by reflection: a typed adapter for each declaration costs the agent over 2 MiB.
+	body   any
 	module *Module
 }
 
+func (d *Declaration) argsType() reflect.Type {
+	body := reflect.TypeOf(d.body)
+	return body.In(body.NumIn() - 1)
+}
+
+// call runs the body, which returns a result and an error.
+func (d *Declaration) call(args ...reflect.Value) (any, error) {
+	results := reflect.ValueOf(d.body).Call(args)
+	err, _ := results[1].Interface().(error)
+	return results[0].Interface(), err
+}
+
 // Signature describes the arguments.
-func (d *Declaration) Signature() *Signature { return signatureOf(d.args) }
+func (d *Declaration) Signature() *Signature { return signatureOf(d.argsType()) }
 
 // ModuleName returns the part of the name before the dot.
 func (d *Declaration) ModuleName() string {
@@ -62,33 +76,32 @@ type Function struct {
 	Declaration
 	Outputter string // how the command line shows the result; "" is the default
 	Acts      bool   // whether it may change the machine
-
-	run func(context.Context, *Env, *host.Writer, any) (value.Value, error)
 }
 
 // Query declares a function that changes nothing. A is its struct of arguments,
 // and R anything that [value.Of] converts.
 func Query[A, R any](name, doc string, run func(context.Context, *Env, A) (R, error)) *Function {
-	return &Function{
-		Declaration: Declaration{Name: name, Doc: doc, args: reflect.TypeFor[A]()},
-		run: func(ctx context.Context, env *Env, _ *host.Writer, args any) (value.Value, error) {
-			return converted(run(ctx, env, *args.(*A))) //nolint:forcetypeassert // bound from the same A
-		},
-	}
+	return newFunction(name, doc, run, false)
 }
 
 // Action declares a function that may change the machine. See [Query].
 func Action[A, R any](name, doc string, run func(context.Context, *Env, *host.Writer, A) (R, error)) *Function {
-	return &Function{
-		Declaration: Declaration{Name: name, Doc: doc, args: reflect.TypeFor[A]()},
-		Acts:        true,
-		run: func(ctx context.Context, env *Env, w *host.Writer, args any) (value.Value, error) {
-			return converted(run(ctx, env, w, *args.(*A))) //nolint:forcetypeassert // bound from the same A
-		},
-	}
+	return newFunction(name, doc, run, true)
 }
 
-func converted(result any, err error) (value.Value, error) {
+// newFunction and newState are not inlined, since there are a thousand calls of them.
+//
+//go:noinline
+func newFunction(name, doc string, body any, acts bool) *Function {
+	return &Function{Declaration: Declaration{Name: name, Doc: doc, body: body}, Acts: acts}
+}
+
+func (f *Function) run(ctx context.Context, env *Env, w *host.Writer, bound reflect.Value) (value.Value, error) {
+	args := append(make([]reflect.Value, 0, 4), reflect.ValueOf(&ctx).Elem(), reflect.ValueOf(env))
+	if f.Acts {
+		args = append(args, reflect.ValueOf(w))
+	}
+	result, err := f.call(append(args, bound)...)
 	if err != nil {
 		return nil, err
 	}
@@ -138,18 +151,22 @@ func (f *Function) invoke(ctx context.Context, env *Env, w *host.Writer, args Ar
 // State is a state function, such as file.managed.
 type State struct {
 	Declaration
-
-	plan func(context.Context, *Env, any) (Plan, error)
 }
 
 // DefineState declares a state. A is its struct of arguments.
 func DefineState[A any](name, doc string, plan func(context.Context, *Env, A) (Plan, error)) *State {
-	return &State{
-		Declaration: Declaration{Name: name, Doc: doc, args: reflect.TypeFor[A]()},
-		plan: func(ctx context.Context, env *Env, args any) (Plan, error) {
-			return plan(ctx, env, *args.(*A)) //nolint:forcetypeassert // bound from the same A
-		},
-	}
+	return newState(name, doc, plan)
+}
+
+//go:noinline
+func newState(name, doc string, body any) *State {
+	return &State{Declaration{Name: name, Doc: doc, body: body}}
+}
+
+func (s *State) plan(ctx context.Context, env *Env, bound reflect.Value) (Plan, error) {
+	result, err := s.call(reflect.ValueOf(&ctx).Elem(), reflect.ValueOf(env), bound)
+	plan, _ := result.(Plan)
+	return plan, err
 }
 
 // Alias returns the same state under another name.

@@ -1,7 +1,6 @@
 package module
 
 import (
-	"reflect"
 	"strings"
 
 	"github.com/brine-cm/brine/internal/value"
@@ -30,7 +29,7 @@ func IsOn(v value.Value) bool {
 // BindAs binds keywords to a struct of arguments, for a function that hands its
 // own on to the code of a state. name is the function's, for errors.
 func BindAs[A any](name string, keywords *value.Dict) (args A, err error) {
-	d := Declaration{Name: name, args: reflect.TypeFor[A]()}
+	d := Declaration{Name: name, body: func(A) {}}
 	bound, unknown, err := d.bind(Args{Keywords: keywords}, nil)
 	if err != nil {
 		return args, err
@@ -38,5 +37,5 @@ func BindAs[A any](name string, keywords *value.Dict) (args A, err error) {
 	if len(unknown) > 0 && !d.Signature().Lenient {
 		return args, unknown[0]
 	}
-	return *bound.(*A), nil //nolint:forcetypeassert // bound from the same A
+	return bound.Interface().(A), nil //nolint:forcetypeassert // bound from the same A
 }
