@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/brine-cm/brine/internal/host"
@@ -45,13 +46,46 @@ func (a placedRuleArgs) handle(ctx context.Context, env *module.Env) (string, er
 		return "", errors.New("Chain and rule need to be specified")
 	}
 	text, err := a.chain().list(ctx, env)
-	for _, line := range sysfile.Lines(text) {
-		rule, handle, _ := strings.Cut(line, " # handle ")
-		if strings.HasPrefix(line, "\t\t") && (a.Rule == "" && handle == a.Position || a.Rule != "" && normalize(rule) == normalize(a.Rule)) {
-			return handle, nil
+	rules := rulesIn(text)
+	found := slices.IndexFunc(rules, func(r listedRule) bool {
+		return a.Rule == "" && r.handle == a.Position || a.Rule != "" && normalize(r.text) == normalize(a.Rule)
+	})
+	if found < 0 && a.Rule != "" && len(rules) > 0 {
+		listed := a.asListed(ctx, env)
+		found = slices.IndexFunc(rules, func(r listedRule) bool { return r.text == listed })
+	}
+	if found < 0 {
+		return "", err
+	}
+	return rules[found].handle, nil
+}
+
+type listedRule struct{ text, handle string }
+
+func rulesIn(chain string) (rules []listedRule) {
+	for _, line := range sysfile.Lines(chain) {
+		if text, handle, found := strings.Cut(line, " # handle "); found && strings.HasPrefix(line, "\t\t") {
+			rules = append(rules, listedRule{text, handle})
 		}
 	}
-	return "", err
+	return rules
+}
+
+// asListed learns how nft rewrites the rule, such as a service's name into its port, by adding it to
+// a copy of the table in a network namespace of its own. It returns "" where that cannot be done.
+func (a placedRuleArgs) asListed(ctx context.Context, env *module.Env) string {
+	table, err := tableArgs{a.tableArg, a.familyArg}.whole().list(ctx, env)
+	if err != nil {
+		return ""
+	}
+	_, name, _ := a.chain().object() // Listing the chain has checked it.
+	trial := host.Cmd("unshare", "--net", "sh", "-c", `nft -f - && nft --handle --stateless list chain "$1"`, "sh", name)
+	trial.Stdin = strings.NewReader(table + "flush chain " + name + "\nadd rule " + name + " " + a.Rule + "\n")
+	out, _ := env.Host.Output(ctx, trial) // Adding the rule in earnest tells what is wrong with it.
+	if rules := rulesIn(out); len(rules) == 1 {
+		return rules[0].text
+	}
+	return ""
 }
 
 func checkRule(ctx context.Context, env *module.Env, a ruleArgs) (*value.Dict, error) {

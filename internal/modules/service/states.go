@@ -220,6 +220,7 @@ func planWatch(ctx context.Context, env *module.Env, a watchArgs) (module.Plan, 
 	plan := module.Plan{Pending: "Service is set to be " + participle, Comment: "Service " + participle}
 	plan.Do(func(ctx context.Context, w *host.Writer, out *module.Outcome) error {
 		if err := s.control(ctx, w, v); err != nil {
+			out.Changes.Set(a.Name, value.False) // The attempt may have stopped it.
 			return fmt.Errorf("Failed to %s the service: %w", v, err)
 		}
 		out.Changes.Set(a.Name, value.True)

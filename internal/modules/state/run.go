@@ -68,7 +68,7 @@ func reportProgress(env *module.Env, total int) func(context.Context, *module.Ch
 	pauses, begun := pausesOf(env, env.Job.ID), 0
 	return func(ctx context.Context, chunk *module.Chunk) bool {
 		if env.Job.OnProgress != nil {
-			env.Job.OnProgress(min(begun, total), total, chunk.ID)
+			env.Job.OnProgress(min(begun, total), total, module.RedactURLs(chunk.ID))
 		}
 		begun++
 		return pauses.proceed(ctx, chunk)

@@ -6,11 +6,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/brine-cm/brine/internal/host"
+	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/value"
 )
 
@@ -48,15 +47,8 @@ func ReportOf(result host.Result) Report {
 	return Report{result.PID, result.Code, clean(result.Stdout), clean(result.Stderr)}
 }
 
-// A lone user name is a secret only on the web, where it may be a token.
-var credentials = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)(https?://)[^/\s]+@|(://)[^/\s:]*:[^/\s]*@`)
-})
-
 // Redact hides the credentials of every URL in a text.
-func Redact(text string) string {
-	return credentials().ReplaceAllString(text, "$1$2<redacted>@")
-}
+func Redact(text string) string { return module.RedactURLs(text) }
 
 // Line is a command line under construction.
 type Line []string

@@ -169,15 +169,15 @@ func (r *run) reload(ctx context.Context, report *Report) {
 // announce logs a finished state, and sends the event that it or the config asks for.
 func (r *run) announce(ctx context.Context, env *module.Env, report *Report) {
 	if report.Result == module.Failed {
-		env.Log.ErrorContext(ctx, report.Comment)
+		env.Log.ErrorContext(ctx, module.RedactURLs(report.Comment))
 	}
-	env.Log.InfoContext(ctx, "Completed state", "name", report.Chunk.Name(), "duration", report.Duration.Round(time.Microsecond))
+	env.Log.InfoContext(ctx, "Completed state", "name", module.RedactURLs(report.Chunk.Name()), "duration", report.Duration.Round(time.Microsecond))
 
 	var tag string
 	wanted := report.Chunk.Data.Get("fire_event")
 	switch {
 	case wanted == value.True:
-		tag = fmt.Sprintf("salt/state_result/%s/%s/%s", env.Job.ID, env.Config.ID(), report.Chunk.Name())
+		tag = fmt.Sprintf("salt/state_result/%s/%s/%s", env.Job.ID, env.Config.ID(), module.RedactURLs(report.Chunk.Name()))
 	case value.Truth(wanted):
 		tag = fmt.Sprintf("salt/state_result/%s/%s/%s", env.Job.ID, env.Config.ID(), value.String(wanted))
 	case env.Config.Bool("state_events"):

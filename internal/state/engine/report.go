@@ -2,6 +2,8 @@ package engine
 
 import (
 	"slices"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/brine-cm/brine/internal/module"
@@ -32,9 +34,12 @@ func (r *Report) Value() value.Value {
 	if r.Name != nil {
 		d.Set("name", r.Name)
 	}
+	if name, isText := d.Get("name").(value.Str); isText && strings.Contains(string(name), "@") {
+		d.Set("name", value.Str(module.RedactURLs(string(name))))
+	}
 	d.Set("changes", value.Of(r.Changes))
 	d.Set("result", r.Result.Value())
-	d.Set("comment", value.Str(r.Comment))
+	d.Set("comment", value.Str(module.RedactURLs(r.Comment)))
 	if len(r.Warnings) > 0 {
 		d.Set("warnings", value.Of(r.Warnings))
 	}
@@ -52,8 +57,13 @@ func (r *Report) Value() value.Value {
 	d.Set("__run_num__", value.Int(r.RunNumber))
 	d.Set("start_time", value.Str(r.Started.Format("15:04:05.000000")))
 	d.Set("duration", value.Float(r.Duration.Microseconds())/1000)
-	d.Set("__id__", value.Str(r.Chunk.ID))
+	d.Set("__id__", value.Str(module.RedactURLs(r.Chunk.ID)))
 	return d
+}
+
+// key is the state's key in the results, without the credentials of any URL, and with mark after its ID.
+func (r *Report) key(mark string) string {
+	return r.Chunk.Module + "_|-" + module.RedactURLs(r.Chunk.ID) + mark + "_|-" + module.RedactURLs(r.Chunk.Name()) + "_|-" + r.Chunk.Function
 }
 
 // Results are the reports of a run, in the order in which the states began.
@@ -68,7 +78,11 @@ func (results Results) Failed() bool {
 func (results Results) Value() value.Value {
 	d := value.NewDictSize(len(results))
 	for _, r := range results {
-		d.Set(r.Chunk.Tag(), r.Value())
+		key := r.key("")
+		if d.Has(key) && key != r.Chunk.Tag() { // Two states may differ only in what is hidden.
+			key = r.key(" #" + strconv.Itoa(r.RunNumber))
+		}
+		d.Set(key, r.Value())
 	}
 	return d
 }

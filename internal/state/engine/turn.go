@@ -49,7 +49,7 @@ func (t *turn) take(ctx context.Context, report *Report) {
 		report.Outcome = failure(err)
 		return
 	}
-	t.env.Log.InfoContext(ctx, "Running state", "name", t.chunk.Name(), "function", t.chunk.FullName())
+	t.env.Log.InfoContext(ctx, "Running state", "name", module.RedactURLs(t.chunk.Name()), "function", t.chunk.FullName())
 	report.Outcome = t.withRetries(ctx, func() module.Outcome {
 		var out module.Outcome
 		out, report.Guarded = t.attempt(ctx, state)

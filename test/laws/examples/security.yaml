@@ -65,6 +65,7 @@ iptables.flush:
 
 nftables.append:
   - {args: {chain: input, jump: accept, proto: tcp, dports: '443,80', connstate: 'new,established', source: 10.0.0.1/32, if: lo, counter: true, save: true}, fails: nft add, setup: *nft, needs: [nft], observe: nft -s list ruleset}
+  - {args: {chain: input, jump: reject, proto: tcp, dport: 'https,8000-8010,8005-8020', source: 10.1.2.3/8}, setup: *nft, needs: [nft], observe: nft -s list ruleset}
 nftables.insert:
   - {args: {chain: input, jump: drop, proto: udp}, fails: nft insert, setup: *nft, needs: [nft], observe: nft -s list ruleset}
 nftables.delete:
