@@ -5,6 +5,7 @@ import (
 	"github.com/brine-cm/brine/internal/cli"
 	"github.com/brine-cm/brine/internal/cli/call"
 	"github.com/brine-cm/brine/internal/cli/minion"
+	"github.com/brine-cm/brine/internal/cli/sshagent"
 )
 
-func main() { cli.Main(call.Command(), minion.Command(), minion.JobCommand()) }
+func main() { cli.Main(call.Command(), minion.Command(), minion.JobCommand(), sshagent.Command()) }

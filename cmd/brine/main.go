@@ -10,11 +10,13 @@ import (
 	"github.com/brine-cm/brine/internal/cli/minion"
 	"github.com/brine-cm/brine/internal/cli/publish"
 	"github.com/brine-cm/brine/internal/cli/run"
+	"github.com/brine-cm/brine/internal/cli/ssh"
+	"github.com/brine-cm/brine/internal/cli/sshagent"
 )
 
 func main() {
 	cli.Main(
-		call.Command(), minion.Command(), master.Command(), publish.Command(), publish.CopyCommand(), key.Command(), run.Command(), cli.Links(),
-		minion.JobCommand(), master.WorkerCommand(),
+		call.Command(), minion.Command(), master.Command(), publish.Command(), publish.CopyCommand(), key.Command(), run.Command(), ssh.Command(), cli.Links(),
+		minion.JobCommand(), master.WorkerCommand(), sshagent.Command(), ssh.AskpassCommand(),
 	)
 }

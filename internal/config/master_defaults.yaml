@@ -21,10 +21,17 @@ pki_dir: "/etc/salt/pki/master"
 preserve_minion_cache: false
 publish_port: 4505
 ret_port: 4506
+roster: "flat"
+roster_defaults: {}
 runner_dirs: []
 salt_cp_chunk_size: 98304
 show_jid: false
 show_timeout: true
 sock_dir: "/var/run/salt/master"
+ssh_list_nodegroups: {}
+ssh_max_procs: 25
+ssh_scan_ports: "22"
+ssh_scan_timeout: 0.01
+ssh_timeout: 60
 timeout: 5
 worker_threads: 5

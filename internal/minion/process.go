@@ -57,7 +57,7 @@ func RunJob(ctx context.Context, input io.Reader, console io.Writer) error {
 	env.Job.OnProgress = func(done, total int, stateID string) {
 		progress.Store(&wire.Progress{Job: o.Job.ID, Done: done, Total: total, State: stateID})
 	}
-	go sendProgress(ctx, master, &progress)
+	go SendProgress(ctx, master, &progress)
 
 	result := RunCalls(ctx, env, o.Job.Calls)
 	if err := spool.Of(cfg).Finish(o.Job.ID, spool.Outcome{Return: result, Refresh: env.Job.WantsRefresh()}); err != nil {
@@ -68,7 +68,8 @@ func RunJob(ctx context.Context, input io.Reader, console io.Writer) error {
 	return nil
 }
 
-func sendProgress(ctx context.Context, master bus.Requester, latest *atomic.Pointer[wire.Progress]) {
+// SendProgress tells the master of the latest progress now and then, until ctx ends.
+func SendProgress(ctx context.Context, master bus.Requester, latest *atomic.Pointer[wire.Progress]) {
 	for module.Sleep(ctx, 500*time.Millisecond) == nil {
 		if progress := latest.Swap(nil); progress != nil {
 			_, _ = bus.Call(ctx, master, wire.Advance, *progress) // it is only a courtesy

@@ -53,7 +53,7 @@ func NewEnv(ctx context.Context, cfg *config.Config, log *slog.Logger, options O
 			return nil, err
 		}
 	}
-	if _, err := resolveSDB(ctx, env, cfg.Opts); err != nil {
+	if _, err := ResolveSDB(ctx, env, cfg.Opts); err != nil {
 		return nil, err
 	}
 	return env, nil
@@ -105,8 +105,8 @@ func CompilePillar(ctx context.Context, env *module.Env, id string, request modu
 	return upstream.Pillar(ctx, request)
 }
 
-// resolveSDB replaces each sdb:// URL among the settings by what it names.
-func resolveSDB(ctx context.Context, env *module.Env, setting value.Value) (resolved value.Value, err error) {
+// ResolveSDB replaces each sdb:// URL among the settings by what it names.
+func ResolveSDB(ctx context.Context, env *module.Env, setting value.Value) (resolved value.Value, err error) {
 	switch setting := setting.(type) {
 	case value.Str:
 		if strings.HasPrefix(string(setting), "sdb://") {
@@ -117,13 +117,13 @@ func resolveSDB(ctx context.Context, env *module.Env, setting value.Value) (reso
 		}
 	case *value.List:
 		for i, item := range setting.Items {
-			if setting.Items[i], err = resolveSDB(ctx, env, item); err != nil {
+			if setting.Items[i], err = ResolveSDB(ctx, env, item); err != nil {
 				return nil, err
 			}
 		}
 	case *value.Dict:
 		for key, item := range setting.All() {
-			if resolved, err = resolveSDB(ctx, env, item); err != nil {
+			if resolved, err = ResolveSDB(ctx, env, item); err != nil {
 				return nil, err
 			}
 			setting.Put(key, resolved)
