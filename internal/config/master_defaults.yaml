@@ -31,7 +31,7 @@ sock_dir: "/var/run/salt/master"
 ssh_list_nodegroups: {}
 ssh_max_procs: 25
 ssh_scan_ports: "22"
-ssh_scan_timeout: 0.01
+ssh_scan_timeout: 0.25
 ssh_timeout: 60
 timeout: 5
 worker_threads: 5
