@@ -52,12 +52,12 @@ func (l Login) open(ctx context.Context) (*Shell, error) {
 		stop()
 		return nil, err
 	}
-	patience := time.AfterFunc(2*l.Timeout, stop) // a login script may wait for input
-	if l.Ask != nil || l.Timeout == 0 {
-		patience.Stop()
+	isInTime := func() bool { return true }
+	if l.Ask == nil && l.Timeout > 0 { // a login script may wait for input
+		isInTime = time.AfterFunc(2*l.Timeout, stop).Stop
 	}
 	_, platform, ok := s.await()
-	if isLate := !patience.Stop() && l.Ask == nil && l.Timeout != 0; isLate {
+	if !isInTime() {
 		return nil, fmt.Errorf("The login timed out: it gave no shell within %s. %s", 2*l.Timeout, s.Close())
 	} else if !ok {
 		said := s.Close()

@@ -56,20 +56,23 @@ func iniValue(text string) value.Value {
 	return value.Str(text)
 }
 
-func (inv inventory) readHostLine(groupName, line string) error {
-	words, err := shell.Split(line)
-	if before, _, hasComment := strings.Cut(line, " #"); hasComment {
-		if fewer, err := shell.Split(before); err == nil { // or else the sign is within quotes
-			return inv.readHostWords(groupName, fewer)
+// splitLine leaves out a comment, whose sign is the first that is not within quotes.
+func splitLine(line string) ([]string, error) {
+	const mostSigns = 100
+	parts := strings.SplitN(line, " #", mostSigns)
+	for i := 1; i < len(parts); i++ {
+		if words, err := shell.Split(strings.Join(parts[:i], " #")); err == nil {
+			return words, nil
 		}
 	}
-	if err != nil {
-		return err
-	}
-	return inv.readHostWords(groupName, words)
+	return shell.Split(line)
 }
 
-func (inv inventory) readHostWords(groupName string, words []string) error {
+func (inv inventory) readHostLine(groupName, line string) error {
+	words, err := splitLine(line)
+	if err != nil || len(words) == 0 {
+		return err
+	}
 	variables := value.NewDict()
 	for i, word := range words[1:] {
 		key, setting, ok := strings.Cut(word, "=")

@@ -4,6 +4,7 @@ package roster
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -12,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/brine-cm/brine/internal/config"
+	"github.com/brine-cm/brine/internal/diag"
 	"github.com/brine-cm/brine/internal/match"
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/node"
@@ -41,6 +43,9 @@ func Select(ctx context.Context, env *module.Env, query Query) (Entries, error) 
 			return nil, fmt.Errorf("Brine does not support the roster '%s'. It has %s.", name, strings.Join(slices.Sorted(maps.Keys(rosters)), ", "))
 		}
 		entries, err := rosters[name](ctx, env, query)
+		if problem, ok := errors.AsType[*diag.Diagnostic](err); ok {
+			err = errors.New(problem.Brief()) // the line that it would quote may hold a password
+		}
 		if err != nil {
 			return nil, fmt.Errorf("The %s roster: %w", name, err)
 		}
