@@ -94,9 +94,9 @@ func (p *Printer) Close(err error) error {
 }
 
 // PrintDocs describes the functions whose names begin with prefix.
-func PrintDocs(out io.Writer, table *module.Table, prefix string) error {
+func PrintDocs(out io.Writer, env *module.Env, prefix string) error {
 	var docs strings.Builder
-	for _, function := range table.Functions() {
+	for _, function := range env.Documented() {
 		if strings.HasPrefix(function.Name, prefix) {
 			fmt.Fprintf(&docs, "%s:\n\n%s\n\n", function.Name, function.Help())
 		}

@@ -45,6 +45,14 @@ func (s *StatusLine) Show(format string, args ...any) {
 	s.drawn = true
 }
 
+// Note prints a line that stays.
+func (s *StatusLine) Note(format string, args ...any) {
+	if s.Show(format, args...); s.drawn {
+		fmt.Fprintln(s.terminal)
+		s.drawn = false
+	}
+}
+
 // Clear removes the line.
 func (s *StatusLine) Clear() {
 	if s.drawn {

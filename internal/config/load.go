@@ -104,7 +104,20 @@ func (c *Config) load(role, dir string, flags, unsupported *value.Dict) (warning
 			warnings = append(warnings, fmt.Sprintf("The setting '%s' has no effect: Brine does not support it", key))
 		}
 	}
-	return warnings, nil
+	return append(warnings, c.unsupportedEngines()...), nil
+}
+
+// unsupportedEngines warns of each engine but the reactor, which runs wherever it has rules.
+func (c *Config) unsupportedEngines() (warnings []string) {
+	for _, engine := range value.Listify(c.Get("engines")) {
+		if name, _, isMapping := value.OnlyEntry(engine); isMapping {
+			engine = name
+		}
+		if engine != value.Str("reactor") {
+			warnings = append(warnings, fmt.Sprintf("The engine '%s' will not run: of the 'engines', Brine has only the reactor", value.String(engine)))
+		}
+	}
+	return warnings
 }
 
 // settle completes the paths, which may depend on the id.

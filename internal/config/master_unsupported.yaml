@@ -1,10 +1,7 @@
 # Settings that Salt's master honours and Brine's does not, with their defaults. Any other value gets a warning.
 cluster_id: null
-engines: []
-event_return: ""
 ext_job_cache: ""
 external_auth: {}
-file_recv: false
 fips_mode: false
 gpg_cache: false
 log_granular_levels: {}
@@ -14,14 +11,9 @@ master_sign_pubkey: false
 master_tops: {}
 open_mode: false
 order_masters: false
-peer: {}
-peer_run: {}
 pillar_cache: false
-presence_events: false
-reactor: []
 rest_cherrypy: {}
 rest_tornado: {}
-schedule: {}
 serve_salt_minions: false
 sudo_acl: false
 syndic_master: "masterofmasters"

@@ -10,6 +10,7 @@ auto_accept: true
 autoload_dynamic_modules: true
 autosign_timeout: 120
 backup_mode: ""
+beacons: {}
 beacons_before_connect: false
 cache: "localfs"
 cache_sreqs: true
@@ -32,6 +33,7 @@ enable_fqdns_grains: false
 enable_gpu_grains: true
 enable_legacy_startup_events: true
 encryption_algorithm: "OAEP-SHA1"
+engines: []
 env_order: []
 event_match_type: "startswith"
 extension_modules: "/var/cache/salt/minion/extmods"
@@ -191,11 +193,13 @@ retry_dns_count: null
 return_retry_timer: 5
 return_retry_timer_max: 10
 return_retry_tries: 3
+returner_dirs: []
 root_dir: "/"
 roots_update_interval: 60
 s3fs_update_interval: 60
 salt_cp_chunk_size: 65536
 saltenv: null
+schedule: {}
 scheduler_before_connect: false
 sign_pub_messages: false
 signing_algorithm: "PKCS1v15-SHA1"

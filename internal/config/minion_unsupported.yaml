@@ -1,9 +1,7 @@
 # Settings that Salt honours and Brine does not, with their defaults. Any other value gets a warning.
-beacons: {}
 cache_jobs: false
 cython_enable: false
 enable_zip_modules: false
-engines: []
 ext_job_cache: ""
 features: {}
 fips_mode: false
@@ -22,8 +20,6 @@ process_count_max: -1
 providers: {}
 range_server: "range:80"
 render_dirs: []
-returner_dirs: []
-schedule: {}
 snapper_states: false
 source_address: ""
 source_interface_name: ""

@@ -1,9 +1,10 @@
-// Package control is how commands talk to the master on their own machine: over a
+// Package control is how commands talk to a daemon on their own machine: over a
 // Unix socket, whose peer credentials name the user. A connection carries one
 // [Request], and then [Update]s until it closes, each a line of JSON.
 package control
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -11,6 +12,7 @@ import (
 	"io"
 	"net"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/brine-cm/brine/internal/config"
@@ -21,15 +23,31 @@ import (
 // Action is what a request asks for.
 type Action string
 
-// The actions.
+// What a master does.
 const (
 	Resolve     Action = "resolve"      // name the minions that Job would go to
 	Publish     Action = "publish"      // send Job
 	Watch       Action = "watch"        // follow the job with Job's id
-	KeysChanged Action = "keys-changed" // cut off the minions whose keys are gone
+	KeysChanged Action = "keys-changed" // cut off the minions whose keys are gone, and fire Events
+	RunRunner   Action = "run"          // call Runner
+	Record      Action = "record"       // keep Job, which a runner was, with Return
 )
 
-// Request is what a command asks of the master.
+// What a minion does.
+const (
+	Edit      Action = "edit"       // apply Edit, and answer with the Table
+	StartJob  Action = "start-job"  // run the entry of the schedule that Edit names
+	JobStatus Action = "job-status" // tell about that entry
+)
+
+// What both do.
+const (
+	Fire      Action = "fire"      // put Events on the bus
+	Listen    Action = "listen"    // send the events whose tags match Pattern
+	Reactions Action = "reactions" // apply Edit to the reactor's rules, and answer with them
+)
+
+// Request is what a command asks of a daemon.
 type Request struct {
 	Action Action   `json:"action"`
 	Job    wire.Job `json:"job"`
@@ -41,9 +59,17 @@ type Request struct {
 	Patience time.Duration `json:"patience,omitempty"`
 	// Queue is how long the job waits for a minion that is not connected.
 	Queue time.Duration `json:"queue,omitempty"`
+
+	Events  []wire.Event     `json:"events,omitempty"`
+	Pattern string           `json:"pattern,omitempty"`
+	Runner  *wire.RunnerCall `json:"runner,omitempty"`
+	// Detached runs Runner in the background, and answers with its job's id.
+	Detached bool         `json:"detached,omitempty"`
+	Return   *wire.Return `json:"return,omitempty"`
+	Edit     TableEdit    `json:"edit,omitzero"`
 }
 
-// Update is one thing that the master has to say.
+// Update is one thing that a daemon has to say.
 type Update struct {
 	Error    string `json:"error,omitempty"`
 	Denied   bool   `json:"denied,omitempty"` // the error is for want of permission
@@ -52,26 +78,55 @@ type Update struct {
 	JobID   wire.JobID      `json:"jid,omitempty"`
 	Minions []wire.MinionID `json:"minions,omitempty"`
 	Down    []wire.MinionID `json:"down,omitempty"` // those of Minions that are not connected
+	// Addresses are where the others connect from.
+	Addresses map[wire.MinionID]string `json:"addresses,omitempty"`
 
 	Minion   wire.MinionID  `json:"minion,omitempty"`
 	Return   *wire.Return   `json:"return,omitempty"`
 	Progress *wire.Progress `json:"progress,omitempty"`
+
+	Event  *wire.Event        `json:"event,omitempty"`
+	Runner *wire.RunnerResult `json:"runner,omitempty"`
+	Table  Table              `json:"table,omitzero"`
+}
+
+// TableEdit changes one of the settings that a daemon lets be changed while it runs, such as its schedule.
+type TableEdit struct {
+	Table  string    `json:"table,omitempty"`
+	Entry  string    `json:"entry,omitempty"`  // "" changes nothing
+	Value  wire.Data `json:"value,omitempty"`  // empty removes the entry
+	Pillar bool      `json:"pillar,omitempty"` // the entry is one that came from pillar
+}
+
+// Table is such a setting: the daemon's own entries, which win, and those from its pillar.
+type Table struct {
+	Own    wire.Data `json:"own,omitempty"`
+	Pillar wire.Data `json:"pillar,omitempty"`
 }
 
 // MaxRequest bounds a request.
 const MaxRequest = 64 << 20
 
-// SocketPath returns where a master listens.
-func SocketPath(cfg *config.Config) string { return filepath.Join(cfg.Text("sock_dir"), "master.sock") }
+// SocketPath returns where the daemon with these settings listens.
+func SocketPath(cfg *config.Config) string {
+	return filepath.Join(cfg.Text("sock_dir"), cmp.Or(cfg.Text("__role"), "minion")+".sock")
+}
 
 // Errors of a request.
 var (
-	ErrUnreachable = errors.New("the master is not running, or cannot be reached")
+	ErrUnreachable = errors.New("is not running, or cannot be reached")
 	ErrDenied      = errors.New("Authorization error occurred")
 )
 
-// Client reaches a master by the path of its socket.
+// Client reaches a daemon by the path of its socket.
 type Client string
+
+// ClientOf returns the client of the daemon with these settings.
+func ClientOf(cfg *config.Config) Client { return Client(SocketPath(cfg)) }
+
+func (c Client) unreachable(cause error) error {
+	return fmt.Errorf("the %s %w: %w", strings.TrimSuffix(filepath.Base(string(c)), ".sock"), ErrUnreachable, cause)
+}
 
 // Ask makes a request that has one answer.
 func (c Client) Ask(ctx context.Context, request Request) (answer Update, err error) {
@@ -107,7 +162,7 @@ func (c Client) Watch(ctx context.Context, id wire.JobID, patience time.Duration
 func (c Client) stream(ctx context.Context, request Request, each func(Update) error) error {
 	conn, err := (&net.Dialer{}).DialContext(ctx, "unix", string(c))
 	if err != nil {
-		return fmt.Errorf("%w: %w", ErrUnreachable, err)
+		return c.unreachable(err)
 	}
 	defer conn.Close()
 	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
@@ -117,7 +172,7 @@ func (c Client) stream(ctx context.Context, request Request, each func(Update) e
 		switch err = updates.Decode(&u); {
 		case err != nil:
 		case u.Denied:
-			return fmt.Errorf("%w: %s", ErrDenied, u.Error)
+			return fmt.Errorf("%w: %s", ErrDenied, strings.TrimPrefix(u.Error, ErrDenied.Error()+": "))
 		case u.Error != "":
 			return errors.New(u.Error)
 		default:
@@ -132,5 +187,5 @@ func (c Client) stream(ctx context.Context, request Request, each func(Update) e
 	if errors.Is(err, io.EOF) {
 		err = errors.New("it closed the connection")
 	}
-	return fmt.Errorf("%w: %w", ErrUnreachable, err)
+	return c.unreachable(err)
 }

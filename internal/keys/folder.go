@@ -8,7 +8,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
+	"github.com/brine-cm/brine/internal/match"
+	"github.com/brine-cm/brine/internal/value"
 	"github.com/brine-cm/brine/internal/wire"
 )
 
@@ -25,6 +29,16 @@ const (
 
 // Statuses lists every status.
 func Statuses() []Status { return []Status{Accepted, Pending, Rejected, Denied} }
+
+// ParseStatuses reads a word such as accepted, unaccepted or all.
+func ParseStatuses(word string) ([]Status, error) {
+	for prefix, statuses := range map[string][]Status{"acc": {Accepted}, "pre": {Pending}, "un": {Pending}, "rej": {Rejected}, "den": {Denied}, "all": Statuses()} {
+		if strings.HasPrefix(word, prefix) {
+			return statuses, nil
+		}
+	}
+	return nil, fmt.Errorf("there are no keys of the kind '%s'", word)
+}
 
 // MostPending bounds the keys that strangers can leave on a master's disk.
 const MostPending = 10_000
@@ -62,6 +76,53 @@ func (f Folder) List(status Status) ([]wire.MinionID, error) {
 		}
 	}
 	return ids, err
+}
+
+// Filed is a key in the folder.
+type Filed struct {
+	ID     wire.MinionID
+	Status Status
+}
+
+// Find returns the keys of those statuses that match one of the globs, joined by commas, in pattern.
+func (f Folder) Find(pattern string, statuses ...Status) (found []Filed, err error) {
+	for _, status := range statuses {
+		ids, err := f.List(status)
+		if err != nil {
+			return nil, err
+		}
+		for _, id := range ids {
+			if matchesAny(pattern, string(id)) {
+				found = append(found, Filed{id, status})
+			}
+		}
+	}
+	return found, nil
+}
+
+// Describe returns what describe makes of the text of each key that matches, by status and name.
+// The master's own public key is under "local".
+func (f Folder) Describe(pattern string, describe func(pemText string) (string, error)) (*value.Dict, error) {
+	found, err := f.Find(pattern, Statuses()...)
+	listing := value.NewDict()
+	add := func(heading, name, path string) {
+		text, readErr := os.ReadFile(path)
+		description, describeErr := describe(string(text))
+		listing.Child(heading).Set(name, value.Str(description))
+		err = errors.Join(err, readErr, describeErr)
+	}
+	own := filepath.Join(string(f), "master.pub") // never the private key
+	if _, err := os.Stat(own); err == nil && matchesAny(pattern, "master.pub") {
+		add("local", "master.pub", own)
+	}
+	for _, key := range found {
+		add(string(key.Status), string(key.ID), f.Path(key.Status, key.ID))
+	}
+	return listing, err
+}
+
+func matchesAny(pattern, name string) bool {
+	return slices.ContainsFunc(strings.Split(pattern, ","), func(glob string) bool { return match.Glob(glob, name) })
 }
 
 // Move gives a key another status.

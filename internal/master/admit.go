@@ -20,9 +20,13 @@ import (
 func (m *master) admit(id wire.MinionID, key *rsa.PublicKey, grains map[string]string) bool {
 	if most := m.cfg.Int("max_minions"); most > 0 && m.sessions.count() >= most && !m.sessions.has(id) {
 		m.log.Warn("A minion was turned away, because of max_minions", "minion", id)
+		m.announceSignIn(id, key, "full")
 		return false
 	}
 	if m.keys.IsAccepted(id, key) {
+		if !m.sessions.has(id) { // its jobs sign in too
+			m.announceSignIn(id, key, "accept")
+		}
 		return true
 	}
 	m.admitting.Lock()
@@ -33,6 +37,9 @@ func (m *master) admit(id wire.MinionID, key *rsa.PublicKey, grains map[string]s
 		m.log.Error("A key was not filed: "+err.Error(), "minion", id)
 	case status == keys.Denied:
 		m.log.Error("Authentication was denied: another key has this id", "minion", id)
+	}
+	if err == nil {
+		m.announceSignIn(id, key, map[keys.Status]string{keys.Accepted: "accept", keys.Pending: "pend", keys.Rejected: "reject", keys.Denied: "denied"}[status])
 	}
 	return err == nil && status == keys.Accepted
 }

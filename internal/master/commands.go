@@ -1,122 +1,68 @@
 package master
 
 import (
+	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"io/fs"
-	"net"
-	"os"
-	"os/user"
-	"path/filepath"
-	"slices"
-	"strconv"
-	"sync"
-	"time"
 
-	"github.com/brine-cm/brine/internal/config"
 	"github.com/brine-cm/brine/internal/control"
 	"github.com/brine-cm/brine/internal/master/acl"
-	"github.com/brine-cm/brine/internal/module"
+	"github.com/brine-cm/brine/internal/master/pool"
+	"github.com/brine-cm/brine/internal/value"
+	"github.com/brine-cm/brine/internal/wire"
 )
 
-// listenForCommands opens the socket to other accounts only if publisher_acl grants any something.
-func listenForCommands(ctx context.Context, cfg *config.Config) (net.Listener, error) {
-	path := control.SocketPath(cfg)
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		return nil, err
+// obey answers a command. An account that is not privileged can only send jobs and follow its own.
+func (m *master) obey(ctx context.Context, from control.Peer, request control.Request, send func(control.Update) error) (answer control.Update, err error) {
+	switch user := acl.Local(m.cfg, from); {
+	case request.Action == control.Publish:
+		return m.publish(ctx, user, request)
+	case request.Action == control.Watch:
+		return answer, m.watch(ctx, user, request, send)
+	case request.Action == control.Resolve:
+		return m.survey(ctx, user, request)
+	case !from.Privileged:
+	case request.Action == control.KeysChanged:
+		return answer, errors.Join(control.ServeFire(ctx, m.events, request.Events), m.dropRevoked(ctx))
+	case request.Action == control.Fire:
+		return answer, control.ServeFire(ctx, m.events, request.Events)
+	case request.Action == control.Listen:
+		return answer, control.ServeListen(ctx, m.events, request.Pattern, send)
+	case request.Action == control.Reactions:
+		if edit := request.Edit; edit.Entry != "" {
+			files, _ := edit.Value.Unpack() // what is malformed names no files
+			m.reactor.SetRule(edit.Entry, value.Strings(files))
+		}
+		return control.Update{Table: control.Table{Own: wire.Pack(m.reactor.Rules())}}, nil
+	case request.Action == control.RunRunner && request.Runner != nil:
+		return m.runForCommand(ctx, from, request), nil
+	case request.Action == control.Record && request.Return != nil:
+		_, err := m.store.Deliver(request.Job, wire.MinionID(m.cfg.ID()), *request.Return)
+		return answer, err
 	}
-	if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
-	}
-	listener, err := (&net.ListenConfig{}).Listen(ctx, "unix", path)
-	if err != nil {
-		return nil, err
-	}
-	mode := fs.FileMode(0o600)
-	if cfg.Bool("publisher_acl") {
-		mode = 0o666
-	}
-	if err := os.Chmod(path, mode); err != nil {
-		return nil, errors.Join(err, listener.Close())
-	}
-	return listener, nil
+	return answer, fmt.Errorf("%w: %s cannot ask for %.40q", acl.ErrDenied, from.Name, request.Action)
 }
 
-func (m *master) serveCommands(ctx context.Context, listener net.Listener) {
-	defer context.AfterFunc(ctx, func() { _ = listener.Close() })()
-	var commands sync.WaitGroup
-	defer commands.Wait()
-	for ctx.Err() == nil {
-		conn, err := listener.Accept()
-		if unixConn, ok := conn.(*net.UnixConn); ok {
-			commands.Go(func() { m.serveCommand(ctx, unixConn) })
-		} else if module.Sleep(ctx, time.Second) == nil {
-			m.log.ErrorContext(ctx, "A command was not heard: "+err.Error())
+// survey names the minions of a target, and tells which of them are connected.
+func (m *master) survey(ctx context.Context, user acl.User, request control.Request) (answer control.Update, err error) {
+	answer.Minions, err = m.resolve(ctx, user, request)
+	err, answer.Addresses = errors.Join(err, m.endLostSessions()), map[wire.MinionID]string{}
+	for _, id := range answer.Minions {
+		if connection, isOpen := m.sessions.connection(id); isOpen {
+			answer.Addresses[id] = m.bus.Address(connection)
+		} else {
+			answer.Down = append(answer.Down, id)
 		}
 	}
+	return answer, err
 }
 
-func (m *master) serveCommand(ctx context.Context, conn *net.UnixConn) {
-	const requestTime = 30 * time.Second
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	context.AfterFunc(ctx, func() { _ = conn.Close() })
-	var request control.Request
-	sender, err := identify(conn)
-	if err = errors.Join(err, conn.SetReadDeadline(time.Now().Add(requestTime))); err == nil {
-		err = json.NewDecoder(io.LimitReader(conn, control.MaxRequest)).Decode(&request)
+func (m *master) runForCommand(ctx context.Context, from control.Peer, request control.Request) control.Update {
+	task := pool.RunnerTask{Call: *request.Runner, Job: wire.Job{ID: wire.NewJobID(), User: cmp.Or(request.Job.User, from.Name)}}
+	if request.Detached {
+		m.tasks.Go(func() { m.logFailure(task, m.workers.runners.Run(m.lifetime, task)) })
+		return control.Update{JobID: task.Job.ID}
 	}
-	updates, answer := json.NewEncoder(conn), control.Update{}
-	if err = errors.Join(err, conn.SetReadDeadline(time.Time{})); err == nil {
-		go func() {
-			_, _ = io.Copy(io.Discard, conn) // until the command goes away
-			cancel()
-		}()
-		answer, err = m.obey(ctx, sender, request, func(u control.Update) error { return updates.Encode(u) })
-	}
-	if err != nil {
-		answer = control.Update{Error: err.Error(), Denied: errors.Is(err, acl.ErrDenied)}
-	}
-	if answer.Finished = true; ctx.Err() == nil {
-		_ = updates.Encode(answer) // the command may have gone away
-	}
-}
-
-func (m *master) obey(ctx context.Context, sender acl.User, request control.Request, send func(control.Update) error) (answer control.Update, err error) {
-	switch action := request.Action; {
-	case action == control.Publish:
-		return m.publish(ctx, sender, request)
-	case action == control.Watch:
-		return answer, m.watch(ctx, sender, request, send)
-	case action == control.Resolve:
-		answer.Minions, err = m.resolve(ctx, sender, request)
-		err = errors.Join(err, m.endLostSessions())
-		answer.Down = slices.DeleteFunc(slices.Clone(answer.Minions), m.sessions.has)
-		return answer, err
-	case action == control.KeysChanged && sender.Privileged:
-		return answer, m.dropRevoked(ctx)
-	default:
-		return answer, fmt.Errorf("%w: %s cannot ask for %.40q", acl.ErrDenied, sender.Name, action)
-	}
-}
-
-// identify asks the kernel who is at the other end.
-func identify(conn *net.UnixConn) (acl.User, error) {
-	raw, err := conn.SyscallConn()
-	if err != nil {
-		return acl.User{}, err
-	}
-	var uid int
-	var peerErr error
-	if err := raw.Control(func(socket uintptr) { uid, peerErr = peerUID(int(socket)) }); err != nil || peerErr != nil {
-		return acl.User{}, errors.Join(err, peerErr)
-	}
-	sender := acl.User{Name: strconv.Itoa(uid), Privileged: uid == 0 || uid == os.Geteuid()}
-	if account, err := user.LookupId(sender.Name); err == nil {
-		sender.Name = account.Username
-	}
-	return sender, nil
+	return control.Update{JobID: task.Job.ID, Runner: new(m.workers.runners.Run(ctx, task))}
 }

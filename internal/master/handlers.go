@@ -25,6 +25,11 @@ func (m *master) handlers() []broker.Handler {
 		broker.Handle(wire.List, forAnyMinion(m.files.List)),
 		broker.Handle(wire.Read, forAnyMinion(m.files.Read)),
 		broker.Handle(wire.Fire, m.fire),
+		broker.Handle(wire.MineSend, m.sendToMine),
+		broker.Handle(wire.MineGet, m.readMine),
+		broker.Handle(wire.PeerPublish, m.publishForPeer),
+		broker.Handle(wire.PeerRun, m.runForPeer),
+		broker.Handle(wire.Push, m.receiveFile),
 	}
 }
 
@@ -51,18 +56,20 @@ func (m *master) claim(ctx context.Context, from broker.Principal, id wire.JobID
 	return response, err
 }
 
-func (m *master) deliver(_ context.Context, from broker.Principal, delivery wire.Delivery) (wire.Empty, error) {
+func (m *master) deliver(ctx context.Context, from broker.Principal, delivery wire.Delivery) (wire.Empty, error) {
 	job := delivery.Job
 	if job.ID == "" {
 		return wire.Empty{}, broker.Refusal(errors.New("the return names no job"))
 	}
 	// These count only for a job that the minion began itself, which must not pass for an operator's.
 	job.Target, job.TargetType, job.User = wire.Pack(value.Str(from.ID())), "glob", "minion/"+string(from.ID())
-	err := m.store.Deliver(job, from.ID(), delivery.Return)
+	isNew, err := m.store.Deliver(job, from.ID(), delivery.Return)
 	if errors.Is(err, store.ErrNotATarget) {
 		return wire.Empty{}, broker.Refusal(err)
 	}
-	m.watchers.tell(job.ID, from.ID(), nil)
+	if m.watchers.tell(job.ID, from.ID(), nil); isNew {
+		m.announceReturn(ctx, job, from.ID(), delivery.Return)
+	}
 	return wire.Empty{}, err
 }
 
@@ -75,15 +82,9 @@ func (m *master) pillar(ctx context.Context, from broker.Principal, request wire
 	if request.Remember {
 		request.Override = nil // or a minion could choose which pillar targets select it
 	}
-	response, err := m.pillars.Compile(ctx, from.ID(), request)
+	response, err := m.workers.pillar.Compile(ctx, from.ID(), request)
 	if err == nil && request.Remember {
 		err = m.store.SetFacts(from.ID(), store.Facts{Grains: request.Grains, Pillar: response.Pillar})
 	}
 	return response, err
-}
-
-// fire takes an event. Nothing listens for events, so it goes to the log.
-func (m *master) fire(ctx context.Context, from broker.Principal, event wire.Event) (wire.Empty, error) {
-	m.log.DebugContext(ctx, "A minion sent an event", "minion", from.ID(), "tag", event.Tag)
-	return wire.Empty{}, nil
 }

@@ -14,11 +14,13 @@ import (
 
 	"github.com/brine-cm/brine/internal/bus/broker"
 	"github.com/brine-cm/brine/internal/config"
+	"github.com/brine-cm/brine/internal/control"
+	"github.com/brine-cm/brine/internal/event"
 	"github.com/brine-cm/brine/internal/fileserver"
 	"github.com/brine-cm/brine/internal/keys"
 	"github.com/brine-cm/brine/internal/master/fileservice"
-	"github.com/brine-cm/brine/internal/master/pillarpool"
 	"github.com/brine-cm/brine/internal/module"
+	"github.com/brine-cm/brine/internal/reactor"
 	"github.com/brine-cm/brine/internal/store"
 )
 
@@ -27,12 +29,17 @@ type master struct {
 	log     *slog.Logger
 	keys    keys.Folder
 	store   *store.Store
-	pillars *pillarpool.Pool
+	workers workers
+	events  *event.Bus
+	reactor *reactor.Reactor
 	files   *fileservice.Service
 	started time.Time
 
 	bus      *broker.Broker
 	busIsSet chan struct{} // closed once bus is set; handlers may run before that
+
+	lifetime context.Context // of what a command starts and does not wait for
+	tasks    sync.WaitGroup
 
 	admitting sync.Mutex
 	sessions  sessions
@@ -41,7 +48,7 @@ type master struct {
 
 // Run serves until ctx ends.
 func Run(ctx context.Context, cfg *config.Config, log *slog.Logger) (err error) {
-	m := &master{cfg: cfg, log: log, keys: keys.Folder(cfg.Text("pki_dir")), pillars: pillarpool.New(cfg), started: time.Now(), busIsSet: make(chan struct{})}
+	m := &master{cfg: cfg, log: log, keys: keys.Folder(cfg.Text("pki_dir")), workers: newWorkers(cfg), events: event.NewBus(log), started: time.Now(), lifetime: ctx, busIsSet: make(chan struct{})}
 	key, err := keys.LoadIdentity(cfg.Text("pki_dir"), "master", cfg.Int("keysize"))
 	if err != nil {
 		return err
@@ -55,7 +62,11 @@ func Run(ctx context.Context, cfg *config.Config, log *slog.Logger) (err error) 
 		return err
 	}
 	defer func() { err = errors.Join(err, m.store.Close()) }()
-	listener, err := listenForCommands(ctx, cfg)
+	if m.reactor, err = reactor.New(cfg, log, m.events, reactorHost{m}); err != nil {
+		return err
+	}
+	// Other accounts may connect only if publisher_acl grants any of them something.
+	listener, err := control.OpenSocket(ctx, control.SocketPath(cfg), cfg.Bool("publisher_acl"))
 	if err != nil {
 		return fmt.Errorf("listen in sock_dir: %w", err)
 	}
@@ -66,12 +77,12 @@ func Run(ctx context.Context, cfg *config.Config, log *slog.Logger) (err error) 
 	}
 	close(m.busIsSet)
 	log.InfoContext(ctx, fmt.Sprintf("The master is listening on port %d", m.bus.Port))
-	var tasks sync.WaitGroup
-	tasks.Go(func() { m.serveCommands(ctx, listener) })
+	m.startAutomation(ctx)
+	m.tasks.Go(func() { control.Serve(ctx, listener, log, m.obey) })
 	m.keepHouse(ctx)
-	tasks.Wait()
+	m.tasks.Wait()
 	m.bus.Stop()
-	m.pillars.Retire(0)
+	m.workers.retire(0)
 	return m.store.SetSeen(m.sessions.ids(), time.Now())
 }
 
@@ -86,7 +97,7 @@ func (m *master) keepHouse(ctx context.Context) {
 	for ticks := 0; ticks == 0 || module.Sleep(ctx, tick) == nil; ticks++ {
 		failures := []error{m.endLostSessions(), m.withdrawOffers(ctx)}
 		m.bus.Sweep(nil)
-		m.pillars.Retire(workerRest)
+		m.workers.retire(workerRest)
 		slowChores := ticks%ticksPerRun == 0
 		if info, err := os.Stat(m.keys.Dir(keys.Accepted)); slowChores || err != nil || !info.ModTime().Equal(keysChanged) {
 			if err == nil {

@@ -5,51 +5,36 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/brine-cm/brine/internal/control"
-	"github.com/brine-cm/brine/internal/keys"
+	"github.com/brine-cm/brine/internal/inventory"
 	"github.com/brine-cm/brine/internal/master/acl"
 	"github.com/brine-cm/brine/internal/match"
-	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/store"
-	"github.com/brine-cm/brine/internal/value"
 	"github.com/brine-cm/brine/internal/wire"
 )
 
+func (m *master) inventory() inventory.Inventory {
+	return inventory.Inventory{Config: m.cfg, Store: m.store}
+}
+
 // resolve returns the minions that a request selects, if the user may send its job to every one.
 func (m *master) resolve(ctx context.Context, user acl.User, request control.Request) (selected []wire.MinionID, err error) {
-	target, err := request.Job.Target.Unpack()
+	expression, err := request.Job.Target.Unpack()
 	if err = errors.Join(err, acl.Admit(m.cfg, user, request.Job.Calls)); err != nil {
 		return nil, err
 	}
-	accepted, err := m.keys.List(keys.Accepted)
+	target := inventory.Target{
+		Kind: request.Job.TargetType, Expression: expression, Delimiter: request.Delimiter, Only: request.Only,
+		WithFacts: !user.Privileged, FromMinion: user.IsMinion(),
+	}
+	err = m.inventory().Each(ctx, target, func(minion match.Subject) error {
+		selected = append(selected, wire.MinionID(minion.ID))
+		return acl.Authorize(user, request.Job.Calls, minion)
+	})
 	if err != nil {
 		return nil, err
-	}
-	needsFacts := !user.Privileged || !slices.Contains([]string{"glob", "list", "pcre"}, request.Job.TargetType)
-	for _, id := range accepted {
-		if request.Only != nil && !slices.Contains(request.Only, id) {
-			continue
-		}
-		subject := match.Subject{ID: string(id), Nodegroups: m.cfg.Dict("nodegroups")}
-		if needsFacts {
-			facts, err := m.store.Facts(ctx, id)
-			if err != nil {
-				return nil, err
-			}
-			subject.Grains, subject.Pillar = facts.Grains.Dict(), facts.Pillar.Dict()
-		}
-		asTargeted := subject
-		asTargeted.Delimiter = request.Delimiter // which must not change how a grant reads
-		matches, err := asTargeted.Matches(request.Job.TargetType, target)
-		if matches && err == nil {
-			selected, err = append(selected, id), acl.Authorize(m.cfg, user, request.Job.Calls, subject)
-		}
-		if err != nil {
-			return nil, err
-		}
 	}
 	return selected, nil
 }
@@ -60,8 +45,8 @@ func strangers(job wire.Job, selected []wire.MinionID) (unknown []wire.MinionID)
 		return nil
 	}
 	target, _ := job.Target.Unpack() // resolve has read it
-	for name := range strings.SplitSeq(strings.Join(value.Strings(target), ","), ",") {
-		id, err := wire.ParseMinionID(strings.TrimSpace(name))
+	for _, name := range inventory.ListedNames(target) {
+		id, err := wire.ParseMinionID(name)
 		if _, known := slices.BinarySearch(selected, id); err == nil && !known && !slices.Contains(unknown, id) {
 			unknown = append(unknown, id)
 		}
@@ -83,18 +68,20 @@ func (m *master) publish(ctx context.Context, user acl.User, request control.Req
 		return control.Update{}, err
 	}
 	job := request.Job
+	job.Schedule, job.Unreported = "", false
 	if !user.Privileged || job.User == "" { // root may say whose sudo it is
 		job.User = user.Name
 	}
 	for err = store.ErrJobExists; errors.Is(err, store.ErrJobExists); {
-		job.ID = wire.JobID(module.NewJobID(time.Now()))
+		job.ID = wire.NewJobID()
 		err = m.store.AddJob(job, targets)
 	}
 	if err != nil {
 		return control.Update{}, fmt.Errorf("the job was not sent, since it could not be recorded: %w", err)
 	}
+	m.announceJob(job, targets)
 	notice, answer := wire.Notice{ID: job.ID}, control.Update{JobID: job.ID}
-	if job.IsPing() {
+	if job.IsPing() && job.Returners.Names == "" {
 		notice.Inline = &job
 	}
 	for _, target := range targets {

@@ -47,10 +47,15 @@ func (s *sessions) endClosed(isOpen func(wire.MinionID, uint64) bool) (ended []w
 }
 
 func (s *sessions) has(id wire.MinionID) bool {
+	_, isOpen := s.connection(id)
+	return isOpen
+}
+
+func (s *sessions) connection(id wire.MinionID) (number uint64, isOpen bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	_, ok := s.open[id]
-	return ok
+	number, isOpen = s.open[id]
+	return number, isOpen
 }
 
 func (s *sessions) count() int {

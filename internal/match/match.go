@@ -20,7 +20,9 @@ type Subject struct {
 	Pillar     *value.Dict
 	Nodegroups *value.Dict
 	Data       *value.Dict // the minion's store, as the data module keeps it
-	Delimiter  string      // between the keys of a grain or pillar target; "" means ":"
+	// ExactPillar makes every kind of pillar target compare without patterns.
+	ExactPillar bool
+	Delimiter   string // between the keys of a grain or pillar target; "" means ":"
 }
 
 // ErrUnknownKind is wrapped by the error for a matcher that does not exist.
@@ -56,6 +58,9 @@ func (s Subject) Matches(kind string, target value.Value) (bool, error) {
 }
 
 func (s Subject) match(kind string, target value.Value) (bool, error) {
+	if s.ExactPillar && (kind == "pillar" || kind == "pillar_pcre") {
+		kind = "pillar_exact"
+	}
 	switch text := value.Text(target); kind {
 	case "glob":
 		return Glob(text, s.ID), nil

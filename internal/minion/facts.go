@@ -2,12 +2,14 @@ package minion
 
 import (
 	"context"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"sync"
 	"sync/atomic"
 
 	"github.com/brine-cm/brine/internal/bus"
+	"github.com/brine-cm/brine/internal/config"
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/node"
 	"github.com/brine-cm/brine/internal/uplink"
@@ -37,27 +39,43 @@ func (m *minion) refresh(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	settings, err := bus.Call(ctx, m.master, wire.Settings, wire.Empty{})
-	if err != nil {
-		return err
-	}
 	cfg := m.env.Config
-	request := uplink.EncodePillarRequest(module.PillarRequest{Grains: grains, Saltenv: cfg.Text("saltenv"), Pillarenv: cfg.Text("pillarenv")})
-	request.Remember = true
-	if next.Pillar, err = bus.Call(ctx, m.master, wire.Pillar, request); err != nil {
-		return err
+	wanted := module.PillarRequest{Grains: grains, Saltenv: cfg.Text("saltenv"), Pillarenv: cfg.Text("pillarenv")}
+	request := uplink.EncodePillarRequest(wanted)
+	var settings wire.Data
+	if request.Remember = true; m.master != nil {
+		if settings, err = bus.Call(ctx, m.master, wire.Settings, wire.Empty{}); err != nil {
+			return err
+		}
+		if next.Pillar, err = bus.Call(ctx, m.master, wire.Pillar, request); err != nil {
+			return err
+		}
 	}
-	if cfg.Text("file_client") == "local" {
-		env := m.env.Fork()
-		pillar, err := node.CompilePillar(ctx, env, cfg.ID(), module.PillarRequest{Grains: grains, Saltenv: request.Saltenv, Pillarenv: request.Pillarenv})
-		next.Pillar = uplink.EncodePillar(pillar, err)
-	} else {
+	if uplink.HasMaster(cfg) {
 		cfg = uplink.WithMasterSettings(cfg, settings)
+	} else {
+		next.Pillar = uplink.EncodePillar(node.CompilePillar(ctx, m.env, cfg.ID(), wanted))
 	}
 	next.Settings, next.Grains = wire.Pack(cfg.Opts), request.Grains
 	m.facts.current.Store(next)
+	if len(next.Pillar.Errors) == 0 { // a broken pillar must not take the schedule away
+		m.takePillar(ctx, next.Pillar.Pillar.Dict(), grains)
+	}
 	return nil
 }
+
+// newEnv returns the Env of a job that has these facts.
+func (s *snapshot) newEnv(ctx context.Context, log *slog.Logger, id wire.JobID) (*module.Env, error) {
+	env, err := node.NewEnv(ctx, s.config(), log, node.Options{JobID: string(id), Grains: s.Grains.Dict()})
+	if err != nil {
+		return nil, err
+	}
+	env.Pillar, env.PillarErr = uplink.DecodePillar(s.Pillar, nil)
+	env.PillarIsKept = true
+	return env, nil
+}
+
+func (s *snapshot) config() *config.Config { return &config.Config{Opts: s.Settings.Dict().Copy()} }
 
 func (m *minion) refreshOrLog(ctx context.Context) {
 	if err := m.refresh(ctx); err != nil {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -14,6 +15,7 @@ import (
 	"github.com/brine-cm/brine/internal/bus"
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/uplink"
+	"github.com/brine-cm/brine/internal/value"
 	"github.com/brine-cm/brine/internal/wire"
 )
 
@@ -29,12 +31,14 @@ func (m *minion) accept(ctx context.Context, notice wire.Notice) {
 	if err != nil {
 		m.log.ErrorContext(ctx, "A job was not claimed: "+err.Error(), "jid", notice.ID)
 	} else if claim.Job != nil {
-		m.run(ctx, *claim.Job)
+		m.run(ctx, *claim.Job, func() {})
 	}
 }
 
 // run sees a job through, from its record in the spool to the delivery of its return.
-func (m *minion) run(ctx context.Context, job wire.Job) {
+// ended is called, perhaps twice, once the job's process is over.
+func (m *minion) run(ctx context.Context, job wire.Job, ended func()) {
+	defer ended()
 	lock, err := m.spool.Take(job)
 	if errors.Is(err, fs.ErrExist) {
 		m.resume(ctx, job.ID)
@@ -52,6 +56,7 @@ func (m *minion) run(ctx context.Context, job wire.Job) {
 	if err := process.Wait(); err != nil {
 		ending = err.Error()
 	}
+	ended()
 	m.collect(ctx, job.ID, "Interrupted: the job's process ended ("+ending+")")
 }
 
@@ -75,6 +80,8 @@ func (m *minion) start(ctx context.Context, job wire.Job, lock *os.File) (*exec.
 
 // resume waits for a job that an earlier daemon started.
 func (m *minion) resume(ctx context.Context, id wire.JobID) {
+	left, _ := m.spool.Get(id)
+	ended := m.auto.scheduler.Adopt(left.Job.Schedule)
 	for {
 		if entry, _ := m.spool.Get(id); !entry.Running { // collect reports any error
 			break
@@ -83,6 +90,7 @@ func (m *minion) resume(ctx context.Context, id wire.JobID) {
 			return
 		}
 	}
+	ended()
 	m.collect(ctx, id, "Interrupted: the minion stopped while the job was running")
 }
 
@@ -103,8 +111,10 @@ func (m *minion) collect(ctx context.Context, id wire.JobID, reason string) {
 }
 
 func (m *minion) finish(ctx context.Context, job wire.Job, result wire.Return) {
-	if !m.deliver(ctx, job, result) {
+	if isReported := m.master != nil && !job.Unreported; isReported && !m.deliver(ctx, job, result) {
 		return
+	} else if !isReported && result.Failed() {
+		m.log.ErrorContext(ctx, fmt.Sprintf("The job %s failed: %.1000s", job.Describe().Text("fun"), value.String(result.Shown())), "jid", job.ID)
 	}
 	if err := m.spool.Remove(job.ID); err != nil {
 		m.log.ErrorContext(ctx, "A delivered job stays in the spool: "+err.Error(), "jid", job.ID)

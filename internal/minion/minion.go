@@ -22,7 +22,6 @@ import (
 	"github.com/brine-cm/brine/internal/node"
 	"github.com/brine-cm/brine/internal/spool"
 	"github.com/brine-cm/brine/internal/uplink"
-	"github.com/brine-cm/brine/internal/value"
 	"github.com/brine-cm/brine/internal/wire"
 )
 
@@ -31,9 +30,10 @@ const tidyAfter = time.Second
 type minion struct {
 	env    *module.Env // never changed
 	log    *slog.Logger
-	master *uplink.Link
+	master *uplink.Link // nil if master_type is disable
 	spool  spool.Spool
 	facts  facts
+	auto   automation
 
 	tidy    *time.Timer // gives memory back once a burst of jobs is over
 	startup sync.Once
@@ -43,7 +43,7 @@ type minion struct {
 
 // Run serves until ctx ends. Jobs that are under way carry on, and the next Run delivers their returns.
 func Run(ctx context.Context, cfg *config.Config, log *slog.Logger) error {
-	if kind := cfg.Text("master_type"); !slices.Contains([]string{"str", "failover", "distributed"}, kind) {
+	if kind := cfg.Text("master_type"); !slices.Contains([]string{"str", "failover", "distributed", "disable"}, kind) {
 		return fmt.Errorf("Brine's minion does not support 'master_type: %s'", kind)
 	}
 	if _, err := wire.ParseMinionID(cfg.ID()); err != nil {
@@ -53,16 +53,35 @@ func Run(ctx context.Context, cfg *config.Config, log *slog.Logger) error {
 	if err != nil {
 		return err
 	}
-	m := &minion{env: env, log: log, master: uplink.New(cfg, env.Grains.Copy()), spool: spool.Of(cfg), holding: map[wire.JobID]bool{}}
-	defer m.master.Close()
+	m := &minion{env: env, log: log, spool: spool.Of(cfg), holding: map[wire.JobID]bool{}}
+	if cfg.Text("master_type") != "disable" {
+		m.master = uplink.New(cfg, env.Grains.Copy())
+		defer m.master.Close()
+	}
 	m.tidy = time.AfterFunc(tidyAfter, debug.FreeOSMemory)
 	defer m.tidy.Stop()
 	if err := uplink.PruneCache(cfg); err != nil {
 		log.WarnContext(ctx, "The file cache was not pruned: "+err.Error())
 	}
+	if err := m.prepareAutomation(ctx); err != nil {
+		return err
+	}
+	if m.master == nil {
+		return m.workAlone(ctx)
+	}
 	if module.Sleep(ctx, rand.N(time.Duration(max(cfg.Int("random_startup_delay"), 0))*time.Second+1)) == nil {
 		m.stayConnected(ctx)
 	}
+	return nil
+}
+
+// workAlone serves the schedule, the beacons and the reactor of a minion that has no master.
+func (m *minion) workAlone(ctx context.Context) error {
+	if err := errors.Join(m.refresh(ctx), m.resumeSpooled(ctx)); err != nil {
+		return err
+	}
+	m.begin(ctx)
+	m.idle(ctx, nil)
 	return nil
 }
 
@@ -103,7 +122,13 @@ func (m *minion) session(ctx context.Context) error {
 		return err
 	}
 	m.log.InfoContext(ctx, "Minion is ready to receive requests!")
-	m.startup.Do(func() { m.runStartupStates(ctx) })
+	m.startup.Do(func() { m.begin(ctx) })
+	m.idle(ctx, conn.Closed())
+	return errors.New("the connection to the master was lost")
+}
+
+// idle keeps the grains fresh until ctx ends or until is closed.
+func (m *minion) idle(ctx context.Context, until <-chan struct{}) {
 	m.tidy.Reset(tidyAfter)
 	var refreshes <-chan time.Time
 	if minutes := m.env.Config.Int("grains_refresh_every"); minutes > 0 {
@@ -112,25 +137,29 @@ func (m *minion) session(ctx context.Context) error {
 	for {
 		select {
 		case <-ctx.Done():
-			return ctx.Err()
-		case <-conn.Closed():
-			return errors.New("the connection to the master was lost")
+			return
+		case <-until:
+			return
 		case <-refreshes:
 			m.refreshOrLog(ctx)
 		}
 	}
 }
 
+func (m *minion) resumeSpooled(ctx context.Context) error {
+	left, err := m.spool.IDs()
+	for _, id := range left {
+		m.hold(id, func() { m.resume(ctx, id) })
+	}
+	return err
+}
+
 func (m *minion) greet(ctx context.Context, conn *bus.Conn) error {
 	if err := m.refresh(ctx); err != nil {
 		return err
 	}
-	left, err := m.spool.IDs()
-	if err != nil {
+	if err := m.resumeSpooled(ctx); err != nil {
 		return err
-	}
-	for _, id := range left {
-		m.hold(id, func() { m.resume(ctx, id) })
 	}
 	connection, err := conn.Listen(func(notice wire.Notice) { m.hold(notice.ID, func() { m.accept(ctx, notice) }) })
 	if err != nil {
@@ -158,20 +187,4 @@ func (m *minion) hold(id wire.JobID, work func()) {
 		defer m.mu.Unlock()
 		delete(m.holding, id)
 	}()
-}
-
-func (m *minion) runStartupStates(ctx context.Context) {
-	var call wire.Call
-	switch cfg := m.env.Config; cfg.Text("startup_states") {
-	case "":
-		return
-	case "sls":
-		call = wire.NewCall("state.sls", module.Positional(cfg.Get("sls_list")))
-	case "top":
-		call = wire.NewCall("state.top", module.Positional(cfg.Get("top_file")))
-	default:
-		call = wire.NewCall("state.highstate", module.Args{})
-	}
-	job := wire.Job{ID: wire.JobID(module.NewJobID(time.Now())), Calls: []wire.Call{call}, Target: wire.Pack(value.Str(m.env.Config.ID())), TargetType: "glob"}
-	m.hold(job.ID, func() { m.run(ctx, job) })
 }

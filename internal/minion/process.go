@@ -7,12 +7,12 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"sync/atomic"
 	"syscall"
 	"time"
 
 	"github.com/brine-cm/brine/internal/bus"
-	"github.com/brine-cm/brine/internal/config"
 	"github.com/brine-cm/brine/internal/logging"
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/node"
@@ -39,27 +39,28 @@ func RunJob(ctx context.Context, input io.Reader, console io.Writer) error {
 	if err := json.NewDecoder(input).Decode(&o); err != nil {
 		return fmt.Errorf("read the job: %w", err)
 	}
-	cfg := &config.Config{Opts: o.Facts.Settings.Dict().Copy()}
+	cfg := o.Facts.config()
 	log, err := logging.New(cfg, console)
 	if err != nil {
 		return err
 	}
-	env, err := node.NewEnv(ctx, cfg, log, node.Options{JobID: string(o.Job.ID), Grains: o.Facts.Grains.Dict()})
+	env, err := o.Facts.newEnv(ctx, log, o.Job.ID)
 	if err = errors.Join(err, spool.Of(cfg).Started(o.Job.ID, os.Getpid())); err != nil {
 		return err
 	}
 	master := uplink.New(cfg, env.Grains.Copy())
 	defer master.Close()
 	node.UseMaster(env, master)
-	env.Pillar, env.PillarErr = uplink.DecodePillar(o.Facts.Pillar, nil)
-	env.PillarIsKept = true
 	var progress atomic.Pointer[wire.Progress]
 	env.Job.OnProgress = func(done, total int, stateID string) {
 		progress.Store(&wire.Progress{Job: o.Job.ID, Done: done, Total: total, State: stateID})
 	}
-	go SendProgress(ctx, master, &progress)
+	if cfg.Text("master_type") != "disable" {
+		go SendProgress(ctx, master, &progress)
+	}
 
 	result := RunCalls(ctx, env, o.Job.Calls)
+	defer node.SendToReturners(ctx, env, o.Job, result)
 	if err := spool.Of(cfg).Finish(o.Job.ID, spool.Outcome{Return: result, Refresh: env.Job.WantsRefresh()}); err != nil {
 		log.ErrorContext(ctx, "The return goes straight to the master, since it cannot be kept: "+err.Error())
 		_, err = bus.Call(context.WithoutCancel(ctx), master, wire.Deliver, wire.Delivery{Job: o.Job, Return: result})
@@ -102,7 +103,7 @@ func runCall(ctx context.Context, env *module.Env, call wire.Call) (result value
 		return value.Str(err.Error()), 1, ""
 	}
 	args, err := call.Args()
-	if err == nil {
+	if err = errors.Join(err, checkBlackout(env, call.Function)); err == nil {
 		result, retcode, err = env.RunJob(ctx, call.Function, args)
 	}
 	if _, ok := errors.AsType[*module.ArgumentError](err); ok {
@@ -111,4 +112,15 @@ func runCall(ctx context.Context, env *module.Env, call wire.Call) (result value
 		return value.Str("ERROR: " + err.Error()), 1, ""
 	}
 	return result, retcode, function.Outputter
+}
+
+// checkBlackout refuses a function while the pillar or the grains set minion_blackout.
+func checkBlackout(env *module.Env, function string) error {
+	for _, facts := range []*value.Dict{env.Pillar, env.Grains} {
+		allowed := append(value.Strings(facts.Get("minion_blackout_whitelist")), "saltutil.refresh_pillar")
+		if value.Truth(facts.Get("minion_blackout")) && !slices.Contains(allowed, function) {
+			return errors.New("Minion in blackout mode. Set 'minion_blackout' to False in pillar or grains to resume operations. Only saltutil.refresh_pillar allowed in blackout mode.")
+		}
+	}
+	return nil
 }

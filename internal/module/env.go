@@ -21,6 +21,7 @@ type Env struct {
 	Host     *host.Reader
 	Table    *Table
 	Plugins  Plugins // may be nil
+	Runners  Runners
 	Log      *slog.Logger
 	Job      *Job
 

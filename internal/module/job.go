@@ -13,6 +13,8 @@ type Job struct {
 	ID string
 	// OnProgress, if set, hears of each state of a run as it begins.
 	OnProgress func(done, total int, stateID string)
+	// OnResult, if set, hears of each state as it ends. Parallel states call it from their own goroutines.
+	OnResult func(chunk *Chunk, result Result, took time.Duration)
 
 	refresh atomic.Bool
 	retcode atomic.Int64

@@ -27,6 +27,25 @@ func ParseArgs(words, verbatim []string) Args {
 	return args
 }
 
+// ParseValues reads arguments that were written as a list. Text of the form name=value is a
+// keyword, and so are the entries of a mapping that has "__kwarg__". The rest stays as it is.
+func ParseValues(items []value.Value) Args {
+	args := Args{Keywords: value.NewDict(), Origin: FromCommandLine}
+	for _, item := range items {
+		var keywords *value.Dict
+		if text, ok := item.(value.Str); ok {
+			keywords = ParseArgs([]string{string(text)}, nil).Keywords
+		} else if mapping, _ := item.(*value.Dict); mapping.Has("__kwarg__") {
+			keywords = mapping
+		}
+		if args.Keywords.Update(keywords); keywords.Len() == 0 {
+			args.Positional = append(args.Positional, item)
+		}
+	}
+	args.Keywords.Delete("__kwarg__")
+	return args
+}
+
 func isKeyword(name string) bool {
 	for i, r := range name {
 		if !unicode.IsLetter(r) && r != '_' && (i == 0 || (!unicode.IsDigit(r) && r != '.' && r != '-')) {

@@ -2,6 +2,7 @@ package module
 
 import (
 	"errors"
+	"maps"
 	"slices"
 	"strings"
 )
@@ -55,4 +56,12 @@ func (e *Env) Available(states bool) (available []*Declaration) {
 	}
 	slices.SortFunc(available, func(a, b *Declaration) int { return strings.Compare(a.Name, b.Name) })
 	return slices.Compact(available)
+}
+
+// Documented returns every function that is built in or that a plug-in brings, sorted by name.
+func (e *Env) Documented() []*Function {
+	own, _ := e.plugin("", false) // one that failed to load has no documentation
+	functions := maps.Clone(e.Table.functions)
+	maps.Copy(functions, own.functions)
+	return sortedValues(functions)
 }

@@ -2,7 +2,9 @@ package node
 
 import (
 	"context"
+	"errors"
 
+	"github.com/brine-cm/brine/internal/control"
 	"github.com/brine-cm/brine/internal/fileserver"
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/pillar"
@@ -27,15 +29,24 @@ func newLocalUpstream(env *module.Env) (*localUpstream, error) {
 }
 
 func (u *localUpstream) Pillar(ctx context.Context, request module.PillarRequest) (*value.Dict, error) {
+	return u.inPillarRoots(ctx, request, pillar.Compile)
+}
+
+type pillarWork func(context.Context, *module.Env, module.PillarRequest) (*value.Dict, error)
+
+func (u *localUpstream) inPillarRoots(ctx context.Context, request module.PillarRequest, do pillarWork) (*value.Dict, error) {
 	env := *u.env
 	env.Upstream = &localUpstream{u.pillarRoots, u.pillarRoots, u.env}
 	env.Job = module.NewJob(u.env.Job.ID) // what a job keeps of the file roots is not true of these
 	defer python.Stop(env.Job)
-	return pillar.Compile(ctx, &env, request)
+	return do(ctx, &env, request)
 }
 
-// FireEvent succeeds, as in Salt: without a master nobody listens.
-func (u *localUpstream) FireEvent(ctx context.Context, tag string, _ *value.Dict) error {
-	u.env.Log.DebugContext(ctx, "No master takes the event", "tag", tag)
+// FireEvent puts the event on the bus of this machine's daemon. As in Salt, it is no failure that none runs.
+func (u *localUpstream) FireEvent(ctx context.Context, tag string, data *value.Dict) error {
+	if err := control.ClientOf(u.env.Config).Fire(ctx, tag, data); !errors.Is(err, control.ErrUnreachable) {
+		return err
+	}
+	u.env.Log.DebugContext(ctx, "No daemon takes the event", "tag", tag)
 	return nil
 }

@@ -15,7 +15,7 @@ import (
 
 // Modules returns every built-in module.
 func Modules() []module.Module {
-	return slices.Concat(coreModules(), dataModules(), templateModules(), fileModules(), packageModules(), systemModules(), applicationModules(), serverModules())
+	return slices.Concat(coreModules(), dataModules(), templateModules(), fileModules(), packageModules(), systemModules(), applicationModules(), serverModules(), fleetModules())
 }
 
 func coreModules() []module.Module {

@@ -11,9 +11,11 @@ import (
 
 	"github.com/brine-cm/brine/internal/bus"
 	"github.com/brine-cm/brine/internal/config"
+	"github.com/brine-cm/brine/internal/control"
 	"github.com/brine-cm/brine/internal/grains"
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
+	"github.com/brine-cm/brine/internal/pillar"
 	"github.com/brine-cm/brine/internal/python"
 	"github.com/brine-cm/brine/internal/uplink"
 	"github.com/brine-cm/brine/internal/value"
@@ -35,6 +37,7 @@ func NewEnv(ctx context.Context, cfg *config.Config, log *slog.Logger, options O
 		Pillar:  value.NewDict(),
 		Table:   module.NewTable(enabledModules(cfg)...),
 		Plugins: python.Plugins(python.Modules),
+		Runners: control.Runners{Config: cfg},
 		Log:     log,
 		Job:     module.NewJob(options.JobID),
 	}).On(machine)
@@ -81,28 +84,37 @@ func loadGrains(ctx context.Context, outer *module.Env) (_ *value.Dict, err erro
 // LoadPillar gives env its pillar. One that fails to compile is no error here: it
 // is kept in the Env, so that an operator can still look into why.
 func LoadPillar(ctx context.Context, env *module.Env) {
-	pillar, err := env.Upstream.Pillar(ctx, env.PillarRequest())
-	if env.PillarErr = err; pillar != nil {
-		env.Pillar = pillar
+	compiled, err := env.Upstream.Pillar(ctx, env.PillarRequest())
+	if env.PillarErr = err; compiled != nil {
+		env.Pillar = compiled
 	}
 }
 
-// UseMaster makes env take its files and pillar from a master, unless its file_client is local.
+// UseMaster makes env take its files and pillar from a master, unless it is to use its own.
 func UseMaster(env *module.Env, master bus.Requester) {
-	if env.Config.Text("file_client") != "local" {
+	if uplink.HasMaster(env.Config) {
 		env.Upstream = uplink.NewUpstream(master, env.Config)
 	}
 }
 
 // CompilePillar compiles a minion's pillar from the roots of a master's env.
 func CompilePillar(ctx context.Context, env *module.Env, id string, request module.PillarRequest) (*value.Dict, error) {
+	return forMinion(ctx, env, id, request, pillar.Compile)
+}
+
+// PillarTop is [CompilePillar] for only the names of the SLS files.
+func PillarTop(ctx context.Context, env *module.Env, id string, request module.PillarRequest) (*value.Dict, error) {
+	return forMinion(ctx, env, id, request, pillar.Top)
+}
+
+func forMinion(ctx context.Context, env *module.Env, id string, request module.PillarRequest, do pillarWork) (*value.Dict, error) {
 	minion := env.Fork()
 	minion.Config.Opts.Set("id", value.Str(id))
 	upstream, err := newLocalUpstream(minion)
 	if err != nil {
 		return nil, err
 	}
-	return upstream.Pillar(ctx, request)
+	return upstream.inPillarRoots(ctx, request, do)
 }
 
 // ResolveSDB replaces each sdb:// URL among the settings by what it names.

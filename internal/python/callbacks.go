@@ -2,7 +2,9 @@ package python
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/value"
@@ -35,6 +37,11 @@ func (c caller) serve(ctx context.Context, verb string, a arguments) (any, error
 		return names, nil
 	case "call":
 		return c.env.Call(ctx, a.text(0), module.Args{Positional: value.Listify(a.at(1)), Keywords: keywords})
+	case "runner", "wheel":
+		return c.runRunner(ctx, module.RunnerCall{
+			Wheel: verb == "wheel", Function: a.text(0), Args: module.Args{Positional: value.Listify(a.at(1)), Keywords: keywords},
+			DryRun: c.env.Config.Bool("test"), Incidental: value.Truth(a.at(3)),
+		})
 	case "state":
 		return c.runState(ctx, a.text(0), value.Listify(a.at(1)), keywords.Copy())
 	}
@@ -49,6 +56,15 @@ func (c caller) data(name string) *value.Dict {
 		return c.env.Pillar
 	}
 	return c.env.Config.Opts
+}
+
+// runRunner serves salt.client, salt.runner and salt.wheel.
+func (c caller) runRunner(ctx context.Context, call module.RunnerCall) (*value.Dict, error) {
+	result, err := c.env.Runners.Run(ctx, call)
+	if err == nil && result.Value == nil {
+		err = errors.New(strings.Join(result.Problems, "\n"))
+	}
+	return value.DictOf("jid", result.JobID, "return", result.Value, "success", !result.Failed()), err
 }
 
 // runState is a call through __states__. In a dry run it only plans.

@@ -25,6 +25,9 @@ const (
 	Utils   Kind = "utils"
 	Pillar  Kind = "pillar"
 	Runners Kind = "runners"
+
+	Returners Kind = "returners"
+	Beacons   Kind = "beacons"
 )
 
 // synced returns where [Sync] puts a kind.
@@ -38,7 +41,7 @@ func (k Kind) folders(cfg *config.Config) []string {
 	for _, base := range cfg.Strings("module_dirs") {
 		folders = append(folders, filepath.Join(base, string(k)), filepath.Join(base, "_"+string(k)))
 	}
-	setting := map[Kind]string{Modules: "module_dirs", Runners: "runner_dirs"}[k]
+	setting := map[Kind]string{Modules: "module_dirs", Runners: "runner_dirs", Returners: "returner_dirs"}[k]
 	if setting == "" {
 		setting = string(k) + "_dirs"
 	}

@@ -3,6 +3,8 @@ package runner
 import (
 	"context"
 	"errors"
+	"slices"
+	"strings"
 
 	"github.com/brine-cm/brine/internal/fileserver"
 	"github.com/brine-cm/brine/internal/fileserver/gitrepo"
@@ -13,16 +15,21 @@ import (
 )
 
 func fileFunctions() []*module.Function {
-	return []*module.Function{
+	functions := []*module.Function{
 		module.Query("fileserver.envs", "Return the environments.", envs),
 		module.Query("fileserver.file_list", "Return an environment's files.", list(func(l module.Listing) any { return l.Files })),
 		module.Query("fileserver.dir_list", "Return an environment's folders.", list(func(l module.Listing) any { return l.Folders })),
 		module.Query("fileserver.symlink_list", "Return an environment's links, with their targets.", list(func(l module.Listing) any { return l.Links })),
 		module.Query("fileserver.clear_file_list_cache", "Return an empty mapping: lists of files are never kept.", clearListings),
 		module.Action("fileserver.update", "Fetch the gitfs remotes now.", updateFiles),
-		module.Action("saltutil.sync_all", "Copy the tree's runners, pillar sources, modules and utilities to the master.", syncAll),
+		module.Action("saltutil.sync_all", "Copy the tree's Python plug-ins to the master.", syncAll),
 		module.Action("git_pillar.update", "Fetch the remotes of the git pillar now.", updatePillar),
+		module.Query("fileserver.empty_dir_list", "Return an environment's folders that have no files.", list(emptyFolders)),
 	}
+	for _, kind := range masterKinds {
+		functions = append(functions, module.Action("saltutil.sync_"+string(kind), "Copy the plug-ins in _"+string(kind)+" to the master.", syncOne(kind)))
+	}
+	return functions
 }
 
 type backendArgs struct {
@@ -87,18 +94,41 @@ func updatePillar(ctx context.Context, env *module.Env, _ *host.Writer, _ module
 	return updated, errors.Join(failures...)
 }
 
+func emptyFolders(listing module.Listing) any {
+	return slices.DeleteFunc(listing.Folders, func(folder string) bool {
+		i, _ := slices.BinarySearch(listing.Files, folder+"/")
+		return folder == "." || (i < len(listing.Files) && strings.HasPrefix(listing.Files[i], folder+"/"))
+	})
+}
+
+// masterKinds are the plug-ins that a master runs.
+var masterKinds = []python.Kind{python.Grains, python.Modules, python.Pillar, python.Returners, python.Runners, python.States, python.Utils}
+
 type syncArgs struct {
-	Saltenvs module.CommaList `arg:"saltenv" default:"base" doc:"The environments to take them from."`
+	Saltenvs  module.CommaList `arg:"saltenv" default:"base" doc:"The environments to take them from."`
+	Whitelist *value.Dict      `arg:"extmod_whitelist" doc:"In place of the setting."`
+	Blacklist *value.Dict      `arg:"extmod_blacklist" doc:"In place of the setting."`
+}
+
+func syncOne(kind python.Kind) func(context.Context, *module.Env, *host.Writer, syncArgs) ([]string, error) {
+	return func(ctx context.Context, env *module.Env, w *host.Writer, a syncArgs) ([]string, error) {
+		files, err := fileserver.New(env.Config, env.Log)
+		if err != nil {
+			return nil, err
+		}
+		for setting, names := range map[string]*value.Dict{"extmod_whitelist": a.Whitelist, "extmod_blacklist": a.Blacklist} {
+			if names != nil {
+				env.Config.Opts.Set(setting, names)
+			}
+		}
+		return python.Sync(ctx, env, files, w, kind, a.Saltenvs)
+	}
 }
 
 func syncAll(ctx context.Context, env *module.Env, w *host.Writer, a syncArgs) (*value.Dict, error) {
-	files, err := fileserver.New(env.Config, env.Log)
-	if err != nil {
-		return nil, err
-	}
 	synced := value.NewDict()
-	for _, kind := range []python.Kind{python.Modules, python.Pillar, python.Runners, python.Utils} {
-		names, err := python.Sync(ctx, env, files, w, kind, a.Saltenvs)
+	for _, kind := range masterKinds {
+		names, err := syncOne(kind)(ctx, env, w, a)
 		if err != nil {
 			return nil, err
 		}

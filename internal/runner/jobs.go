@@ -142,7 +142,7 @@ func lookup(ctx context.Context, env *module.Env, a lookupArgs) (*value.Dict, er
 			returns.Set(string(target.Minion), target.Shown())
 		}
 		if target.Outputter != "" {
-			module.Shared[call](env.Job).outputter = target.Outputter
+			callOf(env).outputter = target.Outputter
 		}
 	}
 	return returns, err

@@ -21,10 +21,10 @@ func manageFunctions() []*module.Function {
 		module.Action("manage.down", "Return the minions that do not answer a ping.", down),
 		module.Query("manage.versions", "Return the minions by their release of Brine, against the master's.", versions),
 	}
-	for _, name := range []string{"present", "alived", "joined", "allowed", "list_state"} {
+	for _, name := range []string{"present", "alived", "joined", "allowed", "reaped", "list_state"} {
 		functions = append(functions, module.Query("manage."+name, "Return the minions that are connected, without asking them.", presence(true)))
 	}
-	for _, name := range []string{"not_present", "not_alived", "not_joined", "not_allowed", "list_not_state"} {
+	for _, name := range []string{"not_present", "not_alived", "not_joined", "not_allowed", "not_reaped", "list_not_state"} {
 		functions = append(functions, module.Query("manage."+name, "Return the accepted minions that are not connected.", presence(false)))
 	}
 	return functions
@@ -88,14 +88,12 @@ type downArgs struct {
 	pingArgs
 }
 
-func down(ctx context.Context, env *module.Env, _ *host.Writer, a downArgs) ([]wire.MinionID, error) {
+func down(ctx context.Context, env *module.Env, w *host.Writer, a downArgs) ([]wire.MinionID, error) {
 	_, silent, err := a.ask(ctx, env, "test.ping")
 	if err != nil || !a.RemoveKeys {
 		return silent, err
 	}
-	for _, id := range silent {
-		err = errors.Join(err, keys.Folder(env.Config.Text("pki_dir")).Delete(id, keys.Accepted))
-	}
+	_, err = keyChange{act: "delete"}.run(ctx, env, w, changeArgs{Match: value.DictOf(string(keys.Accepted), silent)})
 	return silent, err
 }
 
@@ -121,12 +119,28 @@ func versions(ctx context.Context, env *module.Env, _ module.NoArgs) (*value.Dic
 	return groups, err
 }
 
-func presence(wantConnected bool) func(context.Context, *module.Env, module.NoArgs) ([]wire.MinionID, error) {
-	return func(ctx context.Context, env *module.Env, _ module.NoArgs) ([]wire.MinionID, error) {
-		all, err := master(env).Resolve(ctx, control.NewRequest(env.Config, "glob", value.Str("*")))
-		return slices.DeleteFunc(all.Minions, func(id wire.MinionID) bool {
-			_, isDown := slices.BinarySearch(all.Down, id)
-			return isDown == wantConnected
-		}), err
+type presenceArgs struct {
+	Subset []string `arg:"subset" doc:"Only among these minions."`
+	ShowIP bool     `arg:"show_ip" doc:"Return each with the address that it connects from."`
+}
+
+func presence(wantConnected bool) func(context.Context, *module.Env, presenceArgs) (value.Value, error) {
+	return func(ctx context.Context, env *module.Env, a presenceArgs) (value.Value, error) {
+		request := control.NewRequest(env.Config, "glob", value.Str("*"))
+		if len(a.Subset) > 0 {
+			request = control.NewRequest(env.Config, "list", value.Of(a.Subset))
+		}
+		all, err := master(env).Resolve(ctx, request)
+		switch {
+		case !wantConnected:
+			return value.Of(all.Down), err
+		case a.ShowIP:
+			addresses := value.NewDict()
+			for _, id := range all.Connected() {
+				addresses.Set(string(id), value.Str(all.Addresses[id]))
+			}
+			return addresses, err
+		}
+		return value.Of(all.Connected()), err
 	}
 }

@@ -1,57 +1,67 @@
-// Package runner holds the functions of salt-run. They read the master's store and
-// folders themselves, so most work while the master is down.
+// Package runner holds the functions of salt-run, and the wheel functions. They read
+// the master's store and folders themselves, so most work while the master is down.
 package runner
 
 import (
 	"context"
-	"log/slog"
 	"slices"
-	"time"
 
-	"github.com/brine-cm/brine/internal/config"
 	"github.com/brine-cm/brine/internal/control"
-	"github.com/brine-cm/brine/internal/host"
+	"github.com/brine-cm/brine/internal/inventory"
 	"github.com/brine-cm/brine/internal/module"
-	"github.com/brine-cm/brine/internal/python"
+	"github.com/brine-cm/brine/internal/node"
 	"github.com/brine-cm/brine/internal/store"
-	"github.com/brine-cm/brine/internal/value"
 )
 
 // Module returns every runner.
 func Module() module.Module {
-	return module.Module{Functions: slices.Concat(jobFunctions(), manageFunctions(), fileFunctions())}
+	return module.Module{Functions: slices.Concat(
+		jobFunctions(), manageFunctions(), fileFunctions(), stateFunctions(), minionFunctions(), cacheFunctions(),
+		queueFunctions(), reactorFunctions(), ownFunctions(),
+	)}
 }
 
-// NewEnv returns the Env of one call. [Close] must follow the call.
-func NewEnv(cfg *config.Config, log *slog.Logger) *module.Env {
-	env := module.Env{Config: cfg, Grains: value.NewDict(), Pillar: value.NewDict(), Table: module.NewTable(Module()), Log: log, Job: module.NewJob(module.NewJobID(time.Now()))}
-	env.Plugins = python.Plugins(python.Runners)
-	return env.On(host.New())
+// Wheel returns every wheel function.
+func Wheel() module.Module {
+	return module.Module{Functions: slices.Concat(keyFunctions(), rootFunctions())}
 }
 
 // call is what one call has opened and chosen.
 type call struct {
+	caller    Caller
 	store     *store.Store
 	outputter string
+	problems  []string
 }
 
-// Outputter returns the outputter that suits what the call returned, or "".
-func Outputter(env *module.Env) string { return module.Shared[call](env.Job).outputter }
+func callOf(env *module.Env) *call { return module.Shared[call](env.Job) }
 
-// Close closes what the call opened.
-func Close(env *module.Env) error {
-	if s := module.Shared[call](env.Job).store; s != nil {
-		return s.Close()
-	}
-	return nil
+// blame makes a runner that still has an answer to give fail, for a reason that names the machine at fault.
+func blame(env *module.Env, machine, reason string) {
+	callOf(env).problems = append(callOf(env).problems, machine+": "+reason)
 }
 
 func openStore(ctx context.Context, env *module.Env) (_ *store.Store, err error) {
-	c := module.Shared[call](env.Job)
+	c := callOf(env)
 	if c.store == nil {
 		c.store, err = store.Open(ctx, store.Path(env.Config))
 	}
 	return c.store, err
 }
 
-func master(env *module.Env) control.Client { return control.Client(control.SocketPath(env.Config)) }
+func openInventory(ctx context.Context, env *module.Env) (inventory.Inventory, error) {
+	opened, err := openStore(ctx, env)
+	return inventory.Inventory{Config: env.Config, Store: opened}, err
+}
+
+func master(env *module.Env) control.Client { return control.ClientOf(env.Config) }
+
+// asNode returns an Env in which the master's machine runs a minion's functions, as part of the same job.
+func asNode(ctx context.Context, env *module.Env, options node.Options) (*module.Env, error) {
+	local, err := node.NewEnv(ctx, env.Config.With(nil), env.Log, options)
+	if err != nil {
+		return nil, err
+	}
+	local.Job, local.Runners, local.PillarIsKept = env.Job, env.Runners, true
+	return local, nil
+}

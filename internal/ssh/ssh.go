@@ -16,7 +16,7 @@ import (
 	"github.com/brine-cm/brine/internal/config"
 	"github.com/brine-cm/brine/internal/control"
 	"github.com/brine-cm/brine/internal/master/fileservice"
-	"github.com/brine-cm/brine/internal/master/pillarpool"
+	"github.com/brine-cm/brine/internal/master/pool"
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/node"
 	"github.com/brine-cm/brine/internal/python"
@@ -49,7 +49,7 @@ type Controller struct {
 	env       *module.Env
 
 	files          *fileservice.Service
-	pillars        *pillarpool.Pool
+	pillars        *pool.Pool
 	agents         *install.Agents
 	ownKey         func() (string, error)
 	pluginSaltenvs func() ([]string, error)
@@ -62,7 +62,7 @@ func New(ctx context.Context, cfg *config.Config, log *slog.Logger, options Opti
 	if c.env, err = node.NewEnv(ctx, cfg, log, node.Options{SkipGrains: true}); err != nil {
 		return nil, err
 	}
-	c.files, c.pillars = fileservice.New(c.env.Upstream), pillarpool.New(cfg)
+	c.files, c.pillars = fileservice.New(c.env.Upstream), pool.New(cfg, cfg.Int("worker_threads"))
 	c.ownKey = sync.OnceValues(func() (string, error) { return ownKey(ctx, cfg) })
 	c.pluginSaltenvs = sync.OnceValues(func() ([]string, error) { return pluginSaltenvs(ctx, c.env.Upstream) })
 	return c, nil

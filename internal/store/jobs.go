@@ -87,15 +87,15 @@ func (s *Store) Claim(id wire.JobID, minion wire.MinionID) (granted bool, err er
 	return granted, err
 }
 
-// Deliver records a minion's return; the first one stands. A job that is not known
-// is one that the minion began itself, and is recorded as only that minion's.
-func (s *Store) Deliver(job wire.Job, minion wire.MinionID, r wire.Return) error {
+// Deliver records a minion's return; the first one stands, and is reported as new. A job that
+// is not known is one that the minion began itself, and is recorded as only that minion's.
+func (s *Store) Deliver(job wire.Job, minion wire.MinionID, r wire.Return) (isNew bool, err error) {
 	stage := Returned
 	if r.Missing != "" {
 		stage = Missing
 	}
 	var stages []Stage
-	err := s.commit(func(ctx context.Context, tx *sql.Tx) (err error) {
+	err = s.commit(func(ctx context.Context, tx *sql.Tx) (err error) {
 		if _, err := addJob(ctx, tx, job, []Target{{Minion: minion, Stage: Claimed}}); err != nil {
 			return err
 		}
@@ -106,10 +106,12 @@ func (s *Store) Deliver(job wire.Job, minion wire.MinionID, r wire.Return) error
 			WHERE job = ? AND minion = ? AND stage != 'returned'`, stage, r.Missing, r.Retcode, r.Outputter, []byte(r.Value), job.ID, minion)
 		return err
 	})
-	if err == nil && len(stages) == 0 {
-		return ErrNotATarget
+	if err != nil {
+		return false, err
+	} else if len(stages) == 0 {
+		return false, ErrNotATarget
 	}
-	return err
+	return stages[0] != Returned && stages[0] != stage, nil
 }
 
 // Withdraw ends the offers whose deadline has passed, and returns the jobs that had any.

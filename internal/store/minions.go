@@ -27,6 +27,25 @@ func (s *Store) Facts(ctx context.Context, id wire.MinionID) (Facts, error) {
 	return rows[0], err
 }
 
+// EachFacts calls visit with what is known of each minion, in the order of their ids.
+func (s *Store) EachFacts(ctx context.Context, visit func(wire.MinionID, Facts) error) error {
+	const page = 500 // so that a large fleet's facts are never all in memory
+	type row struct {
+		id wire.MinionID
+		Facts
+	}
+	columns := func(r *row) []any { return []any{&r.id, (*[]byte)(&r.Grains), (*[]byte)(&r.Pillar)} }
+	for after := wire.MinionID(""); ; {
+		rows, err := collect(ctx, s.db, columns, `SELECT id, grains, pillar FROM minions WHERE id > ? ORDER BY id LIMIT ?`, after, page)
+		for i := 0; i < len(rows) && err == nil; i++ {
+			after, err = rows[i].id, visit(rows[i].id, rows[i].Facts)
+		}
+		if err != nil || len(rows) < page {
+			return err
+		}
+	}
+}
+
 // SetSeen records that the minions were connected at that time.
 func (s *Store) SetSeen(ids []wire.MinionID, at time.Time) error {
 	return s.commit(func(ctx context.Context, tx *sql.Tx) error {
@@ -55,10 +74,13 @@ func (s *Store) Seen(ctx context.Context) (map[wire.MinionID]time.Time, error) {
 	return times, err
 }
 
-// Forget drops a minion's facts and ends its open jobs, for reason, so that the
-// next machine to have its id inherits neither.
+// Forget drops a minion's facts and mine and ends its open jobs, for reason, so that the
+// next machine to have its id inherits none of them.
 func (s *Store) Forget(id wire.MinionID, reason string) error {
 	if err := s.exec(`UPDATE targets SET stage = 'missing', reason = ? WHERE stage IN ('offered', 'claimed') AND minion = ?`, reason, id); err != nil {
+		return err
+	}
+	if err := s.UpdateMine(id, wire.MineUpdate{Clear: true}); err != nil {
 		return err
 	}
 	return s.exec(`DELETE FROM minions WHERE id = ?`, id)

@@ -35,19 +35,26 @@ func withOffer(t *testing.T, deadline time.Duration) (*Store, wire.Job) {
 	return s, job
 }
 
+func deliver(t *testing.T, s *Store, job wire.Job, result wire.Return, wantNew bool) {
+	t.Helper()
+	if isNew, err := s.Deliver(job, "web1", result); isNew != wantNew || err != nil {
+		t.Fatalf("the return is new: %v, %v", isNew, err)
+	}
+}
+
 func TestOnlyATargetMayClaimAndReturn(t *testing.T) {
 	s, job := withOffer(t, time.Hour)
 	if granted, err := s.Claim(jobID, "db1"); granted || err != nil {
 		t.Errorf("another minion's claim: %v, %v", granted, err)
 	}
-	if err := s.Deliver(job, "db1", wire.Return{}); !errors.Is(err, ErrNotATarget) {
+	if _, err := s.Deliver(job, "db1", wire.Return{}); !errors.Is(err, ErrNotATarget) {
 		t.Errorf("another minion's return: %v", err)
 	}
 	if granted, err := s.Claim(jobID, "web1"); !granted || err != nil {
 		t.Errorf("the target's claim: %v, %v", granted, err)
 	}
-	must(t, s.Deliver(job, "web1", wire.Return{Value: wire.Pack(value.Str("first"))}))
-	must(t, s.Deliver(job, "web1", wire.Return{Missing: "later"}))
+	deliver(t, s, job, wire.Return{Value: wire.Pack(value.Str("first"))}, true)
+	deliver(t, s, job, wire.Return{Missing: "later"}, false)
 	if target, err := s.Target(t.Context(), jobID, "web1"); err != nil || target.Shown() != value.Str("first") {
 		t.Errorf("the return is %v, %v", target.Shown(), err)
 	}
@@ -70,7 +77,7 @@ func TestPruneSparesQueuedJobs(t *testing.T) {
 		if kept, err := s.Job(t.Context(), jobID); (kept != nil) != wantKept || err != nil {
 			t.Fatalf("kept is %v, want %v: %v", kept, wantKept, err)
 		}
-		must(t, s.Deliver(job, "web1", wire.Return{}))
+		deliver(t, s, job, wire.Return{}, true)
 	}
 }
 

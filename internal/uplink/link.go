@@ -119,13 +119,19 @@ func (l *Link) Close() {
 	}
 }
 
-// Request implements [bus.Requester]. Every method may be repeated without harm,
-// so it rides out a restart of the master, for request_channel_timeout times request_channel_tries.
+// Request implements [bus.Requester]. It rides out a restart of the master, for request_channel_timeout
+// times request_channel_tries, but never sends twice what could do harm then.
 func (l *Link) Request(ctx context.Context, method string, body []byte) ([]byte, error) {
 	timeout := time.Duration(max(l.cfg.Int("request_channel_timeout"), 1)) * time.Second
 	deadline := time.Now().Add(timeout * time.Duration(max(l.cfg.Int("request_channel_tries"), 1)))
 	for pause := (Backoff{Shortest: 50 * time.Millisecond, Longest: 5 * time.Second}); ; {
-		answer, err := l.attempt(ctx, timeout, method, body)
+		var answer []byte
+		conn, err := l.Connect(ctx)
+		if err == nil && !wire.IsRepeatable(method) {
+			return conn.Request(ctx, method, body)
+		} else if err == nil {
+			answer, err = attempt(ctx, conn, timeout, method, body)
+		}
 		refusal, answered := errors.AsType[*bus.RemoteError](err)
 		switch {
 		case err == nil:
@@ -138,11 +144,7 @@ func (l *Link) Request(ctx context.Context, method string, body []byte) ([]byte,
 	}
 }
 
-func (l *Link) attempt(ctx context.Context, timeout time.Duration, method string, body []byte) ([]byte, error) {
-	conn, err := l.Connect(ctx)
-	if err != nil {
-		return nil, err
-	}
+func attempt(ctx context.Context, conn *bus.Conn, timeout time.Duration, method string, body []byte) ([]byte, error) {
 	ctx, cancel := context.WithTimeout(ctx, timeout*time.Duration(1+len(body)/(16*bus.ChunkSize)))
 	defer cancel()
 	return conn.Request(ctx, method, body)

@@ -29,6 +29,14 @@ func NewUpstream(master bus.Requester, cfg *config.Config) *Upstream {
 	return &Upstream{master: master, objects: objectFolder(cfg), files: map[wire.Path]wire.FileEntry{}, whole: map[wire.Path]bool{}}
 }
 
+// MasterOf returns the master that serves env, or nil if it has none.
+func MasterOf(env *module.Env) bus.Requester {
+	if upstream, ok := env.Upstream.(*Upstream); ok {
+		return upstream.master
+	}
+	return nil
+}
+
 // Pillar implements [module.Upstream].
 func (u *Upstream) Pillar(ctx context.Context, request module.PillarRequest) (*value.Dict, error) {
 	if request.External.Len() > 0 {

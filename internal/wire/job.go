@@ -7,6 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync/atomic"
+	"time"
 	"unicode"
 	"unicode/utf8"
 
@@ -58,6 +60,41 @@ type Job struct {
 	TargetType string `json:"tgt_type"`
 	User       string `json:"user"`
 	Metadata   Data   `json:"metadata,omitempty"`
+
+	Returners  Returners `json:"returners,omitzero"`
+	Schedule   string    `json:"schedule,omitempty"`   // the entry that began it
+	Unreported bool      `json:"unreported,omitempty"` // the master gets no return
+}
+
+// Returners are the places, besides the master, to which a minion sends a job's return.
+type Returners struct {
+	Names   string `json:"names,omitempty"`   // joined by commas
+	Profile string `json:"profile,omitempty"` // the prefix of the settings to use in place of the usual ones
+	Options Data   `json:"options,omitempty"` // these win over any settings
+}
+
+// NewReturners packs a choice of returners.
+func NewReturners(names, profile string, options *value.Dict) Returners {
+	r := Returners{Names: names, Profile: profile}
+	if options.Len() > 0 {
+		r.Options = Pack(options)
+	}
+	return r
+}
+
+// NewJob returns a job that begins now.
+func NewJob(calls ...Call) Job { return Job{ID: NewJobID(), Calls: calls} }
+
+var lastJobTime atomic.Int64
+
+// NewJobID returns an id that is later than any other of this process.
+func NewJobID() JobID {
+	for {
+		last := lastJobTime.Load()
+		if now := max(time.Now().UnixMicro(), last+1); lastJobTime.CompareAndSwap(last, now) {
+			return JobID(module.NewJobID(time.UnixMicro(now)))
+		}
+	}
 }
 
 // IsPing reports whether the job only asks for a sign of life, which is safe to give twice.
@@ -90,8 +127,9 @@ func (j Job) Describe() *value.Dict {
 		args, _ := call.Args() // what is malformed is shown as empty
 		list := value.NewList(args.Positional...)
 		if args.Keywords.Len() > 0 {
-			args.Keywords.Set("__kwarg__", value.True)
-			list.Append(args.Keywords)
+			marked := value.DictOf("__kwarg__", true)
+			marked.Update(args.Keywords)
+			list.Append(marked)
 		}
 		functions.Append(value.Str(call.Function))
 		arguments.Append(list)
@@ -130,3 +168,22 @@ func (r Return) Shown() value.Value {
 
 // Failed reports whether the job failed on the minion, or did not run there.
 func (r Return) Failed() bool { return r.Retcode != 0 || r.Missing != "" }
+
+// Describe gives a minion's return in the form that Salt's events and returners have.
+func (r Return) Describe(job Job, minion MinionID) *value.Dict {
+	about := job.Describe()
+	d := value.DictOf("id", minion, "jid", job.ID, "fun", about.Get("fun"), "fun_args", about.Get("arg"),
+		"return", r.Shown(), "retcode", r.Retcode, "success", !r.Failed())
+	if r.Missing != "" {
+		d.Set("retcode", value.Int(1))
+	}
+	for key, text := range map[string]string{"out": r.Outputter, "schedule": job.Schedule, "user": job.User} {
+		if text != "" {
+			d.Set(key, value.Str(text))
+		}
+	}
+	if about.Has("metadata") {
+		d.Set("metadata", about.Get("metadata"))
+	}
+	return d
+}

@@ -22,7 +22,19 @@ const (
 	List     Method[Path, Manifest]                = "list"
 	Read     Method[ReadRequest, []byte]           = "read"
 	Fire     Method[Event, Empty]                  = "event"
+
+	MineSend    Method[MineUpdate, Empty]            = "mine-send"
+	MineGet     Method[MineQuery, Data]              = "mine-get"
+	PeerPublish Method[PeerJob, map[MinionID]Return] = "peer-publish"
+	PeerRun     Method[RunnerCall, RunnerResult]     = "peer-run"
+	Push        Method[PushedPart, Empty]            = "push"
 )
+
+// IsRepeatable reports whether a request does no harm if it is made twice. One
+// that is not may also take any length of time.
+func IsRepeatable(method string) bool {
+	return method != string(PeerPublish) && method != string(PeerRun)
+}
 
 // Empty is a request or response that says nothing.
 type Empty struct{}
@@ -116,8 +128,18 @@ type ReadRequest struct {
 	Offset int64 `json:"offset"`
 }
 
-// Event is something that a minion announces.
+// Event is something that is announced under a tag.
 type Event struct {
 	Tag  string `json:"tag"`
 	Data Data   `json:"data"`
+	// Flat asks the master to show a minion's data as it is, and not under the key "data".
+	Flat bool `json:"flat,omitempty"`
+}
+
+// PushedPart is part of a file that a minion sends to its master. The first has the offset 0.
+type PushedPart struct {
+	Path    string `json:"path"`
+	Offset  int64  `json:"offset"`
+	Content []byte `json:"content"`
+	IsLast  bool   `json:"last,omitempty"`
 }

@@ -42,11 +42,13 @@ func code(names []string) string {
 func generate() map[string]string {
 	functions, states := catalogues()
 	pages := map[string]string{"compatibility.md": compatibility(functions, states)}
-	var runners []*module.Declaration
-	for _, f := range module.NewTable(runner.Module()).Functions() {
-		runners = append(runners, &f.Declaration)
+	declared := func(m module.Module) (all []*module.Declaration) {
+		for _, f := range module.NewTable(m).Functions() {
+			all = append(all, &f.Declaration)
+		}
+		return all
 	}
-	pages["runners.md"] = "\n# Runners\n" + reference("Functions of salt-run", runners)
+	pages["runners.md"] = "\n# Runners\n" + reference("Functions of salt-run", declared(runner.Module())) + reference("Wheel functions", declared(runner.Wheel()))
 	var index strings.Builder
 	index.WriteString("\n# Modules\n\n| Module | States | Functions |\n| --- | --- | --- |\n")
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(functions)), maps.Keys(states))))) {

@@ -17,10 +17,11 @@ var layers = [][]string{
 	{"master", "minion", "runner", "ssh", "cloud"},
 	{"node"},
 	{"modules"},
-	{"uplink", "control", "store", "spool", "bus", "keys", "wire"},
+	{"schedule", "reactor", "beacon", "returner"},
+	{"uplink", "control", "event", "inventory", "store", "spool", "bus", "keys", "wire"},
 	{"state", "render", "pillar", "python", "fileserver", "source", "grains", "match", "output"},
 	{"module", "host", "config", "logging", "tlsclient", "version"},
-	{"jinja", "yaml", "pyjson", "pyre", "shell", "charset", "value", "diag"},
+	{"jinja", "yaml", "pyjson", "pyre", "strptime", "shell", "charset", "value", "diag"},
 }
 
 func layerOf(path string) (layer int, internal bool) {

@@ -48,8 +48,9 @@ type Broker struct {
 }
 
 type connection struct {
-	id  wire.MinionID
-	key *rsa.PublicKey
+	id      wire.MinionID
+	key     *rsa.PublicKey
+	address string
 }
 
 const (
@@ -141,7 +142,8 @@ func (g gate) Check(client server.ClientAuthentication) bool {
 	}})
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	g.connections[client.GetID()] = connection{id, key}
+	address, _, _ := net.SplitHostPort(client.RemoteAddress().String())
+	g.connections[client.GetID()] = connection{id, key, address}
 	return true
 }
 
@@ -159,6 +161,13 @@ func (b *Broker) IsConnected(id wire.MinionID, connectionID uint64) bool {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	return b.connections[connectionID].id == id && b.server.GetClient(connectionID) != nil
+}
+
+// Address returns the IP address that a connection comes from.
+func (b *Broker) Address(connectionID uint64) string {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.connections[connectionID].address
 }
 
 // Sweep forgets the connections that have closed and the transfers that have

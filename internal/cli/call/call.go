@@ -53,7 +53,7 @@ func run(ctx context.Context, in cli.Invocation) error {
 		return err
 	}
 	if f.IsOn("doc") {
-		return cli.PrintDocs(in.Stdout, env.Table, f.Arg(0))
+		return cli.PrintDocs(in.Stdout, env, f.Arg(0))
 	}
 	printer, err := f.NewPrinter(env.Config)
 	if err != nil {
@@ -101,8 +101,11 @@ func callFunction(ctx context.Context, env *module.Env, f *flags, printer *cli.P
 	env.Job.OnProgress = func(done, total int, stateID string) { printer.Status.Show("[%d/%d] %s", done, total, stateID) }
 	result, retcode, err := env.RunJob(ctx, name, module.ParseArgs(words, f.verbatim))
 	printer.Status.Clear()
-	if master != nil && err == nil && env.Config.Bool("pub_ret") {
-		report(ctx, env, master, wire.NewCall(name, module.ParseArgs(words, f.verbatim)), wire.Return{Value: wire.Pack(result), Retcode: retcode, Outputter: function.Outputter})
+	if isReported := master != nil && env.Config.Bool("pub_ret"); err == nil && (isReported || f.Changed("return") || env.Config.Bool("return")) {
+		call, packed := wire.NewCall(name, module.ParseArgs(words, f.verbatim)), wire.Return{Value: wire.Pack(result), Retcode: retcode, Outputter: function.Outputter}
+		if node.SendToReturners(ctx, env, wire.Job{ID: wire.JobID(env.Job.ID), Calls: []wire.Call{call}, Returners: f.Returners()}, packed); isReported {
+			report(ctx, env, master, call, packed)
+		}
 	}
 	if _, ok := errors.AsType[*module.ArgumentError](err); ok {
 		return fmt.Errorf("Passed invalid arguments: %w\n\nUsage:\n%s", err, function.Help())

@@ -41,7 +41,7 @@ func newFlags(in cli.Invocation) *flags {
 	f.Bool("hard-crash", false, "Accepted for Salt's sake: errors are always reported with their cause.")
 	f.StringSliceVarP(&f.moduleDirs, "module-dirs", "m", nil, "Look for Python modules in this `DIR` too.")
 	f.StringArrayVar(&f.stateDirs, "states-dir", nil, "Look for Python states in this `DIR` too.")
-	f.Refuse("returners", "return")
+	f.AddReturnerFlags()
 	f.Refuse("proxy minions", "proxyid")
 	f.Refuse("executors", "module-executors", "executor-opts")
 	return f

@@ -5,52 +5,24 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/brine-cm/brine/internal/cli"
 	"github.com/brine-cm/brine/internal/control"
 	"github.com/brine-cm/brine/internal/keys"
-	"github.com/brine-cm/brine/internal/match"
 	"github.com/brine-cm/brine/internal/value"
 	"github.com/brine-cm/brine/internal/wire"
 )
 
-type filedKey struct {
-	id     wire.MinionID
-	status keys.Status
-}
-
-// find returns the keys of those statuses that match one of the globs in pattern.
-func (k *keyring) find(pattern string, statuses ...keys.Status) (found []filedKey, err error) {
-	for _, status := range statuses {
-		ids, err := k.folder.List(status)
-		if err != nil {
-			return nil, err
-		}
-		for _, id := range ids {
-			if matchesAny(pattern, string(id)) {
-				found = append(found, filedKey{id, status})
-			}
-		}
-	}
-	return found, nil
-}
-
-func matchesAny(pattern, name string) bool {
-	return slices.ContainsFunc(strings.Split(pattern, ","), func(glob string) bool { return match.Glob(glob, name) })
-}
-
 // show prints keys under their statuses. The statuses that are named appear even if empty.
-func (k *keyring) show(found []filedKey, always ...keys.Status) error {
+func (k *keyring) show(found []keys.Filed, always ...keys.Status) error {
 	listing := value.NewDict()
 	for _, status := range keys.Statuses() {
 		names := value.NewList()
 		for _, key := range found {
-			if key.status == status {
-				names.Append(value.Str(key.id))
+			if key.Status == status {
+				names.Append(value.Str(key.ID))
 			}
 		}
 		if len(names.Items) > 0 || slices.Contains(always, status) {
@@ -61,19 +33,15 @@ func (k *keyring) show(found []filedKey, always ...keys.Status) error {
 }
 
 func (k *keyring) list(kind string) error {
-	byPrefix := map[string][]keys.Status{
-		"acc": {keys.Accepted}, "pre": {keys.Pending}, "un": {keys.Pending}, "rej": {keys.Rejected}, "den": {keys.Denied}, "all": keys.Statuses(),
+	statuses, err := keys.ParseStatuses(kind)
+	if err != nil {
+		return k.in.UsageError(err)
 	}
-	for prefix, statuses := range byPrefix {
-		if strings.HasPrefix(kind, prefix) {
-			found, err := k.find("*", statuses...)
-			if err != nil {
-				return err
-			}
-			return k.show(found, statuses...)
-		}
+	found, err := k.folder.Find("*", statuses...)
+	if err != nil {
+		return err
 	}
-	return k.in.UsageError(fmt.Errorf("there are no keys of the kind '%s'", kind))
+	return k.show(found, statuses...)
 }
 
 func (k *keyring) print(_ context.Context, pattern string) error {
@@ -85,24 +53,7 @@ func (k *keyring) finger(_ context.Context, pattern string) error {
 }
 
 func (k *keyring) showContents(pattern string, describe func(pemText string) (string, error)) error {
-	found, err := k.find(pattern, keys.Statuses()...)
-	listing := value.NewDict()
-	add := func(heading, name, path string) {
-		text, readErr := os.ReadFile(path)
-		description, describeErr := describe(string(text))
-		if !listing.Has(heading) {
-			listing.Set(heading, value.NewDict())
-		}
-		listing.Dict(heading).Set(name, value.Str(description))
-		err = errors.Join(err, readErr, describeErr)
-	}
-	own := filepath.Join(string(k.folder), "master.pub") // never the private key
-	if _, err := os.Stat(own); err == nil && matchesAny(pattern, "master.pub") {
-		add("local", "master.pub", own)
-	}
-	for _, key := range found {
-		add(string(key.status), string(key.id), k.folder.Path(key.status, key.id))
-	}
+	listing, err := k.folder.Describe(pattern, describe)
 	if err != nil {
 		return err
 	}
@@ -122,21 +73,21 @@ func (k *keyring) widened(others map[string]keys.Status) []keys.Status {
 
 func (k *keyring) accept(ctx context.Context, pattern string) error {
 	statuses := k.widened(map[string]keys.Status{"rejected": keys.Rejected, "denied": keys.Denied})
-	return k.change(ctx, "accepted", pattern, statuses, func(key filedKey) error { return k.folder.Move(key.id, key.status, keys.Accepted) })
+	return k.change(ctx, "accept", "accepted", pattern, statuses, func(key keys.Filed) error { return k.folder.Move(key.ID, key.Status, keys.Accepted) })
 }
 
 func (k *keyring) reject(ctx context.Context, pattern string) error {
 	statuses := k.widened(map[string]keys.Status{"accepted": keys.Accepted, "denied": keys.Denied})
-	return k.change(ctx, "rejected", pattern, statuses, func(key filedKey) error { return k.folder.Move(key.id, key.status, keys.Rejected) })
+	return k.change(ctx, "reject", "rejected", pattern, statuses, func(key keys.Filed) error { return k.folder.Move(key.ID, key.Status, keys.Rejected) })
 }
 
 func (k *keyring) remove(ctx context.Context, pattern string) error {
-	return k.change(ctx, "deleted", pattern, keys.Statuses(), func(key filedKey) error { return k.folder.Delete(key.id, key.status) })
+	return k.change(ctx, "delete", "deleted", pattern, keys.Statuses(), func(key keys.Filed) error { return k.folder.Delete(key.ID, key.Status) })
 }
 
 // change shows the keys, asks, and changes exactly those that it showed.
-func (k *keyring) change(ctx context.Context, verb, pattern string, statuses []keys.Status, apply func(filedKey) error) error {
-	found, err := k.find(pattern, statuses...)
+func (k *keyring) change(ctx context.Context, act, verb, pattern string, statuses []keys.Status, apply func(keys.Filed) error) error {
+	found, err := k.folder.Find(pattern, statuses...)
 	if err != nil {
 		return err
 	}
@@ -155,15 +106,16 @@ func (k *keyring) change(ctx context.Context, verb, pattern string, statuses []k
 	if err := k.show(found); err != nil || !k.confirm(verb != "deleted") {
 		return err
 	}
+	var events []wire.Event
 	for _, key := range found {
 		if applyErr := apply(key); applyErr != nil {
 			err = errors.Join(err, applyErr)
 		} else {
-			fmt.Fprintf(k.in.Stdout, "Key for minion %s %s.\n", key.id, verb)
+			fmt.Fprintf(k.in.Stdout, "Key for minion %s %s.\n", key.ID, verb)
+			events = append(events, control.KeyEvent(act, key.ID))
 		}
 	}
-	// A master that cannot be told finds out within a second, or when it starts.
-	_, _ = control.Client(control.SocketPath(k.cfg)).Ask(ctx, control.Request{Action: control.KeysChanged})
+	control.ClientOf(k.cfg).AnnounceKeys(ctx, events)
 	return err
 }
 

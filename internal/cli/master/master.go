@@ -6,7 +6,8 @@ import (
 
 	"github.com/brine-cm/brine/internal/cli"
 	"github.com/brine-cm/brine/internal/master"
-	"github.com/brine-cm/brine/internal/master/pillarpool"
+	"github.com/brine-cm/brine/internal/master/pool"
+	"github.com/brine-cm/brine/internal/master/worker"
 )
 
 const (
@@ -19,10 +20,10 @@ func Command() cli.Command {
 	return cli.Command{Name: "master", SaltName: saltName, Summary: summary, Run: run}
 }
 
-// WorkerCommand returns the command with which the master compiles pillar.
+// WorkerCommand returns the command with which the master starts its workers.
 func WorkerCommand() cli.Command {
-	return cli.Command{Name: pillarpool.WorkerCommand, Run: func(ctx context.Context, in cli.Invocation) error {
-		return pillarpool.Work(ctx, in.Stdin, in.Stdout, in.Stderr)
+	return cli.Command{Name: pool.WorkerCommand, Run: func(ctx context.Context, in cli.Invocation) error {
+		return worker.Work(ctx, in.Stdin, in.Stdout, in.Stderr)
 	}}
 }
 

@@ -53,7 +53,7 @@ func runCopy(ctx context.Context, in cli.Invocation) error {
 	if err != nil {
 		return err
 	}
-	c := copying{master: control.Client(control.SocketPath(cfg)), results: value.NewDict(), failed: map[wire.MinionID]bool{}}
+	c := copying{master: control.ClientOf(cfg), results: value.NewDict(), failed: map[wire.MinionID]bool{}}
 	if c.request, err = newRequest(f, cfg); err != nil {
 		return in.UsageError(err)
 	}

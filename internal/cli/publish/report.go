@@ -26,7 +26,7 @@ func (r *report) add(update control.Update) (err error) {
 	doing := ""
 	if p := update.Progress; p != nil {
 		doing = fmt.Sprintf("; %s [%d/%d] %s", update.Minion, p.Done, p.Total, p.State)
-	} else {
+	} else if update.Return != nil {
 		err = r.addReturn(update)
 	}
 	r.printer.Status.Show("%d of %d minions done%s", r.returned+len(r.missing), r.targeted, doing)

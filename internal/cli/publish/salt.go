@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math/rand/v2"
-	"slices"
 	"strings"
 	"time"
 
@@ -65,7 +63,7 @@ func (s *sending) addFlags() {
 	f.Bool("args-stdin", false, "Read further options and arguments from standard input, one a line.")
 	f.String("metadata", "", "Attach this `YAML` to the job.")
 	f.Bool("output-diff", false, "Show only the states that changed or failed.")
-	f.Refuse("returners", "return", "return-config", "return-kwargs")
+	f.AddReturnerFlags()
 	f.Refuse("executors", "module-executors", "executor-opts")
 	f.Refuse("external authentication", "auth,a", "eauth", "external-auth", "make-token,T", "username", "password")
 }
@@ -89,7 +87,7 @@ func runSalt(ctx context.Context, in cli.Invocation) (err error) {
 	if err != nil {
 		return err
 	}
-	s.master = control.Client(control.SocketPath(s.cfg))
+	s.master = control.ClientOf(s.cfg)
 	s.report = &report{printer: printer, static: s.flags.IsOn("static"), hideMissing: s.flags.IsOn("hide-timeout") || !s.cfg.Bool("show_timeout"), gathered: value.NewDict()}
 	return printer.Close(exitStatus(s.send(ctx)))
 }
@@ -111,6 +109,7 @@ func (s *sending) readRequest() error {
 		return err
 	}
 	s.request, err = newRequest(f, s.cfg, calls...)
+	s.request.Job.Returners = f.Returners()
 	if s.request.Queue = s.queue; f.Changed("metadata") {
 		s.request.Job.Metadata = wire.Pack(module.ParseArg(f.Text("metadata")))
 	}
@@ -132,7 +131,7 @@ func (s *sending) send(ctx context.Context) error {
 		return control.ErrNoMatch
 	}
 	if s.request.Only = selected.Minions; s.subset > 0 {
-		s.request.Only = pickSubset(selected, s.subset)
+		s.request.Only = selected.Subset(s.subset)
 	}
 	if batchSize == "" && s.safeLimit > 0 && len(s.request.Only) >= s.safeLimit {
 		fmt.Fprintln(s.in.Stdout, "\nNOTICE: Too many minions targeted, switching to batch execution.")
@@ -144,14 +143,26 @@ func (s *sending) send(ctx context.Context) error {
 	return s.conclude(s.sendInBatches(ctx, batchSize))
 }
 
-// pickSubset takes a minion that is down only if there are too few others.
-func pickSubset(selected control.Update, size int) []wire.MinionID {
-	up := slices.DeleteFunc(slices.Clone(selected.Minions), func(id wire.MinionID) bool {
-		_, isDown := slices.BinarySearch(selected.Down, id)
-		return isDown
-	})
-	rand.Shuffle(len(up), func(i, j int) { up[i], up[j] = up[j], up[i] })
-	return append(up, selected.Down...)[:min(size, len(selected.Minions))]
+func (s *sending) sendInBatches(ctx context.Context, sizeText string) error {
+	size, err := control.Share(sizeText, len(s.request.Only))
+	if err != nil {
+		return s.in.UsageError(fmt.Errorf("the batch size %w", err))
+	}
+	s.report.targeted = len(s.request.Only)
+	err = s.master.RunBatch(ctx, s.request, control.Batch{
+		Size:     size,
+		Wait:     module.Seconds(s.batchWait),
+		IsHalted: func() bool { return s.report.hasFailure() && (s.flags.IsOn("failhard") || s.cfg.Bool("failhard")) },
+		OnStart: func(minions []wire.MinionID) {
+			if s.report.printer.Status.Clear(); !s.report.static {
+				fmt.Fprintf(s.in.Stdout, "\nExecuting run on %s\n\n", value.Repr(value.Of(minions)))
+			}
+		},
+	}, s.report.add)
+	if _, isHalted := errors.AsType[*control.HaltedError](err); isHalted {
+		return fmt.Errorf("ERROR: %w", err)
+	}
+	return err
 }
 
 func (s *sending) sendAtOnce(ctx context.Context) error {

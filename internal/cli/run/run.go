@@ -5,16 +5,22 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
+	"sync"
+	"time"
 
 	"github.com/brine-cm/brine/internal/cli"
+	"github.com/brine-cm/brine/internal/config"
+	"github.com/brine-cm/brine/internal/control"
 	"github.com/brine-cm/brine/internal/logging"
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/runner"
+	"github.com/brine-cm/brine/internal/wire"
 )
 
 const (
 	saltName = "salt-run"
-	summary  = "Look at jobs, minions and files from the master (salt-run)."
+	summary  = "Run an orchestration, or look at jobs, minions and files, from the master (salt-run)."
 )
 
 // Command returns the command.
@@ -28,6 +34,7 @@ func run(ctx context.Context, in cli.Invocation) error {
 	f.Setting("timeout", "t", "timeout", "Give minions this many `SECONDS`, and gather_job_timeout, to take a job.")
 	f.BoolP("doc", "d", false, "Show the documentation of the functions whose names begin so.")
 	f.Alias("doc", "documentation")
+	f.Bool("async", false, "Have the master run it, print the job's id, and do not wait.")
 	verbatim := f.StringSlice("no-parse", nil, "Keep the values of these keyword `NAMES` as text.")
 	f.Bool("args-stdin", false, "Read further options and arguments from standard input, one a line.")
 	f.Refuse("external authentication", "auth,a", "eauth", "external-auth", "make-token,T", "username", "password")
@@ -39,33 +46,62 @@ func run(ctx context.Context, in cli.Invocation) error {
 	if err != nil {
 		return err
 	}
-	log, err := logging.New(cfg, in.Stderr)
+	log, err := logging.New(cfg, cli.OverStatus(in.Stderr))
 	if err != nil {
 		return in.UsageError(err)
 	}
-	env := runner.NewEnv(cfg, log)
+	caller := runner.Caller{Config: cfg, Log: log, Stdout: in.Stdout}
 	if f.IsOn("doc") || f.NArg() == 0 {
-		return cli.PrintDocs(in.Stdout, env.Table, f.Arg(0))
+		return cli.PrintDocs(in.Stdout, caller.NewEnv("", false), f.Arg(0))
+	}
+	call := module.RunnerCall{Function: f.Arg(0), Args: module.ParseArgs(f.Args()[1:], *verbatim)}
+	if f.IsOn("async") {
+		return detach(ctx, in, cfg, call)
 	}
 	printer, err := f.NewPrinter(cfg)
 	if err != nil {
 		return err
 	}
-	return printer.Close(call(ctx, env, printer, f.Arg(0), module.ParseArgs(f.Args()[1:], *verbatim)))
+	showSteps(&caller, printer.Status)
+	result := caller.RunAs(ctx, wire.NewJob(), call)
+	return printer.Close(report(ctx, printer, call, result))
 }
 
-func call(ctx context.Context, env *module.Env, printer *cli.Printer, name string, args module.Args) error {
-	if _, err := env.Table.Function(env, name); errors.Unwrap(err) != nil {
+func detach(ctx context.Context, in cli.Invocation, cfg *config.Config, call module.RunnerCall) error {
+	answer, err := control.ClientOf(cfg).Ask(ctx, control.Request{Action: control.RunRunner, Runner: new(wire.PackRunnerCall(call)), Detached: true})
+	if err == nil {
+		_, err = fmt.Fprintf(in.Stdout, "This execution is running under tag salt/run/%s\nFor its result, run: salt-run jobs.lookup_jid %[1]s\n", answer.JobID)
+	}
+	return err
+}
+
+// showSteps tells a person who is watching of each step of an orchestration, as it starts and as it ends.
+func showSteps(caller *runner.Caller, status *cli.StatusLine) {
+	var mu sync.Mutex // steps may be parallel
+	caller.OnProgress = func(done, total int, id string) {
+		mu.Lock()
+		defer mu.Unlock()
+		status.Note("[%d/%d] started    %s", done+1, total, id)
+	}
+	caller.OnResult = func(chunk *module.Chunk, result module.Result, took time.Duration) {
+		mu.Lock()
+		defer mu.Unlock()
+		word := map[module.Result]string{module.Succeeded: "succeeded", module.Failed: "FAILED", module.Pending: "would act"}[result]
+		status.Note("      %-10s %s (%s)", word, chunk.ID, took.Round(time.Millisecond))
+	}
+}
+
+func report(ctx context.Context, printer *cli.Printer, call module.RunnerCall, result module.RunnerResult) error {
+	problems := errors.New(strings.Join(result.Problems, "\n"))
+	if result.Value == nil {
+		return fmt.Errorf("Error running '%s': %w", call.Function, problems)
+	}
+	if err := printer.Print(result.Value, result.Outputter, result.Retcode); err != nil {
 		return err
-	} else if err != nil {
-		return fmt.Errorf("'%s' is not available: Brine has no such runner. See 'salt-run --doc'.", name)
 	}
-	result, err := env.Call(ctx, name, args)
-	if err = errors.Join(err, runner.Close(env)); err != nil {
-		return fmt.Errorf("Error running '%s': %w", name, err)
+	// An orchestration's report has its failures, but after an interruption they must not scroll by.
+	if len(result.Problems) > 0 && (result.Outputter != "highstate" || ctx.Err() != nil) {
+		return &cli.ExitError{Status: result.Retcode, Err: problems}
 	}
-	if err := printer.Print(result, runner.Outputter(env), env.Job.Retcode()); err != nil {
-		return err
-	}
-	return cli.Exit(env.Job.Retcode())
+	return cli.Exit(result.Retcode)
 }

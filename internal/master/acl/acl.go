@@ -1,12 +1,13 @@
-// Package acl decides who may send which job to which minions, by publisher_acl and its blacklist.
+// Package acl decides who may send which job to which minions, by publisher_acl and its
+// blacklist, and what a minion may ask for, by peer and peer_run.
 package acl
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/brine-cm/brine/internal/config"
+	"github.com/brine-cm/brine/internal/control"
 	"github.com/brine-cm/brine/internal/match"
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/value"
@@ -14,12 +15,48 @@ import (
 )
 
 // ErrDenied is wrapped by every refusal.
-var ErrDenied = errors.New("permission denied")
+var ErrDenied = control.ErrDenied
 
-// User is an account on the master's machine.
+// User is whoever asks for a job.
 type User struct {
 	Name       string
 	Privileged bool // root, or the account that the master runs as
+	// Grants are what a user who is not privileged may do, and Setting is where they come from.
+	Grants  []value.Value
+	Setting string
+}
+
+// Local returns the user for an account on the master's machine.
+func Local(cfg *config.Config, peer control.Peer) User {
+	return User{peer.Name, peer.Privileged, grantsOf(cfg.Dict("publisher_acl"), peer.Name, match.Name), "publisher_acl"}
+}
+
+// Minion returns the user for a minion that publishes to its peers.
+func Minion(cfg *config.Config, id wire.MinionID) User {
+	return User{Name: "minion/" + string(id), Grants: grantsOf(cfg.Dict("peer"), string(id), match.Whole), Setting: "peer"}
+}
+
+// IsMinion reports whether [Minion] made the user.
+func (u User) IsMinion() bool { return u.Setting == "peer" }
+
+// AuthorizePeerRun refuses a runner that peer_run does not grant to the minion.
+func AuthorizePeerRun(cfg *config.Config, id wire.MinionID, call wire.RunnerCall) error {
+	isGranted := func(rule value.Value) bool { return allows(rule, call.Call) }
+	if call.Wheel || !slices.ContainsFunc(grantsOf(cfg.Dict("peer_run"), string(id), match.Whole), isGranted) {
+		return fmt.Errorf("%w: peer_run does not let %s run %s", ErrDenied, id, call.Function)
+	}
+	return nil
+}
+
+// AuthorizeMine refuses the names in the mine that the setting mine_get, if there is one, does not grant to the minion.
+func AuthorizeMine(cfg *config.Config, id wire.MinionID, names []string) error {
+	grants := value.Strings(value.NewList(grantsOf(cfg.Dict("mine_get"), string(id), match.Whole)...))
+	for _, name := range names {
+		if cfg.Opts.Has("mine_get") && !slices.ContainsFunc(grants, func(pattern string) bool { return match.Whole(pattern, name) }) {
+			return fmt.Errorf("%w: mine_get does not let %s read %s", ErrDenied, id, name)
+		}
+	}
+	return nil
 }
 
 // Admit refuses what the blacklist bars, and a user who has no grant at all.
@@ -36,19 +73,19 @@ func Admit(cfg *config.Config, user User, calls []wire.Call) error {
 			return fmt.Errorf("%w: publisher_acl_blacklist bars %s", ErrDenied, call.Function)
 		}
 	}
-	if !user.Privileged && len(grantsOf(cfg, user)) == 0 {
-		return fmt.Errorf("%w: publisher_acl grants %s nothing", ErrDenied, user.Name)
+	if !user.Privileged && len(user.Grants) == 0 {
+		return fmt.Errorf("%w: %s grants %s nothing", ErrDenied, user.Setting, user.Name)
 	}
 	return nil
 }
 
 // Authorize refuses the calls unless the user may make every one of them on the minion.
-func Authorize(cfg *config.Config, user User, calls []wire.Call, minion match.Subject) error {
+func Authorize(user User, calls []wire.Call, minion match.Subject) error {
 	if user.Privileged {
 		return nil
 	}
 	var rules []value.Value
-	for _, grant := range grantsOf(cfg, user) {
+	for _, grant := range user.Grants {
 		byTarget, limited := grant.(*value.Dict)
 		if !limited {
 			rules = append(rules, grant)
@@ -61,15 +98,15 @@ func Authorize(cfg *config.Config, user User, calls []wire.Call, minion match.Su
 	}
 	for _, call := range calls {
 		if !slices.ContainsFunc(rules, func(rule value.Value) bool { return allows(rule, call) }) {
-			return fmt.Errorf("%w: publisher_acl does not let %s run this %s on %s", ErrDenied, user.Name, call.Function, minion.ID)
+			return fmt.Errorf("%w: %s does not let %s run this %s on %s", ErrDenied, user.Setting, user.Name, call.Function, minion.ID)
 		}
 	}
 	return nil
 }
 
-func grantsOf(cfg *config.Config, user User) (grants []value.Value) {
-	for pattern, listed := range cfg.Dict("publisher_acl").Named() {
-		if match.Name(pattern, user.Name) {
+func grantsOf(byName *value.Dict, name string, matches func(pattern, name string) bool) (grants []value.Value) {
+	for pattern, listed := range byName.Named() {
+		if matches(pattern, name) {
 			grants = append(grants, value.Listify(listed)...)
 		}
 	}

@@ -38,6 +38,8 @@ func Module() module.Module {
 		module.Action("cp.get_dir", "Copy a folder of the file server into a folder.", getFolder),
 		module.Action("cp.get_template", "Render a template to a path.", getTemplate),
 		module.Action("cp.get_url", "Download a file to a path, or return its text.", getURL),
+		module.Action("cp.push", "Send a file to the master, which must have file_recv on.", push),
+		module.Action("cp.push_dir", "Send a folder's files to the master.", pushDir),
 		module.Action("cp.recv", "Write the files that salt-cp sends.", receive),
 		module.Action("cp.recv_chunked", "Write part of a file that salt-cp sends.", receiveChunk),
 	}}

@@ -5,13 +5,12 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/modules/file/manage"
-	"github.com/brine-cm/brine/internal/pyre"
+	"github.com/brine-cm/brine/internal/strptime"
 	"github.com/brine-cm/brine/internal/value"
 )
 
@@ -82,7 +81,7 @@ func (a retentionArgs) list(h *host.Reader, folder string) (backups []dated, ign
 			return nil, nil, err
 		}
 	}
-	pattern, layout, err := timeFormat(a.Format)
+	format, err := strptime.Compile(a.Format)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -94,12 +93,8 @@ func (a retentionArgs) list(h *host.Reader, folder string) (backups []dated, ign
 			if info, err := entry.Info(); err == nil {
 				made = info.ModTime().In(zone)
 			}
-		} else if match, _ := pattern.FullMatch(entry.Name()); match != nil {
-			var fields string
-			for _, group := range match.Groups() {
-				fields += group.Text + "|"
-			}
-			made, _ = time.Parse(layout, fields)
+		} else {
+			made, _ = format.Parse(entry.Name(), time.UTC)
 		}
 		if made.IsZero() {
 			ignored = append(ignored, entry.Name())
@@ -109,33 +104,6 @@ func (a retentionArgs) list(h *host.Reader, folder string) (backups []dated, ign
 	}
 	slices.SortStableFunc(backups, func(a, b dated) int { return a.time.Compare(b.time) })
 	return backups, ignored, err
-}
-
-// timeFormat turns a format of strptime into a pattern that picks out its fields, and Go's layout for those.
-func timeFormat(format string) (pattern *pyre.Regexp, layout string, err error) {
-	const number, name = `(\d\d?)`, `([A-Za-z]+)`
-	directives := map[byte][2]string{
-		'Y': {`(\d{4})`, "2006"}, 'y': {`(\d\d)`, "06"}, 'm': {number, "1"}, 'd': {number, "2"}, 'j': {`(\d{3})`, "002"},
-		'H': {number, "15"}, 'I': {number, "3"}, 'M': {number, "4"}, 'S': {number, "5"}, 'p': {`([AP]M)`, "PM"},
-		'b': {name, "Jan"}, 'B': {name, "January"}, 'a': {name, "Mon"}, 'A': {name, "Monday"}, 'z': {`([-+]\d{4})`, "-0700"},
-		'f': {`\d{1,6}`}, 'Z': {`[A-Z]+`}, '%': {`%`},
-	}
-	var expression string
-	for format != "" {
-		literal, rest, found := strings.Cut(format, "%")
-		if expression += pyre.Escape(literal); !found {
-			break
-		}
-		if rest == "" || directives[rest[0]][0] == "" {
-			return nil, "", fmt.Errorf("strptime_format has the unsupported directive %%%.1s", rest)
-		}
-		directive := directives[rest[0]]
-		if expression, format = expression+directive[0], rest[1:]; directive[1] != "" {
-			layout += directive[1] + "|"
-		}
-	}
-	pattern, err = pyre.Compile(expression, 0)
-	return pattern, layout, err
 }
 
 // retained applies the rules: each keeps the first backup of its latest periods.

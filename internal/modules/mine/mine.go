@@ -1,18 +1,17 @@
 // Package mine has the functions that publish the results of other functions
-// for templates to read. Without a master a minion sees only its own, which it
-// keeps in the store of the data module.
+// for templates to read. Without a master a minion sees only its own.
 package mine
 
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/value"
+	"github.com/brine-cm/brine/internal/wire"
 )
 
 // Module returns the mine functions.
@@ -27,28 +26,6 @@ func Module() module.Module {
 	}}
 }
 
-const storeKey = "mine_cache"
-
-var errNotLocal = errors.New("the mine works only without a master: use --local, or set file_client to local")
-
-func load(ctx context.Context, env *module.Env) (*value.Dict, error) {
-	if env.Config.Text("file_client") != "local" {
-		return nil, errNotLocal
-	}
-	stored, err := env.Query(ctx, "data.get", module.Positional(storeKey))
-	entries, _ := stored.(*value.Dict)
-	return entries.Copy(), err
-}
-
-func change(ctx context.Context, env *module.Env, w *host.Writer, edit func(entries *value.Dict)) (value.Value, error) {
-	entries, err := load(ctx, env)
-	if err != nil {
-		return nil, err
-	}
-	edit(entries)
-	return env.Act(ctx, w, "data.update", module.Positional(storeKey, entries))
-}
-
 type getArgs struct {
 	Target      value.Value `arg:"tgt,required" doc:"The minions to ask about."`
 	Names       value.Value `arg:"fun,required" doc:"The published name; or several, as a list or joined by commas."`
@@ -57,31 +34,30 @@ type getArgs struct {
 }
 
 func get(ctx context.Context, env *module.Env, a getArgs) (*value.Dict, error) {
-	found := value.NewDict()
-	selected, err := env.Query(ctx, "match."+a.Kind, module.Positional(a.Target))
-	if err != nil || !value.Truth(selected) || a.ExcludeSelf {
-		return found, err
-	}
-	entries, err := load(ctx, env)
 	names := value.CommaList(a.Names)
-	_, byName := value.Sequence(a.Names)
+	found, err := lookUp(ctx, env, a.Kind, a.Target, names)
 	for _, name := range names {
-		if !entries.Has(name) {
-			continue
+		if found.Has(name) && a.ExcludeSelf {
+			found.Dict(name).Delete(env.Config.ID())
 		}
-		byMinion := found
-		if byName || len(names) > 1 {
-			byMinion = found.Child(name)
-		}
-		byMinion.Set(env.Config.ID(), entries.Get(name))
 	}
-	return found, err
+	return Shape(found, a.Names), err
+}
+
+// Shape leaves out the level of names from what was found, if it was asked for by a single one.
+func Shape(found *value.Dict, asked value.Value) *value.Dict {
+	names := value.CommaList(asked)
+	if _, isList := value.Sequence(asked); isList || len(names) != 1 {
+		return found
+	}
+	return found.Dict(names[0]).Copy()
 }
 
 // definition is one entry of mine_functions.
 type definition struct {
-	function string // "" if the entry's name is the function
-	args     module.Args
+	function             string // "" if the entry's name is the function
+	args                 module.Args
+	readers, readersType value.Value // which other minions may see the result
 }
 
 // define reads an entry, which is a dict of keywords or a list of arguments and such dicts.
@@ -98,18 +74,20 @@ func define(entry value.Value) definition {
 }
 
 func defineCall(args module.Args) definition {
-	// These say which other minions may read the result, and here there are none.
-	args.Keywords.Delete("allow_tgt")
-	args.Keywords.Delete("allow_tgt_type")
-	return definition{value.Text(args.Keywords.Delete("mine_function")), args}
+	take := args.Keywords.Delete
+	return definition{value.Text(take("mine_function")), args, take("allow_tgt"), take("allow_tgt_type")}
 }
 
-func (d definition) run(ctx context.Context, env *module.Env, w *host.Writer, name string) (value.Value, error) {
+func (d definition) run(ctx context.Context, env *module.Env, w *host.Writer, name string) (wire.MineEntry, error) {
 	result, err := env.Act(ctx, w, cmp.Or(d.function, name), d.args)
 	if err != nil {
-		return nil, fmt.Errorf("mine function %s: %w", name, err)
+		return wire.MineEntry{}, fmt.Errorf("mine function %s: %w", name, err)
 	}
-	return result, nil
+	entry := wire.MineEntry{Name: name, Value: wire.Pack(result), ReadersType: value.Text(d.readersType)}
+	if !value.IsNone(d.readers) {
+		entry.Readers = wire.Pack(d.readers)
+	}
+	return entry, nil
 }
 
 func configured(ctx context.Context, env *module.Env) (*value.Dict, error) {
@@ -165,20 +143,15 @@ func update(ctx context.Context, env *module.Env, w *host.Writer, a updateArgs) 
 	if err != nil || functions.Len() == 0 {
 		return value.None, err
 	}
-	results := value.NewDict()
-	for name, entry := range functions.Named() {
-		if result, err := define(entry).run(ctx, env, w, name); err != nil {
+	changes := wire.MineUpdate{Clear: a.Clear}
+	for name, written := range functions.Named() {
+		if entry, err := define(written).run(ctx, env, w, name); err != nil {
 			env.Log.ErrorContext(ctx, err.Error())
 		} else {
-			results.Set(name, result)
+			changes.Set = append(changes.Set, entry)
 		}
 	}
-	return change(ctx, env, w, func(entries *value.Dict) {
-		if a.Clear {
-			entries.Clear()
-		}
-		entries.Update(results)
-	})
+	return change(ctx, env, w, changes)
 }
 
 type sendArgs struct {
@@ -188,11 +161,11 @@ type sendArgs struct {
 }
 
 func send(ctx context.Context, env *module.Env, w *host.Writer, a sendArgs) (value.Value, error) {
-	result, err := defineCall(module.Args{Positional: a.Args, Keywords: a.Keywords}).run(ctx, env, w, a.Name)
+	entry, err := defineCall(module.Args{Positional: a.Args, Keywords: a.Keywords}).run(ctx, env, w, a.Name)
 	if err != nil {
 		return nil, err
 	}
-	return change(ctx, env, w, func(entries *value.Dict) { entries.Set(a.Name, result) })
+	return change(ctx, env, w, wire.MineUpdate{Set: []wire.MineEntry{entry}})
 }
 
 type deleteArgs struct {
@@ -200,9 +173,9 @@ type deleteArgs struct {
 }
 
 func remove(ctx context.Context, env *module.Env, w *host.Writer, a deleteArgs) (value.Value, error) {
-	return change(ctx, env, w, func(entries *value.Dict) { entries.Delete(a.Name) })
+	return change(ctx, env, w, wire.MineUpdate{Delete: []string{a.Name}})
 }
 
 func flush(ctx context.Context, env *module.Env, w *host.Writer, _ module.NoArgs) (value.Value, error) {
-	return change(ctx, env, w, (*value.Dict).Clear)
+	return change(ctx, env, w, wire.MineUpdate{Clear: true})
 }

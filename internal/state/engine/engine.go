@@ -172,6 +172,9 @@ func (r *run) announce(ctx context.Context, env *module.Env, report *Report) {
 		env.Log.ErrorContext(ctx, module.RedactURLs(report.Comment))
 	}
 	env.Log.InfoContext(ctx, "Completed state", "name", module.RedactURLs(report.Chunk.Name()), "duration", report.Duration.Round(time.Microsecond))
+	if env.Job.OnResult != nil {
+		env.Job.OnResult(report.Chunk, report.Result, report.Duration)
+	}
 
 	var tag string
 	wanted := report.Chunk.Data.Get("fire_event")

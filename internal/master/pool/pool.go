@@ -1,12 +1,14 @@
-// Package pillarpool compiles pillar in worker processes, so that a template that
-// crashes or never ends costs one answer and not the master.
-package pillarpool
+// Package pool hands a master's templates and runners to worker processes, so that
+// one that crashes or never ends costs one answer and not the master.
+package pool
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"os/exec"
 	"slices"
@@ -18,55 +20,62 @@ import (
 	"github.com/brine-cm/brine/internal/wire"
 )
 
-// Pool starts up to worker_threads workers, as they are needed. It is safe for concurrent use.
+// Pool starts workers as they are needed. It is safe for concurrent use.
 type Pool struct {
 	settings wire.Data
-	timeout  time.Duration
+	timeout  time.Duration // of what renders templates
 	slots    chan struct{}
 
 	mu   sync.Mutex
 	idle []*worker // the one that worked last is last
 }
 
-// New returns a pool for a master's settings.
-func New(cfg *config.Config) *Pool {
+// New returns a pool of up to size workers, which have a master's settings.
+func New(cfg *config.Config, size int) *Pool {
 	return &Pool{
 		settings: wire.Pack(cfg.Opts),
 		timeout:  time.Duration(max(cfg.Int("pillar_render_timeout"), 1)) * time.Second,
-		slots:    make(chan struct{}, max(cfg.Int("worker_threads"), 1)),
+		slots:    make(chan struct{}, max(size, 1)),
 	}
 }
 
-// Compile returns a minion's pillar. A worker's failure is among the errors of the response.
-func (p *Pool) Compile(ctx context.Context, id wire.MinionID, request wire.PillarRequest) (wire.PillarResponse, error) {
+// lostError is a worker that gave no answer.
+type lostError struct{ reason string }
+
+func (e lostError) Error() string { return e.reason }
+
+// do waits for a worker, and then for its answer. A timeout of 0 is none.
+func (p *Pool) do(ctx context.Context, task Task, timeout time.Duration) (answer Answer, err error) {
 	select {
 	case p.slots <- struct{}{}:
 		defer func() { <-p.slots }()
 	case <-ctx.Done():
-		return wire.PillarResponse{}, ctx.Err()
+		return answer, ctx.Err()
 	}
 	w, err := p.take(ctx)
 	if err != nil {
-		return wire.PillarResponse{}, fmt.Errorf("start a pillar worker: %w", err)
+		return answer, fmt.Errorf("start a worker: %w", err)
 	}
-	limited, cancel := context.WithTimeout(ctx, p.timeout)
+	limited, cancel := context.WithTimeout(ctx, cmp.Or(timeout, math.MaxInt64))
 	defer cancel()
 	spare := context.AfterFunc(limited, w.kill)
-	var response wire.PillarResponse
-	if err = w.requests.Encode(task{id, request}); err == nil {
-		err = w.responses.Decode(&response)
+	if err = w.requests.Encode(task); err == nil {
+		err = w.responses.Decode(&answer)
 	}
 	if inTime := spare(); inTime && err == nil {
 		p.mu.Lock()
 		defer p.mu.Unlock()
 		w.used, p.idle = time.Now(), append(p.idle, w)
-		return response, nil
+		return answer, nil
 	}
-	problem := fmt.Sprintf("The process that rendered the pillar crashed (%v); the master's log may say why", w.stop())
-	if limited.Err() != nil {
-		problem = fmt.Sprintf("The pillar took longer to render than pillar_render_timeout allows (%s)", p.timeout)
+	switch ending := w.stop(); {
+	case ctx.Err() != nil:
+		return answer, ctx.Err()
+	case limited.Err() != nil:
+		return answer, lostError{fmt.Sprintf("took longer than pillar_render_timeout allows (%s)", timeout)}
+	default:
+		return answer, lostError{fmt.Sprintf("crashed (%v); the master's log may say why", ending)}
 	}
-	return wire.PillarResponse{Errors: []string{problem}}, ctx.Err()
 }
 
 func (p *Pool) take(ctx context.Context) (*worker, error) {

@@ -1,4 +1,4 @@
-package master
+package control
 
 import "golang.org/x/sys/unix"
 

@@ -1,0 +1,195 @@
+package beacon
+
+import (
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/brine-cm/brine/internal/match"
+	"github.com/brine-cm/brine/internal/module"
+	"github.com/brine-cm/brine/internal/value"
+)
+
+func maskBits() map[string]uint32 {
+	return map[string]uint32{
+		"access": unix.IN_ACCESS, "attrib": unix.IN_ATTRIB, "close_nowrite": unix.IN_CLOSE_NOWRITE, "close_write": unix.IN_CLOSE_WRITE,
+		"create": unix.IN_CREATE, "delete": unix.IN_DELETE, "delete_self": unix.IN_DELETE_SELF, "excl_unlink": unix.IN_EXCL_UNLINK,
+		"ignored": unix.IN_IGNORED, "modify": unix.IN_MODIFY, "moved_from": unix.IN_MOVED_FROM, "moved_to": unix.IN_MOVED_TO,
+		"move_self": unix.IN_MOVE_SELF, "oneshot": unix.IN_ONESHOT, "onlydir": unix.IN_ONLYDIR, "open": unix.IN_OPEN, "unmount": unix.IN_UNMOUNT,
+	}
+}
+
+type fileWatchSettings struct {
+	Files    *value.Dict `arg:"files,required" doc:"The paths, each with its settings."`
+	Coalesce bool        `arg:"coalesce" doc:"Tell only once of the same change within one look."`
+}
+
+type pathSettings struct {
+	Mask    []string      `arg:"mask" doc:"The kinds of change; create, delete and modify if not given."`
+	Recurse bool          `arg:"recurse" doc:"Watch the folders below too."`
+	AutoAdd bool          `arg:"auto_add" doc:"Watch folders that are made later."`
+	Exclude []value.Value `arg:"exclude" doc:"Paths to leave out: prefixes, globs, or {pattern: {regex: True}}."`
+}
+
+// watchedPath is an entry of "files".
+type watchedPath struct {
+	pathSettings
+	path string
+	mask uint32
+}
+
+// watch is a file or folder that the kernel watches for an entry.
+type watch struct {
+	*watchedPath
+	at string
+}
+
+// fileWatch tells of changes to files, by inotify.
+type fileWatch struct {
+	paths    []*watchedPath
+	coalesce bool
+	queue    int           // the kernel's, while watches is not nil
+	watches  map[int]watch // by the kernel's number
+}
+
+func newFileWatch(settings *value.Dict) (sensor, error) {
+	a, err := module.BindAs[fileWatchSettings]("the inotify beacon", settings)
+	w := &fileWatch{coalesce: a.Coalesce}
+	for path := range a.Files.Named() {
+		p := &watchedPath{path: filepath.Clean(path)}
+		var bindErr error
+		if p.pathSettings, bindErr = module.BindAs[pathSettings]("the inotify beacon", a.Files.Dict(path).Copy()); len(p.Mask) == 0 {
+			p.Mask = []string{"create", "delete", "modify"}
+		}
+		for _, name := range p.Mask {
+			if p.mask |= maskBits()[name]; maskBits()[name] == 0 {
+				bindErr = fmt.Errorf("Configuration for inotify beacon invalid mask option %s.", name)
+			}
+		}
+		w.paths, err = append(w.paths, p), errors.Join(err, bindErr)
+	}
+	return w, err
+}
+
+// Close ends the watching, until the next look.
+func (w *fileWatch) Close() {
+	if w.watches != nil {
+		_, w.watches = unix.Close(w.queue), nil // nothing was written
+	}
+}
+
+func (w *fileWatch) sense(context.Context, *module.Env) (events []*value.Dict, err error) {
+	if w.watches == nil {
+		if w.queue, err = unix.InotifyInit1(unix.IN_NONBLOCK | unix.IN_CLOEXEC); err != nil {
+			return nil, fmt.Errorf("start inotify: %w", err)
+		}
+		w.watches = map[int]watch{}
+	}
+	events, err = w.drain()
+	watched := map[string]bool{}
+	for _, watch := range w.watches {
+		watched[watch.at] = true
+	}
+	for _, p := range w.paths {
+		if !watched[p.path] { // it did not exist, or has been replaced
+			err = errors.Join(err, w.add(p, p.path))
+		}
+	}
+	return events, err
+}
+
+func (w *fileWatch) add(p *watchedPath, top string) error {
+	mask := p.mask
+	if p.AutoAdd {
+		mask |= unix.IN_CREATE | unix.IN_MOVED_TO
+	}
+	return filepath.WalkDir(top, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && (path == top || entry.IsDir()) {
+			var number int
+			if number, err = unix.InotifyAddWatch(w.queue, path, mask); err == nil {
+				w.watches[number] = watch{p, path}
+			}
+		}
+		switch {
+		case errors.Is(err, fs.ErrNotExist):
+			return nil
+		case err != nil:
+			return fmt.Errorf("watch %s: %w", path, err)
+		case !p.Recurse:
+			return fs.SkipAll
+		}
+		return nil
+	})
+}
+
+func (w *fileWatch) drain() (events []*value.Dict, err error) {
+	const mostAtOnce = 16_384 // the kernel's usual queue; a file that never rests must not keep us here
+	seen, buffer := map[[2]string]bool{}, make([]byte, 16<<10)
+	for count := 0; count < mostAtOnce; {
+		size, readErr := unix.Read(w.queue, buffer)
+		if readErr != nil { // there is nothing more
+			break
+		}
+		for rest := buffer[:size]; len(rest) >= unix.SizeofInotifyEvent; count++ {
+			// A record is: the watch, the mask, a cookie and the name's length, each four bytes, and the name.
+			number, mask, length := int32(binary.NativeEndian.Uint32(rest)), binary.NativeEndian.Uint32(rest[4:]), binary.NativeEndian.Uint32(rest[12:])
+			name := unix.ByteSliceToString(rest[unix.SizeofInotifyEvent:][:length])
+			rest = rest[unix.SizeofInotifyEvent+length:]
+			data, noticeErr := w.notice(int(number), mask, name)
+			if key := [2]string{data.Text("path"), data.Text("change")}; data != nil && !(w.coalesce && seen[key]) {
+				events, seen[key] = append(events, data), true
+			}
+			err = errors.Join(err, noticeErr)
+		}
+	}
+	return events, err
+}
+
+// notice returns the event for one record, or nil.
+func (w *fileWatch) notice(number int, mask uint32, name string) (data *value.Dict, err error) {
+	watch, isKnown := w.watches[number]
+	if mask&unix.IN_Q_OVERFLOW != 0 {
+		return nil, errors.New("changes were missed, since there were more than fs.inotify.max_queued_events")
+	} else if !isKnown {
+		return nil, nil
+	}
+	path := filepath.Join(watch.at, name)
+	if mask&unix.IN_IGNORED != 0 { // the file is gone, which is always told
+		delete(w.watches, number)
+	} else if mask&unix.IN_ISDIR != 0 && mask&(unix.IN_CREATE|unix.IN_MOVED_TO) != 0 && watch.AutoAdd {
+		err = w.add(watch.watchedPath, path)
+	}
+	if mask&(watch.mask|unix.IN_IGNORED) == 0 || watch.excludes(path) {
+		return nil, err
+	}
+	return value.DictOf("tag", watch.at, "path", path, "change", describeMask(mask)), err
+}
+
+func describeMask(mask uint32) string {
+	bits := maskBits()
+	names := slices.DeleteFunc(slices.Sorted(maps.Keys(bits)), func(name string) bool { return mask&bits[name] == 0 })
+	if mask&unix.IN_ISDIR != 0 {
+		names = append(names, "isdir")
+	}
+	return "IN_" + strings.ToUpper(strings.Join(names, "|IN_"))
+}
+
+func (p *watchedPath) excludes(path string) bool {
+	return slices.ContainsFunc(p.Exclude, func(item value.Value) bool {
+		pattern := value.Text(item)
+		if key, options, ok := value.OnlyEntry(item); ok {
+			if pattern = value.Text(key); value.Truth(value.Traverse(options, "regex", ":")) {
+				return match.Start(".*?(?:"+pattern+")", path)
+			}
+		}
+		return strings.HasPrefix(path, pattern) || match.Glob(pattern, path)
+	})
+}

@@ -1,0 +1,46 @@
+package inventory
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/brine-cm/brine/internal/match"
+	"github.com/brine-cm/brine/internal/value"
+	"github.com/brine-cm/brine/internal/wire"
+)
+
+// Mine returns, by name and then by minion, what the target's minions have published under
+// the names. With a reader, it leaves out what allow_tgt hides from that minion.
+func (i Inventory) Mine(ctx context.Context, target Target, names []string, reader *match.Subject) (*value.Dict, error) {
+	selected, err := i.Select(ctx, target)
+	if err != nil {
+		return nil, err
+	}
+	found := value.NewDict()
+	for _, name := range names {
+		entries, err := i.Store.MineByName(ctx, name)
+		if err != nil {
+			return nil, err
+		}
+		for _, entry := range entries {
+			if _, isSelected := slices.BinarySearch(selected, entry.Minion); isSelected && mayRead(reader, entry.MineEntry) {
+				published, _ := entry.Value.Unpack() // what is malformed shows as None
+				found.Child(name).Set(string(entry.Minion), value.OrNone(published))
+			}
+		}
+	}
+	return found, nil
+}
+
+func mayRead(reader *match.Subject, entry wire.MineEntry) bool {
+	if reader == nil || len(entry.Readers) == 0 {
+		return true
+	}
+	expression, err := entry.Readers.Unpack()
+	if err != nil {
+		return false
+	}
+	allowed, err := reader.Matches(cmp.Or(entry.ReadersType, "glob"), expression)
+	return allowed && err == nil
+}

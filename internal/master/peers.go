@@ -1,0 +1,130 @@
+package master
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/brine-cm/brine/internal/bus/broker"
+	"github.com/brine-cm/brine/internal/control"
+	"github.com/brine-cm/brine/internal/inventory"
+	"github.com/brine-cm/brine/internal/master/acl"
+	"github.com/brine-cm/brine/internal/master/pool"
+	"github.com/brine-cm/brine/internal/wire"
+)
+
+func (m *master) sendToMine(_ context.Context, from broker.Principal, update wire.MineUpdate) (wire.Empty, error) {
+	return wire.Empty{}, m.store.UpdateMine(from.ID(), update)
+}
+
+func (m *master) readMine(ctx context.Context, from broker.Principal, query wire.MineQuery) (wire.Data, error) {
+	reader, err := m.inventory().Subject(ctx, from.ID())
+	if err != nil {
+		return nil, err
+	}
+	expression, err := query.Target.Unpack()
+	if err = errors.Join(err, acl.AuthorizeMine(m.cfg, from.ID(), query.Names)); err != nil {
+		return nil, broker.Refusal(err)
+	}
+	found, err := m.inventory().Mine(ctx, inventory.Target{Kind: query.TargetType, Expression: expression, FromMinion: true}, query.Names, &reader)
+	if err != nil {
+		return nil, broker.Refusal(err)
+	}
+	return wire.Pack(found), nil
+}
+
+// publishForPeer runs a job for a minion, and answers with a return or a reason for each of its targets.
+func (m *master) publishForPeer(ctx context.Context, from broker.Principal, peer wire.PeerJob) (map[wire.MinionID]wire.Return, error) {
+	for _, call := range peer.Job.Calls {
+		if strings.HasPrefix(call.Function, "publish.") { // it would act with the other minion's grants
+			return nil, broker.Refusal(fmt.Errorf("%w: %s cannot be published", acl.ErrDenied, call.Function))
+		}
+	}
+	user, request := acl.Minion(m.cfg, from.ID()), control.Request{Job: peer.Job, Patience: peer.Timeout}
+	sent, err := m.publish(ctx, user, request)
+	if err != nil {
+		m.log.WarnContext(ctx, "A job for its peers was refused: "+err.Error(), "minion", from.ID())
+		return nil, broker.Refusal(err)
+	}
+	returns := map[wire.MinionID]wire.Return{}
+	for _, id := range sent.Minions {
+		returns[id] = wire.Return{Missing: fmt.Sprintf("No return within the timeout of %s, in the job %s", peer.Timeout, sent.JobID)}
+	}
+	if request.Job.ID = sent.JobID; sent.JobID == "" {
+		return returns, nil
+	}
+	limited, cancel := context.WithTimeout(ctx, peer.Timeout)
+	defer cancel()
+	err = m.watch(limited, user, request, func(u control.Update) error {
+		if u.Return != nil {
+			returns[u.Minion] = *u.Return
+		}
+		return nil
+	})
+	if limited.Err() != nil {
+		err = nil
+	}
+	return returns, err
+}
+
+func (m *master) runForPeer(ctx context.Context, from broker.Principal, call wire.RunnerCall) (wire.RunnerResult, error) {
+	if err := acl.AuthorizePeerRun(m.cfg, from.ID(), call); err != nil {
+		m.log.WarnContext(ctx, err.Error())
+		return wire.RunnerResult{}, broker.Refusal(err)
+	}
+	call.Incidental, call.Saltenv = false, "" // a minion's call is always on record, and has only the arguments that were checked
+	return m.workers.runners.Run(ctx, pool.RunnerTask{Call: call, Job: wire.Job{ID: wire.NewJobID(), User: acl.Minion(m.cfg, from.ID()).Name}}), nil
+}
+
+// receiveFile stores part of a file under minions/ID/files in the cache. The file appears only once it is whole.
+func (m *master) receiveFile(_ context.Context, from broker.Principal, part wire.PushedPart) (wire.Empty, error) {
+	name, limit := strings.TrimPrefix(path.Clean("/"+part.Path), "/"), int64(m.cfg.Int("file_recv_max_size"))<<20
+	var err error
+	switch {
+	case !m.cfg.Bool("file_recv"):
+		err = errors.New("the master takes no files: its file_recv is off")
+	case part.Offset < 0 || part.Offset > limit-int64(len(part.Content)):
+		err = fmt.Errorf("the file is larger than the master's file_recv_max_size of %d MiB", limit>>20)
+	default:
+		err = storePart(m.cfg.CachePath("minions", string(from.ID())), name, part)
+	}
+	if err != nil {
+		return wire.Empty{}, broker.Refusal(err)
+	}
+	return wire.Empty{}, nil
+}
+
+func storePart(folder, name string, part wire.PushedPart) error {
+	if err := os.MkdirAll(folder, 0o700); err != nil {
+		return err
+	}
+	root, err := os.OpenRoot(folder)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	partial, whole := filepath.Join("incoming", name), filepath.Join("files", name)
+	if err := errors.Join(root.MkdirAll(filepath.Dir(partial), 0o700), root.MkdirAll(filepath.Dir(whole), 0o700)); err != nil {
+		return err
+	}
+	flags := os.O_WRONLY
+	if part.Offset == 0 {
+		flags |= os.O_CREATE | os.O_TRUNC
+	}
+	file, err := root.OpenFile(partial, flags, 0o600)
+	if err != nil {
+		return err
+	}
+	if _, err = file.WriteAt(part.Content, part.Offset); !part.IsLast || err != nil {
+		return errors.Join(err, file.Close())
+	}
+	if err := cmp.Or(file.Sync(), file.Close()); err != nil {
+		return err
+	}
+	return root.Rename(partial, whole)
+}

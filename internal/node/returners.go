@@ -1,0 +1,26 @@
+package node
+
+import (
+	"context"
+
+	"github.com/brine-cm/brine/internal/module"
+	"github.com/brine-cm/brine/internal/returner"
+	"github.com/brine-cm/brine/internal/value"
+	"github.com/brine-cm/brine/internal/wire"
+)
+
+// SendToReturners gives a job's return to the returners that the job and the settings name. A failure is logged.
+func SendToReturners(ctx context.Context, env *module.Env, job wire.Job, result wire.Return) {
+	setting := "return"
+	if job.Schedule != "" {
+		setting = "schedule_returner"
+	}
+	names := append(value.CommaList(value.Str(job.Returners.Names)), value.CommaList(env.Config.Get(setting))...)
+	if len(names) == 0 {
+		return
+	}
+	record := result.Describe(job, wire.MinionID(env.Config.ID()))
+	if err := returner.Send(ctx, env, names, job.Returners.Profile, job.Returners.Options.Dict(), record); err != nil {
+		env.Log.ErrorContext(ctx, err.Error(), "jid", job.ID)
+	}
+}

@@ -1,0 +1,231 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"github.com/brine-cm/brine/internal/host"
+	"github.com/brine-cm/brine/internal/inventory"
+	"github.com/brine-cm/brine/internal/match"
+	"github.com/brine-cm/brine/internal/module"
+	"github.com/brine-cm/brine/internal/modules/mine"
+	"github.com/brine-cm/brine/internal/node"
+	"github.com/brine-cm/brine/internal/store"
+	"github.com/brine-cm/brine/internal/value"
+	"github.com/brine-cm/brine/internal/wire"
+)
+
+// cacheFunctions are about what the master keeps of its minions.
+func cacheFunctions() []*module.Function {
+	return []*module.Function{
+		module.Query("cache.grains", "Return the grains that minions last had.", facts(func(m match.Subject) *value.Dict { return m.Grains })),
+		module.Query("cache.pillar", "Return the pillar that minions last had.", facts(func(m match.Subject) *value.Dict { return m.Pillar })),
+		module.Query("cache.mine", "Return all that minions have published in the mine.", wholeMine),
+		module.Action("cache.clear_grains", "Forget minions' grains, until they next refresh them.", clearing{grains: true}.run),
+		module.Action("cache.clear_pillar", "Forget minions' pillar, until they next refresh it.", clearing{pillar: true}.run),
+		module.Action("cache.clear_mine", "Forget what minions have published.", clearing{mine: true}.run),
+		module.Action("cache.clear_mine_func", "Forget what minions have published under one name.", clearing{}.run),
+		module.Action("cache.clear_all", "Forget minions' grains, pillar and mine.", clearing{true, true, true}.run),
+		module.Action("cache.store", "Keep a value in a bank.", storeValue),
+		module.Query("cache.fetch", "Return a value of a bank.", fetchValue),
+		module.Query("cache.list", "Return the names in a bank.", listBank),
+		module.Action("cache.flush", "Remove a value, or a whole bank.", flushBank),
+		module.Query("mine.get", "Return what minions have published under a name.", readMine),
+		module.Query("pillar.show_pillar", "Compile a minion's pillar, from the grains that it last had.", showPillar),
+		module.Query("pillar.show_top", "Return the pillar SLS files that the top file gives a minion.", showPillarTop),
+		module.Query("match.compound_matches", "Return a minion's id if a compound target selects it, and else an empty mapping.", compoundMatches),
+	}
+}
+
+type targetArgs struct {
+	Target value.Value `arg:"tgt" doc:"The minions."`
+	Kind   string      `arg:"tgt_type" default:"glob" doc:"The matcher that reads the target."`
+}
+
+// each visits the target's minions; all of them, if there is no target.
+func (a targetArgs) each(ctx context.Context, env *module.Env, visit func(*store.Store, match.Subject) error) error {
+	minions, err := openInventory(ctx, env)
+	if err != nil {
+		return err
+	}
+	if value.IsNone(a.Target) {
+		a = targetArgs{value.Str("*"), "glob"}
+	}
+	return minions.Each(ctx, inventory.Target{Kind: a.Kind, Expression: a.Target, WithFacts: true}, func(minion match.Subject) error { return visit(minions.Store, minion) })
+}
+
+func facts(pick func(match.Subject) *value.Dict) func(context.Context, *module.Env, targetArgs) (*value.Dict, error) {
+	return func(ctx context.Context, env *module.Env, a targetArgs) (*value.Dict, error) {
+		byMinion := value.NewDict()
+		return byMinion, a.each(ctx, env, func(_ *store.Store, minion match.Subject) error {
+			byMinion.Set(minion.ID, pick(minion).Copy())
+			return nil
+		})
+	}
+}
+
+func wholeMine(ctx context.Context, env *module.Env, a targetArgs) (*value.Dict, error) {
+	byMinion := value.NewDict()
+	return byMinion, a.each(ctx, env, func(kept *store.Store, minion match.Subject) error {
+		entries, err := kept.MineOf(ctx, wire.MinionID(minion.ID))
+		own := byMinion.Child(minion.ID)
+		for _, entry := range entries {
+			published, _ := entry.Value.Unpack() // what is malformed shows as None
+			own.Set(entry.Name, value.OrNone(published))
+		}
+		return err
+	})
+}
+
+type clearing struct{ grains, pillar, mine bool }
+
+type clearArgs struct {
+	targetArgs
+	Name []string `arg:"clear_mine_func_flag" doc:"A name in the mine to forget."`
+}
+
+func (c clearing) run(ctx context.Context, env *module.Env, _ *host.Writer, a clearArgs) (bool, error) {
+	if value.IsNone(a.Target) {
+		return false, nil
+	}
+	return true, a.each(ctx, env, func(kept *store.Store, minion match.Subject) error {
+		var left store.Facts
+		if !c.grains {
+			left.Grains = wire.Pack(minion.Grains.Copy())
+		}
+		if !c.pillar {
+			left.Pillar = wire.Pack(minion.Pillar.Copy())
+		}
+		id := wire.MinionID(minion.ID)
+		return errors.Join(kept.SetFacts(id, left), kept.UpdateMine(id, wire.MineUpdate{Clear: c.mine, Delete: a.Name}))
+	})
+}
+
+type bankArgs struct {
+	Bank string `arg:"bank,required" doc:"The bank. Slashes nest one in another."`
+}
+
+func (a bankArgs) open(ctx context.Context, env *module.Env) (store.Bank, error) {
+	kept, err := openStore(ctx, env)
+	return kept.Bank(a.Bank), err
+}
+
+type entryArgs struct {
+	bankArgs
+	Key  string      `arg:"key" doc:"The value's name."`
+	Data value.Value `arg:"data" doc:"For cache.store, the value."`
+	_    struct{}    `arg:"cachedir,unsupported"`
+}
+
+func storeValue(ctx context.Context, env *module.Env, _ *host.Writer, a entryArgs) (value.Value, error) {
+	bank, err := a.open(ctx, env)
+	if err != nil || a.Key == "" {
+		return nil, cmp.Or(err, errors.New("cache.store needs a key"))
+	}
+	return value.None, bank.Put(a.Key, wire.Pack(a.Data))
+}
+
+func fetchValue(ctx context.Context, env *module.Env, a entryArgs) (value.Value, error) {
+	bank, err := a.open(ctx, env)
+	if err != nil {
+		return nil, err
+	}
+	data, err := bank.Get(ctx, a.Key)
+	if data == nil {
+		return value.NewDict(), err
+	}
+	return data.Unpack()
+}
+
+func listBank(ctx context.Context, env *module.Env, a bankArgs) ([]string, error) {
+	bank, err := a.open(ctx, env)
+	if err != nil {
+		return nil, err
+	}
+	return bank.List(ctx)
+}
+
+func flushBank(ctx context.Context, env *module.Env, _ *host.Writer, a entryArgs) (bool, error) {
+	bank, err := a.open(ctx, env)
+	switch {
+	case err != nil:
+		return false, err
+	case a.Key == "":
+		return true, bank.Clear()
+	}
+	return true, bank.Delete(a.Key)
+}
+
+type mineArgs struct {
+	Target value.Value `arg:"tgt,required" doc:"The minions."`
+	Names  value.Value `arg:"fun,required" doc:"The published name; or several, as a list or joined by commas."`
+	Kind   string      `arg:"tgt_type" default:"glob" doc:"The matcher that reads the target."`
+}
+
+func readMine(ctx context.Context, env *module.Env, a mineArgs) (*value.Dict, error) {
+	minions, err := openInventory(ctx, env)
+	if err != nil {
+		return nil, err
+	}
+	found, err := minions.Mine(ctx, inventory.Target{Kind: a.Kind, Expression: a.Target}, value.CommaList(a.Names), nil)
+	return mine.Shape(found, a.Names), err
+}
+
+type pillarArgs struct {
+	Minion    string      `arg:"minion" default:"*" doc:"The minion's id."`
+	Saltenv   string      `arg:"saltenv" doc:"The environment of its states."`
+	Pillarenv string      `arg:"pillarenv" doc:"The only environment to take pillar from."`
+	Grains    *value.Dict `arg:"**kwargs" doc:"Grains to lay over the minion's own."`
+}
+
+func (a pillarArgs) request(ctx context.Context, env *module.Env) (*module.Env, module.PillarRequest, error) {
+	request := module.PillarRequest{Saltenv: a.Saltenv, Pillarenv: a.Pillarenv}
+	minions, err := openInventory(ctx, env)
+	if err != nil {
+		return nil, request, err
+	}
+	minion, subjectErr := minions.Subject(ctx, wire.MinionID(a.Minion))
+	request.Grains = minion.Grains.Copy()
+	request.Grains.Set("id", value.Str(a.Minion))
+	request.Grains.Update(a.Grains)
+	local, err := asNode(ctx, env, node.Options{SkipGrains: true})
+	return local, request, errors.Join(subjectErr, err)
+}
+
+func showPillar(ctx context.Context, env *module.Env, a pillarArgs) (*value.Dict, error) {
+	local, request, err := a.request(ctx, env)
+	if err != nil {
+		return nil, err
+	}
+	pillar, err := node.CompilePillar(ctx, local, a.Minion, request)
+	if err != nil {
+		blame(env, a.Minion, err.Error())
+	}
+	return pillar.Copy(), nil
+}
+
+func showPillarTop(ctx context.Context, env *module.Env, a pillarArgs) (*value.Dict, error) {
+	local, request, err := a.request(ctx, env)
+	if err != nil {
+		return nil, err
+	}
+	return node.PillarTop(ctx, local, a.Minion, request)
+}
+
+type compoundArgs struct {
+	Target value.Value `arg:"expr,required" doc:"The target."`
+	Minion string      `arg:"minion_id,required" doc:"The minion."`
+}
+
+func compoundMatches(ctx context.Context, env *module.Env, a compoundArgs) (value.Value, error) {
+	minions, err := openInventory(ctx, env)
+	if err != nil {
+		return nil, err
+	}
+	selected, err := minions.Select(ctx, inventory.Target{Kind: "compound", Expression: a.Target, Only: []wire.MinionID{wire.MinionID(a.Minion)}, FromMinion: true})
+	if len(selected) == 0 {
+		return value.NewDict(), err
+	}
+	return value.Str(a.Minion), err
+}

@@ -1,0 +1,192 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"os/user"
+	"strings"
+	"time"
+
+	"github.com/brine-cm/brine/internal/config"
+	"github.com/brine-cm/brine/internal/control"
+	"github.com/brine-cm/brine/internal/host"
+	"github.com/brine-cm/brine/internal/module"
+	"github.com/brine-cm/brine/internal/node"
+	"github.com/brine-cm/brine/internal/python"
+	"github.com/brine-cm/brine/internal/value"
+	"github.com/brine-cm/brine/internal/wire"
+)
+
+// Caller runs runners and wheel functions in this process. It implements [module.Runners], and is safe for concurrent use.
+type Caller struct {
+	Config *config.Config // a master's
+	Log    *slog.Logger
+	Stdout io.Writer // for the runners that print as they go
+	User   string    // who asked; this process's account, if ""
+	// IsIncidental makes every call [module.RunnerCall.Incidental].
+	IsIncidental bool
+	// OnProgress and OnResult, which may be nil, are those of each call's [module.Job].
+	OnProgress func(done, total int, stateID string)
+	OnResult   func(chunk *module.Chunk, result module.Result, took time.Duration)
+}
+
+// NewEnv returns the Env of one call.
+func (c Caller) NewEnv(id wire.JobID, wheel bool) *module.Env {
+	env := module.Env{
+		Config: &config.Config{Opts: value.DeepCopy(c.Config.Opts)}, Grains: value.NewDict(), Pillar: value.NewDict(),
+		Table: module.NewTable(Module()), Plugins: python.Plugins(python.Runners), Runners: c, Log: c.Log, Job: module.NewJob(string(id)),
+	}
+	if wheel {
+		env.Table, env.Plugins = module.NewTable(Wheel()), nil
+	}
+	env.Job.OnProgress, env.Job.OnResult, callOf(&env).caller = c.OnProgress, c.OnResult, c
+	return env.On(host.New())
+}
+
+// Run implements [module.Runners].
+func (c Caller) Run(ctx context.Context, call module.RunnerCall) (module.RunnerResult, error) {
+	return c.RunAs(ctx, wire.NewJob(), call), nil
+}
+
+// RunAs runs a call as a job, of which the id, the schedule and the returners count. The
+// master, if it runs, hears of the start and the end, and keeps the result.
+func (c Caller) RunAs(ctx context.Context, job wire.Job, call module.RunnerCall) module.RunnerResult {
+	if c.IsIncidental || call.Incidental {
+		return c.invoke(ctx, job.ID, call)
+	}
+	job.Calls, job.User = []wire.Call{wire.NewCall(call.Label(), call.Args)}, c.user()
+	job.Target, job.TargetType = wire.Pack(value.Str(c.Config.ID())), "list"
+	prefix := "salt/run/" + string(job.ID)
+	if call.Wheel {
+		prefix = "salt/wheel/" + string(job.ID)
+	}
+	arguments := value.NewList(call.Args.Positional...)
+	if call.Args.Keywords.Len() > 0 {
+		arguments = value.NewList(append(arguments.Items[:len(arguments.Items):len(arguments.Items)], call.Args.Keywords)...)
+	}
+	report := value.DictOf("fun", call.Label(), "jid", job.ID, "user", job.User, "fun_args", value.DeepCopy(arguments))
+	master := control.ClientOf(c.Config)
+	c.warn(ctx, master.Fire(ctx, prefix+"/new", report))
+
+	result := c.invoke(ctx, job.ID, call)
+
+	ctx = context.WithoutCancel(ctx) // an interrupted job is put on record too
+	report.Update(value.DictOf("return", withoutSecrets(call, result.Shown()), "success", !result.Failed()))
+	kept := wire.Return{Value: wire.Pack(report), Retcode: result.Retcode, Outputter: result.Outputter}
+	if c.Config.Bool("runner_returns") && !strings.HasPrefix(call.Function, "jobs.") { // which would keep returns twice
+		_, err := master.Ask(ctx, control.Request{Action: control.Record, Job: job, Return: &kept})
+		c.warn(ctx, err)
+	}
+	c.warn(ctx, master.Fire(ctx, prefix+"/ret", report))
+	if job.Schedule != "" && (job.Returners.Names != "" || c.Config.Bool("schedule_returner")) {
+		c.sendToReturners(ctx, job, wire.Return{Value: wire.Pack(result.Shown()), Retcode: result.Retcode})
+	}
+	return result
+}
+
+func (c Caller) user() string {
+	if c.User != "" {
+		return c.User
+	}
+	if name := os.Getenv("SUDO_USER"); name != "" {
+		return "sudo_" + name
+	}
+	if account, err := user.Current(); err == nil {
+		return account.Username
+	}
+	return fmt.Sprint(os.Getuid())
+}
+
+func (c Caller) warn(ctx context.Context, err error) {
+	if err != nil && !errors.Is(err, control.ErrUnreachable) && ctx.Err() == nil {
+		c.Log.WarnContext(ctx, "The master was not told of the runner: "+err.Error())
+	}
+}
+
+// withoutSecrets keeps a new private key out of events and the store.
+func withoutSecrets(call module.RunnerCall, answer value.Value) value.Value {
+	pair, _ := answer.(*value.Dict)
+	if !call.Wheel || !pair.Has("priv") {
+		return answer
+	}
+	return value.DictOf("pub", pair.Get("pub"))
+}
+
+func (c Caller) sendToReturners(ctx context.Context, job wire.Job, result wire.Return) {
+	env, err := node.NewEnv(ctx, c.Config.With(nil), c.Log, node.Options{SkipGrains: true})
+	if c.warn(ctx, err); err == nil {
+		defer python.Stop(env.Job)
+		node.SendToReturners(ctx, env, job, result)
+	}
+}
+
+func (c Caller) invoke(ctx context.Context, id wire.JobID, call module.RunnerCall) module.RunnerResult {
+	env := c.NewEnv(id, call.Wheel)
+	defer python.Stop(env.Job)
+	if call.DryRun {
+		env.Config.Opts.Set("test", value.True)
+	}
+	result := module.RunnerResult{JobID: string(id)}
+	function, err := findFunction(env, call)
+	if err == nil {
+		result.Value, err = env.Call(ctx, call.Function, withSaltenv(function, call))
+	}
+	own := callOf(env)
+	if own.store != nil {
+		err = errors.Join(err, own.store.Close())
+	}
+	if err != nil {
+		result.Value, result.Retcode, result.Problems = nil, 1, []string{err.Error()}
+		return result
+	}
+	answer, _ := result.Value.(*value.Dict)
+	result.Outputter, result.Problems = cmp.Or(own.outputter, function.Outputter), own.problems
+	if result.Retcode = env.Job.Retcode(); function.IsPlugin {
+		stated, _ := value.AsInt(answer.Get("retcode"))
+		result.Retcode, result.Outputter = cmp.Or(result.Retcode, stated), answer.Text("outputter")
+		result.Problems = append(result.Problems, statedErrors(answer)...)
+	}
+	if len(result.Problems) > 0 {
+		result.Retcode = cmp.Or(result.Retcode, 1)
+	}
+	return result
+}
+
+func findFunction(env *module.Env, call module.RunnerCall) (*module.Function, error) {
+	function, err := env.Table.Function(env, call.Function)
+	switch {
+	case err == nil || errors.Unwrap(err) != nil:
+		return function, err
+	case call.Wheel:
+		return nil, fmt.Errorf("'%s' is not available: Brine has no such wheel function.", call.Function)
+	}
+	return nil, fmt.Errorf("'%s' is not available: Brine has no such runner. See 'salt-run --doc'.", call.Function)
+}
+
+func withSaltenv(function *module.Function, call module.RunnerCall) module.Args {
+	args := call.Args
+	takesOne := function.Signature().Param("saltenv") != nil
+	if takesOne && call.Saltenv != "" && !args.Keywords.Has("saltenv") && len(args.Positional) <= 1 {
+		args.Keywords = args.Keywords.Copy()
+		args.Keywords.Set("saltenv", value.Str(call.Saltenv))
+	}
+	return args
+}
+
+// statedErrors finds how a Python runner says that it failed: with the key Error, at the top of its answer or in a machine's entry.
+func statedErrors(answer *value.Dict) (problems []string) {
+	if answer.Has("Error") {
+		return []string{value.String(answer.Get("Error"))}
+	}
+	for name, entry := range answer.All() {
+		if entry, _ := entry.(*value.Dict); entry.Has("Error") {
+			problems = append(problems, value.String(name)+": "+value.String(entry.Get("Error")))
+		}
+	}
+	return problems
+}

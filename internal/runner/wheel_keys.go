@@ -1,0 +1,202 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/brine-cm/brine/internal/control"
+	"github.com/brine-cm/brine/internal/host"
+	"github.com/brine-cm/brine/internal/keys"
+	"github.com/brine-cm/brine/internal/module"
+	"github.com/brine-cm/brine/internal/value"
+	"github.com/brine-cm/brine/internal/wire"
+)
+
+func keyFunctions() []*module.Function {
+	functions := []*module.Function{
+		module.Query("key.list_all", "Return every key's name, by its status.", listAllKeys),
+		module.Query("key.list", "Return the names of the keys of one status.", listKeys),
+		module.Query("key.name_match", "Return the names of the keys that match.", matchKeys),
+		module.Query("key.print", "Return the public keys that match.", printKeys),
+		module.Query("key.finger", "Return the fingerprints of the keys that match.", fingerKeys),
+		module.Query("key.master_key_str", "Return the master's public key.", printMasterKey),
+		module.Query("key.finger_master", "Return the fingerprint of the master's key.", fingerMasterKey),
+		module.Query("key.gen", "Return a new pair of keys, as priv and pub.", generateKey),
+		module.Action("key.gen_accept", "The same, and accept the public one for a minion.", generateAndAccept),
+		module.Query("minions.connected", "Return the minions that are connected.", func(ctx context.Context, env *module.Env, _ module.NoArgs) (value.Value, error) {
+			return presence(true)(ctx, env, presenceArgs{})
+		}),
+	}
+	for _, change := range []keyChange{{"accept", keys.Accepted}, {"reject", keys.Rejected}, {act: "delete"}} {
+		f := module.Action("key."+change.act, "Do as salt-key --"+change.act+" does, without asking.", change.run)
+		functions = append(functions, f, f.Alias(f.Name+"_dict"))
+	}
+	return functions
+}
+
+func keyFolder(env *module.Env) keys.Folder { return keys.Folder(env.Config.Text("pki_dir")) }
+
+// byStatus lists keys under their statuses. The statuses that are named appear even if empty.
+func byStatus(found []keys.Filed, always ...keys.Status) *value.Dict {
+	listing := value.NewDict()
+	for _, status := range always {
+		listing.Set(string(status), value.NewList())
+	}
+	for _, key := range found {
+		listing.Set(string(key.Status), value.NewList(append(value.Listify(listing.Get(string(key.Status))), value.Str(key.ID))...))
+	}
+	return listing
+}
+
+func listAllKeys(_ context.Context, env *module.Env, _ module.NoArgs) (*value.Dict, error) {
+	found, err := keyFolder(env).Find("*", keys.Statuses()...)
+	listing := byStatus(found, keys.Statuses()...)
+	listing.Set("local", value.Of([]string{"master.pem", "master.pub"}))
+	return listing, err
+}
+
+type matchArgs struct {
+	Match string `arg:"match,required" doc:"A glob for the names, or several joined by commas; for key.list, a status such as accepted."`
+}
+
+func listKeys(ctx context.Context, env *module.Env, a matchArgs) (*value.Dict, error) {
+	statuses, err := keys.ParseStatuses(a.Match)
+	if err != nil || len(statuses) > 1 {
+		all, listErr := listAllKeys(ctx, env, module.NoArgs{})
+		return all, cmp.Or(err, listErr)
+	}
+	found, err := keyFolder(env).Find("*", statuses...)
+	return byStatus(found, statuses...), err
+}
+
+func matchKeys(_ context.Context, env *module.Env, a matchArgs) (*value.Dict, error) {
+	found, err := keyFolder(env).Find(a.Match, keys.Statuses()...)
+	return byStatus(found), err
+}
+
+func asItIs(text string) (string, error) { return text, nil }
+
+type hashArgs struct {
+	HashType string `arg:"hash_type" doc:"The hash to use, in place of the setting."`
+}
+
+func (a hashArgs) fingerprinter(env *module.Env) func(string) (string, error) {
+	return func(text string) (string, error) {
+		return keys.Fingerprint(text, cmp.Or(a.HashType, env.Config.Text("hash_type")))
+	}
+}
+
+func printKeys(_ context.Context, env *module.Env, a matchArgs) (*value.Dict, error) {
+	listing, err := keyFolder(env).Describe(a.Match, asItIs)
+	listing.Delete("local")
+	return listing, err
+}
+
+type fingerArgs struct {
+	matchArgs
+	hashArgs
+}
+
+func fingerKeys(_ context.Context, env *module.Env, a fingerArgs) (*value.Dict, error) {
+	return keyFolder(env).Describe(a.Match, a.fingerprinter(env))
+}
+
+func printMasterKey(_ context.Context, env *module.Env, _ module.NoArgs) (*value.Dict, error) {
+	listing, err := keyFolder(env).Describe("master.pub", asItIs)
+	return value.DictOf("local", listing.Get("local")), err
+}
+
+func fingerMasterKey(_ context.Context, env *module.Env, a hashArgs) (*value.Dict, error) {
+	listing, err := keyFolder(env).Describe("master.pub", a.fingerprinter(env))
+	return value.DictOf("local", listing.Get("local")), err
+}
+
+// keyChange is accepting, rejecting or, with no status to go to, deleting.
+type keyChange struct {
+	act string
+	to  keys.Status
+}
+
+type changeArgs struct {
+	Match    value.Value `arg:"match,required" doc:"A glob for the names, or lists of names by their status."`
+	Rejected bool        `arg:"include_rejected" doc:"Accept rejected keys too."`
+	Accepted bool        `arg:"include_accepted" doc:"Reject accepted keys too."`
+	Denied   bool        `arg:"include_denied" doc:"Accept or reject denied keys too."`
+}
+
+func (a changeArgs) find(folder keys.Folder, statuses []keys.Status) ([]keys.Filed, error) {
+	names, isExact := a.Match.(*value.Dict)
+	if !isExact {
+		return folder.Find(strings.Join(value.Strings(a.Match), ","), statuses...)
+	}
+	found, err := folder.Find("*", statuses...)
+	return slices.DeleteFunc(found, func(key keys.Filed) bool {
+		return !slices.Contains(value.Strings(names.Get(string(key.Status))), string(key.ID))
+	}), err
+}
+
+// run returns where the keys that it changed are now.
+func (c keyChange) run(ctx context.Context, env *module.Env, _ *host.Writer, a changeArgs) (*value.Dict, error) {
+	included := map[keys.Status]bool{keys.Pending: true, keys.Rejected: a.Rejected, keys.Accepted: a.Accepted, keys.Denied: a.Denied}
+	folder := keyFolder(env)
+	found, err := a.find(folder, slices.DeleteFunc(keys.Statuses(), func(s keys.Status) bool { return c.to != "" && (!included[s] || s == c.to) }))
+	var moved []keys.Filed
+	var events []wire.Event
+	for i := 0; i < len(found) && err == nil; i++ {
+		if key := found[i]; c.to == "" {
+			err = folder.Delete(key.ID, key.Status)
+		} else {
+			err, moved = folder.Move(key.ID, key.Status, c.to), append(moved, keys.Filed{ID: key.ID, Status: c.to})
+		}
+		if err == nil {
+			events = append(events, control.KeyEvent(c.act, found[i].ID))
+		}
+	}
+	master(env).AnnounceKeys(ctx, events)
+	return byStatus(moved), err
+}
+
+type generateArgs struct {
+	ID    string `arg:"id_,alias=id" doc:"The minion's id."`
+	Bits  int    `arg:"keysize" default:"2048" doc:"The key's size."`
+	Force bool   `arg:"force" doc:"For key.gen_accept, replace a key that is accepted already."`
+}
+
+func generateKey(_ context.Context, env *module.Env, a generateArgs) (*value.Dict, error) {
+	const largest = 16384 // beyond it, making a key takes hours
+	if a.Bits > largest {
+		return nil, fmt.Errorf("a key has at most %d bits", largest)
+	}
+	dir, remove, err := env.Host.TempDir()
+	if err != nil {
+		return nil, err
+	}
+	defer remove()
+	err = keys.Generate(dir, "minion", a.Bits)
+	private, privateErr := os.ReadFile(filepath.Join(dir, "minion.pem"))
+	public, publicErr := os.ReadFile(filepath.Join(dir, "minion.pub"))
+	return value.DictOf("priv", string(private), "pub", string(public)), errors.Join(err, privateErr, publicErr)
+}
+
+func generateAndAccept(ctx context.Context, env *module.Env, w *host.Writer, a generateArgs) (*value.Dict, error) {
+	id, err := wire.ParseMinionID(a.ID)
+	path := keyFolder(env).Path(keys.Accepted, id)
+	if err != nil || (w.Exists(path) && !a.Force) {
+		return value.NewDict(), err
+	}
+	pair, err := generateKey(ctx, env, a)
+	if err = cmp.Or(err, keyFolder(env).Prepare()); err != nil {
+		return nil, err
+	}
+	if err := w.WriteText(path, pair.Text("pub"), host.Attributes{Mode: new(host.Mode(0o644))}); err != nil {
+		return nil, err
+	}
+	master(env).AnnounceKeys(ctx, []wire.Event{control.KeyEvent("accept", id)})
+	return pair, nil
+}

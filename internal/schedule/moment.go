@@ -1,0 +1,111 @@
+package schedule
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+)
+
+// moment is a time as people write it in a schedule. Without a date it comes
+// again: each week if it has a weekday, and else each day.
+type moment struct {
+	fixed   time.Time // if it has a date
+	weekday *time.Weekday
+	clock   time.Time // only its time of day counts
+}
+
+var (
+	clockLayouts = []string{"15:04:05", "15:04", "3:04:05pm", "3:04pm", "3pm"}
+	dateLayouts  = []string{"2006-1-2", "2006/1/2", "1/2/2006", "Jan 2 2006", "January 2 2006", "2 Jan 2006", "2 January 2006"}
+)
+
+func parseMoment(text string, zone *time.Location) (moment, error) {
+	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05", "2006-01-02T15:04", "2006-01-02 15:04:05Z07:00"} {
+		if at, err := time.ParseInLocation(layout, text, zone); err == nil {
+			return moment{fixed: at}, nil
+		}
+	}
+	var m moment
+	tidy := strings.NewReplacer(",", " ", " am", "am", " pm", "pm", " at ", " ").Replace(strings.ToLower(text))
+	words := slices.DeleteFunc(strings.Fields(tidy), func(word string) bool {
+		if day, ok := parseWeekday(word); ok {
+			m.weekday = &day
+			return true
+		}
+		clock, ok := parseAny(clockLayouts, word, time.UTC)
+		if ok {
+			m.clock = clock
+		}
+		return ok
+	})
+	date, hasDate := parseAny(dateLayouts, strings.Join(words, " "), zone)
+	if hasDate {
+		m.fixed = m.onDay(date)
+	} else if len(words) > 0 || strings.TrimSpace(text) == "" {
+		return m, fmt.Errorf("'%s' is not a time such as '5:00pm', 'Monday 17:00' or '2030-01-31 17:00'", text)
+	}
+	return m, nil
+}
+
+func parseAny(layouts []string, text string, zone *time.Location) (time.Time, bool) {
+	for _, layout := range layouts {
+		if at, err := time.ParseInLocation(layout, text, zone); err == nil {
+			return at, true
+		}
+	}
+	return time.Time{}, false
+}
+
+func parseWeekday(word string) (time.Weekday, bool) {
+	const shortest = len("mon")
+	for day := time.Sunday; day <= time.Saturday; day++ {
+		if len(word) >= shortest && strings.HasPrefix(strings.ToLower(day.String()), word) {
+			return day, true
+		}
+	}
+	return 0, false
+}
+
+func (m moment) onDay(day time.Time) time.Time {
+	return time.Date(day.Year(), day.Month(), day.Day(), m.clock.Hour(), m.clock.Minute(), m.clock.Second(), 0, day.Location())
+}
+
+const daysInWeek = 7
+
+// asOf returns the moment as it reads on the day of now: today's, or that of the coming weekday.
+func (m moment) asOf(now time.Time) time.Time {
+	switch {
+	case !m.fixed.IsZero():
+		return m.fixed
+	case m.weekday != nil:
+		return m.onDay(now.AddDate(0, 0, int(*m.weekday-now.Weekday()+daysInWeek)%daysInWeek))
+	}
+	return m.onDay(now)
+}
+
+// after returns the first time after now at which the moment comes, or the zero time.
+func (m moment) after(now time.Time) time.Time {
+	for _, day := range []time.Time{now, now.AddDate(0, 0, 1)} {
+		if at := m.asOf(day); at.After(now) {
+			return at
+		}
+	}
+	return time.Time{}
+}
+
+// span is the time from one moment to another.
+type span struct {
+	start, end moment
+	invert     bool
+}
+
+// holds also takes a span of clock times that runs over midnight.
+func (s span) holds(now time.Time) bool {
+	start, end := s.start.asOf(now), s.end.asOf(now)
+	isInside := !now.Before(start) && !now.After(end)
+	if end.Before(start) {
+		isInside = !now.Before(start) || !now.After(end)
+	}
+	return isInside != s.invert
+}
