@@ -8,7 +8,7 @@ import (
 )
 
 // Most dicts are small, and scanning a few entries beats hashing.
-const scanLimit = 8
+const scanLimit = 16
 
 // Dict is Python's dict: it keeps its keys in insertion order. The zero Dict is
 // empty and ready for use, and a nil *Dict reads as empty.
@@ -23,10 +23,15 @@ type Dict struct {
 	// sorts a plain dict for display leaves this one as written. Copies keep it.
 	Ordered bool
 
+	removed int32 // entries whose key is nil
 	entries []entry
-	removed int             // entries whose key is nil
-	byText  map[string]int  // positions of Str keys, once past scanLimit
-	byHash  map[hashKey]int // positions of all other keys, once past scanLimit
+	index   *index // nil until there are more entries than scanLimit
+}
+
+// index holds the positions of a large dict's keys.
+type index struct {
+	byText map[string]int
+	byHash map[hashKey]int // all keys but those that are a Str
 }
 
 type entry struct{ key, val Value }
@@ -49,7 +54,18 @@ func (e entry) value() Value {
 func NewDict() *Dict { return &Dict{} }
 
 // NewDictSize returns an empty dict with room for n entries.
-func NewDictSize(n int) *Dict { return &Dict{entries: make([]entry, 0, n)} }
+func NewDictSize(n int) *Dict {
+	if n == 1 {
+		// Each argument of each state is such a dict, so it is one allocation.
+		both := &struct {
+			Dict
+			room [1]entry
+		}{}
+		both.entries = both.room[:0]
+		return &both.Dict
+	}
+	return &Dict{entries: make([]entry, 0, n)}
+}
 
 // DictOf builds a dict from string keys that alternate with anything that [Of] takes.
 func DictOf(pairs ...any) *Dict {
@@ -72,7 +88,7 @@ func (d *Dict) Len() int {
 	if d == nil {
 		return 0
 	}
-	return len(d.entries) - d.removed
+	return len(d.entries) - int(d.removed)
 }
 
 // Get returns the value under key, or nil.
@@ -107,11 +123,7 @@ func (d *Dict) Child(key string) *Dict {
 
 // Set stores v under key. An existing key keeps its place.
 func (d *Dict) Set(key string, v Value) {
-	if i := d.findText(key); i >= 0 {
-		d.entries[i].val = OrNone(v)
-		return
-	}
-	d.add(Str(key), OrNone(v))
+	d.Put(Str(key), v) // inlined, so that a constant key needs no allocation
 }
 
 // SetLazy stores a value that compute gives when it is first read, at most once
@@ -134,11 +146,17 @@ func (d *Dict) Lookup(key Value) (Value, bool) {
 // Put stores v under any key. Python refuses a mutable key: where the key is a
 // user's, call [CheckHashable] first.
 func (d *Dict) Put(key, v Value) {
-	if i := d.find(key); i >= 0 {
-		d.entries[i].val = OrNone(v)
+	var i int
+	if text, ok := key.(Str); ok {
+		i = d.findText(string(text))
+	} else {
+		i, key = d.find(key), OrNone(Unwrap(key))
+	}
+	if i < 0 {
+		d.add(key, OrNone(v))
 		return
 	}
-	d.add(OrNone(Unwrap(key)), OrNone(v))
+	d.entries[i].val = OrNone(v)
 }
 
 // Remove removes any key and returns its value, or nil if it was absent.
@@ -201,6 +219,9 @@ func (d *Dict) Update(other *Dict) {
 	if other == nil {
 		return
 	}
+	if len(d.entries) == 0 {
+		d.entries = slices.Grow(d.entries, other.Len())
+	}
 	for _, e := range other.entries {
 		if e.key != nil {
 			d.Put(e.key, e.val)
@@ -226,8 +247,8 @@ func (d *Dict) findText(key string) int {
 	if d == nil {
 		return -1
 	}
-	if d.byText != nil {
-		if i, ok := d.byText[key]; ok {
+	if d.index != nil {
+		if i, ok := d.index.byText[key]; ok {
 			return i
 		}
 		return -1
@@ -250,10 +271,10 @@ func (d *Dict) find(key Value) int {
 	if d == nil {
 		return -1
 	}
-	if d.byText == nil {
+	if d.index == nil {
 		return slices.IndexFunc(d.entries, func(e entry) bool { return e.key != nil && Equal(e.key, key) })
 	}
-	if i, ok := d.byHash[hashOf(key)]; ok {
+	if i, ok := d.index.byHash[hashOf(key)]; ok {
 		return i
 	}
 	return -1
@@ -261,34 +282,42 @@ func (d *Dict) find(key Value) int {
 
 func (d *Dict) add(key, v Value) {
 	d.entries = append(d.entries, entry{key, v})
-	if d.byText == nil {
+	if d.index == nil {
 		d.reindex()
 		return
 	}
-	d.index(len(d.entries) - 1)
+	d.index.add(key, len(d.entries)-1)
 }
 
 func (d *Dict) reindex() {
-	d.byText, d.byHash = nil, nil
+	d.index = nil
 	if len(d.entries) <= scanLimit {
 		return
 	}
-	d.byText = make(map[string]int, cap(d.entries))
-	for i := range d.entries {
-		d.index(i)
+	d.index = &index{byText: make(map[string]int, cap(d.entries))}
+	for i, e := range d.entries {
+		d.index.add(e.key, i)
 	}
 }
 
-func (d *Dict) index(i int) {
-	switch key := d.entries[i].key.(type) {
+func (x *index) add(key Value, position int) {
+	switch key := key.(type) {
 	case nil:
 	case Str:
-		d.byText[string(key)] = i
+		x.byText[string(key)] = position
 	default:
-		if d.byHash == nil {
-			d.byHash = map[hashKey]int{}
+		if x.byHash == nil {
+			x.byHash = map[hashKey]int{}
 		}
-		d.byHash[hashOf(key)] = i
+		x.byHash[hashOf(key)] = position
+	}
+}
+
+func (x *index) remove(key Value) {
+	if text, ok := key.(Str); ok {
+		delete(x.byText, string(text))
+	} else {
+		delete(x.byHash, hashOf(key))
 	}
 }
 
@@ -299,14 +328,12 @@ func (d *Dict) removeAt(i int) Value {
 		return nil
 	}
 	e := d.entries[i]
-	if text, ok := e.key.(Str); ok {
-		delete(d.byText, string(text))
-	} else {
-		delete(d.byHash, hashOf(e.key))
+	if d.index != nil {
+		d.index.remove(e.key)
 	}
 	d.entries[i] = entry{}
 	d.removed++
-	if d.removed > scanLimit && d.removed > d.Len() {
+	if d.removed > scanLimit && int(d.removed) > d.Len() {
 		d.entries, d.removed = d.liveEntries(), 0
 		d.reindex()
 	}

@@ -133,7 +133,10 @@ func (*List) TypeName() string { return "list" }
 func TypeName(v Value) string { return OrNone(v).TypeName() }
 
 // IsNone reports whether v is None or was not given.
-func IsNone(v Value) bool { return v == nil || v == None }
+func IsNone(v Value) bool {
+	_, none := v.(NoneType)
+	return none || v == nil
+}
 
 // OrNone turns nil into None.
 func OrNone(v Value) Value {

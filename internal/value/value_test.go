@@ -106,3 +106,20 @@ func TestMerge(t *testing.T) {
 		}
 	}
 }
+
+func BenchmarkStateSizedDict(b *testing.B) {
+	var keys []Value
+	for i := range 14 {
+		keys = append(keys, Str("argument"+strconv.Itoa(i)))
+	}
+	b.ReportAllocs()
+	for b.Loop() {
+		d := NewDictSize(len(keys))
+		for _, key := range keys {
+			d.Put(key, None)
+		}
+		if d.Has("onlyif") {
+			b.Fatal("found a key that was never set")
+		}
+	}
+}

@@ -203,4 +203,8 @@ func (it item) place() place {
 	return it.origin.place.child(value.Int(it.index))
 }
 
-func newItem(name string, v value.Value) item { return item{value: value.DictOf(name, v)} }
+func newItem(name string, v value.Value) item {
+	argument := value.NewDictSize(1)
+	argument.Set(name, v)
+	return item{value: argument}
+}
