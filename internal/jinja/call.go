@@ -13,14 +13,14 @@ import (
 // arguments are the compiled arguments of a call.
 type arguments struct {
 	at             *site
-	positional     []expression
+	positional     []operand
 	names          []string
 	named          []expression
 	star, starStar expression
 }
 
 func (c *compiler) arguments(n syntax.Node, args syntax.Args) *arguments {
-	compiled := &arguments{at: c.site(n), positional: c.expressions(args.Positional)}
+	compiled := &arguments{at: c.site(n), positional: c.operands(args.Positional)}
 	for _, keyword := range args.Keywords {
 		compiled.names = append(compiled.names, keyword.Name)
 		compiled.named = append(compiled.named, c.expression(keyword.Value))
@@ -37,10 +37,12 @@ func (c *compiler) arguments(n syntax.Node, args syntax.Args) *arguments {
 // push evaluates the arguments. The positional ones go on the run's stack, and
 // are returned from base on. After the call, the caller cuts the stack back to base.
 func (a *arguments) push(f *frame, base int) (args object.Args, err error) {
-	for _, evaluate := range a.positional {
-		v, err := evaluate(f)
-		if err != nil {
-			return args, err
+	for i := range a.positional {
+		v := a.positional[i].ready(f)
+		if v == nil {
+			if v, err = a.positional[i].evaluate(f); err != nil {
+				return args, err
+			}
 		}
 		f.arguments = append(f.arguments, v)
 	}
@@ -98,20 +100,36 @@ func (a *arguments) keywords(f *frame) ([]object.Keyword, error) {
 
 // apply compiles the use of a filter or a test.
 func (c *compiler) apply(n syntax.Node, kind string, library object.Library, name string, input syntax.Expr, args syntax.Args) expression {
-	args.Positional = append([]syntax.Expr{input}, args.Positional...)
-	compiled, function := c.arguments(n, args), library[name]
-	if function == nil {
-		unknown := func() error {
-			return compiled.at.errorf("no %s named '%s'", kind, name).WithHint(diag.Nearest(name, slices.Sorted(maps.Keys(library))))
-		}
-		if !c.guarded && c.err == nil {
-			c.fail(unknown())
-		}
-		return func(*frame) (value.Value, error) { return nil, unknown() }
+	if function := library[name]; function != nil {
+		return c.applyFunc(n, function, input, args)
 	}
+	c.expression(input) // for the mistakes that it may hold
+	at := c.arguments(n, args).at
+	unknown := func() error {
+		return at.errorf("no %s named '%s'", kind, name).WithHint(diag.Nearest(name, slices.Sorted(maps.Keys(library))))
+	}
+	if !c.guarded && c.err == nil {
+		c.fail(unknown())
+	}
+	return func(*frame) (value.Value, error) { return nil, unknown() }
+}
+
+func (c *compiler) applyFunc(n syntax.Node, function *object.Func, input syntax.Expr, args syntax.Args) expression {
 	if !function.IsPure() {
 		c.scope.function.impure = true
 	}
+	if len(args.Positional)+len(args.Keywords) == 0 && args.Star == nil && args.StarStar == nil {
+		at, only := c.site(n), c.operand(input)
+		return func(f *frame) (value.Value, error) {
+			v, err := only.value(f)
+			if err != nil {
+				return nil, err
+			}
+			return at.result(function.Apply(&f.State, v))
+		}
+	}
+	args.Positional = append([]syntax.Expr{input}, args.Positional...)
+	compiled := c.arguments(n, args)
 	return func(f *frame) (value.Value, error) {
 		base := len(f.arguments)
 		args, err := compiled.push(f, base)
@@ -127,7 +145,7 @@ func (c *compiler) apply(n syntax.Node, kind string, library object.Library, nam
 // callSite is a compiled call.
 type callSite struct {
 	*arguments
-	callee expression // or, if method is set, the value that has the method
+	callee operand // or, if method is set, the value that has the method
 	method *object.Attribute
 }
 
@@ -135,9 +153,9 @@ type callSite struct {
 func (c *compiler) callSite(n *syntax.Call, caller expression) *callSite {
 	call := &callSite{arguments: c.arguments(n, n.Args)}
 	if attr, ok := n.Func.(*syntax.Attr); ok {
-		call.callee, call.method = c.expression(attr.Object), object.NewAttribute(attr.Name)
+		call.callee, call.method = c.operand(attr.Object), object.NewAttribute(attr.Name)
 	} else {
-		call.callee, c.scope.function.impure = c.expression(n.Func), true
+		call.callee, c.scope.function.impure = c.operand(n.Func), true
 	}
 	if caller != nil {
 		call.names, call.named = append(call.names, "caller"), append(call.named, caller)
@@ -149,7 +167,7 @@ func (c *compiler) callSite(n *syntax.Call, caller expression) *callSite {
 // built-in method becomes the first argument, which saves binding it.
 func (c *callSite) prepare(f *frame) (callee value.Value, args object.Args, err error) {
 	base := len(f.arguments)
-	if callee, err = c.callee(f); err != nil {
+	if callee, err = c.callee.value(f); err != nil {
 		return nil, args, err
 	}
 	if c.method != nil {

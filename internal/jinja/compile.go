@@ -158,9 +158,9 @@ func (c *compiler) print(n *syntax.Print) statement {
 	if call, ok := n.Value.(*syntax.Call); ok && !c.escaping {
 		return c.callSite(call, nil).print
 	}
-	at, evaluate, escaping := c.site(n), c.expression(n.Value), c.escaping
+	at, printed, escaping := c.site(n), c.operand(n.Value), c.escaping
 	return func(f *frame) error {
-		v, err := evaluate(f)
+		v, err := printed.value(f)
 		if err != nil {
 			return err
 		}
@@ -293,9 +293,9 @@ func (c *compiler) store(name string, imported bool) assignment {
 }
 
 func (c *compiler) storeAttribute(n *syntax.Attr) assignment {
-	at, owner := c.site(n), c.expression(n.Object)
+	at, owner, name := c.site(n), c.operand(n.Object), value.Value(value.Str(n.Name))
 	return func(f *frame, v value.Value) error {
-		holder, err := owner(f)
+		holder, err := owner.value(f)
 		if err != nil {
 			return err
 		}
@@ -304,7 +304,7 @@ func (c *compiler) storeAttribute(n *syntax.Attr) assignment {
 			return at.errorf("cannot assign an attribute of a '%s' object", holder.TypeName()).
 				WithHint("only a namespace() takes that; for a dict, write {% do DICT.update({KEY: VALUE}) %}")
 		}
-		namespace.Attributes.Set(n.Name, v)
+		namespace.Attributes.Put(name, v)
 		return nil
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"slices"
 	"sync"
 
 	"github.com/brine-cm/brine/internal/diag"
@@ -42,6 +43,7 @@ type Environment struct {
 
 	mu          sync.Mutex
 	cache       map[diag.Source]*template
+	trees       map[string][]syntax.Stmt // by text, since formulas carry copies of the same libraries
 	cachedBytes int
 }
 
@@ -54,6 +56,7 @@ func NewEnvironment(options syntax.Options, extension Extension) *Environment {
 		globals: &layer{variables: value.NewDict()},
 		tags:    extension.Tags,
 		cache:   map[diag.Source]*template{},
+		trees:   map[string][]syntax.Stmt{},
 	}
 	maps.Copy(e.filters, extension.Filters)
 	maps.Copy(e.tests, extension.Tests)
@@ -86,6 +89,7 @@ type Input struct {
 	Loader    Loader
 	Host      any           // passed on as object.State.Host
 	Limits    object.Limits // the zero value means object.DefaultLimits
+	Trailer   string        // is added to the output
 	Lenient   bool          // an undefined value prints as nothing instead of failing
 	SourceMap bool          // record what [Output.Origin] needs
 }
@@ -108,7 +112,11 @@ func (e *Environment) Render(ctx context.Context, file *File, input Input) (*Out
 	}
 	r.borrow()
 	defer r.giveBack()
-	return r.record(input.SourceMap, func() error { return r.execute(main, newNames(r.globals)) })
+	return r.record(input.SourceMap, func() error {
+		err := r.execute(main, newNames(r.globals))
+		r.out = append(r.out, input.Trailer...)
+		return err
+	})
 }
 
 // template is a compiled file.
@@ -125,7 +133,12 @@ func (e *Environment) compiled(source diag.Source) (*template, error) {
 	if known != nil {
 		return known, nil
 	}
-	fresh, err := e.compile(&diag.Source{Name: source.Name, Text: syntax.Normalize(source.Text)})
+	normal := &diag.Source{Name: source.Name, Text: syntax.Normalize(source.Text)}
+	body, err := e.parsed(normal)
+	if err != nil {
+		return nil, err
+	}
+	fresh, err := compileTemplate(e, normal, body)
 	if err != nil {
 		return nil, err
 	}
@@ -133,17 +146,34 @@ func (e *Environment) compiled(source diag.Source) (*template, error) {
 	defer e.mu.Unlock()
 	if e.cachedBytes += len(source.Text); e.cachedBytes > maxCachedBytes {
 		clear(e.cache)
+		clear(e.trees)
 		e.cachedBytes = len(source.Text)
 	}
-	e.cache[source] = fresh
+	if e.cache[source] = fresh; isLibrary(body) {
+		e.trees[normal.Text] = body
+	}
 	return fresh, nil
 }
 
-func (e *Environment) compile(source *diag.Source) (*template, error) {
+// isLibrary reports whether a template defines a macro, and so may well be copied under other names.
+func isLibrary(body []syntax.Stmt) bool {
+	return slices.ContainsFunc(body, func(stmt syntax.Stmt) bool {
+		_, isMacro := stmt.(*syntax.Macro)
+		return isMacro
+	})
+}
+
+func (e *Environment) parsed(source *diag.Source) ([]syntax.Stmt, error) {
+	e.mu.Lock()
+	known := e.trees[source.Text]
+	e.mu.Unlock()
+	if known != nil {
+		return known, nil
+	}
 	body, err := syntax.Parse(source.Text, e.options, e.tags)
 	if mistake, ok := errors.AsType[*syntax.Error](err); ok {
 		at := site{source: source, Range: mistake.Range}
 		return nil, diag.Errorf(at.Span(), "%s", mistake.Message).WithHint(diag.Nearest(mistake.Word, mistake.Known))
 	}
-	return compileTemplate(e, source, body)
+	return body, err
 }

@@ -92,11 +92,11 @@ func asExpression(test condition) expression {
 
 // combine compiles an expression that makes one value of a new slice of its operands.
 func (c *compiler) combine(n syntax.Node, operands []syntax.Expr, build func(*frame, []value.Value) (value.Value, error)) expression {
-	at, parts := c.site(n), c.expressions(operands)
+	at, parts := c.site(n), c.operands(operands)
 	return func(f *frame) (_ value.Value, err error) {
 		values := make([]value.Value, len(parts))
-		for i, part := range parts {
-			if values[i], err = part(f); err != nil {
+		for i := range parts {
+			if values[i], err = parts[i].value(f); err != nil {
 				return nil, err
 			}
 		}
@@ -186,13 +186,13 @@ func (c *compiler) binary(n *syntax.Binary) expression {
 }
 
 func (c *compiler) operation(n syntax.Node, leftOperand, rightOperand syntax.Expr, operate object.Operator) expression {
-	at, left, right := c.site(n), c.expression(leftOperand), c.expression(rightOperand)
+	at, left, right := c.site(n), c.operand(leftOperand), c.operand(rightOperand)
 	return func(f *frame) (value.Value, error) {
-		a, err := left(f)
+		a, err := left.value(f)
 		if err != nil {
 			return nil, err
 		}
-		b, err := right(f)
+		b, err := right.value(f)
 		if err != nil {
 			return nil, err
 		}
@@ -201,18 +201,18 @@ func (c *compiler) operation(n syntax.Node, leftOperand, rightOperand syntax.Exp
 }
 
 func (c *compiler) comparison(n *syntax.Compare) condition {
-	at, operands := c.site(n), c.expressions(n.Items)
+	at, operands := c.site(n), c.operands(n.Items)
 	tests := make([]func(a, b value.Value) (bool, error), len(n.Ops))
 	for i, op := range n.Ops {
 		tests[i] = object.Comparison(op)
 	}
 	return func(f *frame) (bool, error) {
-		left, err := operands[0](f)
+		left, err := operands[0].value(f)
 		if err != nil {
 			return false, err
 		}
 		for i, test := range tests {
-			right, err := operands[i+1](f)
+			right, err := operands[i+1].value(f)
 			if err != nil {
 				return false, err
 			}
@@ -226,9 +226,9 @@ func (c *compiler) comparison(n *syntax.Compare) condition {
 }
 
 func (c *compiler) attribute(n *syntax.Attr) expression {
-	at, owner, attribute := c.site(n), c.expression(n.Object), object.NewAttribute(n.Name)
+	at, owner, attribute := c.site(n), c.operand(n.Object), object.NewAttribute(n.Name)
 	return func(f *frame) (value.Value, error) {
-		holder, err := owner(f)
+		holder, err := owner.value(f)
 		if err != nil {
 			return nil, err
 		}

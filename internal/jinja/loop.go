@@ -14,16 +14,18 @@ import (
 // loopCode is a compiled "for".
 type loopCode struct {
 	at        *site
-	accepts   func(*frame, value.Value) (bool, error) // the "if" clause, or nil
+	filter    *loopFilter // nil without an "if" clause
 	bind      assignment
+	pair      *pairSlots // what bind assigns, if that is two names
 	body      statement
 	otherwise statement
 	loopSlot  int       // of the variable "loop", if the body can see it
+	counts    bool      // all that matters of the items is how many they are
 	recursive *function // nil unless the loop is recursive
 }
 
 func (c *compiler) forTag(n *syntax.For) statement {
-	code, items := &loopCode{at: c.site(n.Items), loopSlot: noSlot}, c.expression(n.Items)
+	code, items := &loopCode{at: c.site(n.Items), loopSlot: noSlot}, c.loopItems(n.Items)
 	if n.Recursive {
 		inner := c.scope.functionScope()
 		inner.muted = c.scope.muted
@@ -37,9 +39,10 @@ func (c *compiler) forTag(n *syntax.For) statement {
 		}
 	}
 	if n.Filter != nil {
-		code.accepts = c.loopFilter(n)
+		code.filter = c.loopFilter(n)
 	}
 	c.loopBody(n, code)
+	code.counts = code.loopSlot == noSlot && onlyCounts(n)
 	code.otherwise = c.innerBody(n.Else)
 	return evaluateThen(items, func(f *frame, items value.Value) error {
 		if code.recursive != nil {
@@ -49,18 +52,25 @@ func (c *compiler) forTag(n *syntax.For) statement {
 	})
 }
 
-// loopFilter compiles the "if" clause. It has variables of its own, because it
+// loopFilter is a compiled "if" clause. It has variables of its own, because it
 // may look at later items while the body is running.
-func (c *compiler) loopFilter(n *syntax.For) func(*frame, value.Value) (bool, error) {
+type loopFilter struct {
+	bind assignment
+	pair *pairSlots
+	test condition
+}
+
+func (c *compiler) loopFilter(n *syntax.For) *loopFilter {
 	defer c.enter(c.scope.innerScope())()
 	c.scope.declareTarget(n.Target)
-	bind, test := c.target(n.Target), c.condition(n.Filter)
-	return func(f *frame, item value.Value) (bool, error) {
-		if err := bind(f, item); err != nil {
-			return false, err
-		}
-		return test(f)
+	return &loopFilter{c.target(n.Target), c.scope.pairOf(n.Target), c.condition(n.Filter)}
+}
+
+func (l *loopFilter) accepts(f *frame, item value.Value) (bool, error) {
+	if err := l.bind(f, item); err != nil {
+		return false, err
 	}
+	return l.test(f)
 }
 
 func (c *compiler) loopBody(n *syntax.For, code *loopCode) {
@@ -76,7 +86,7 @@ func (c *compiler) loopBody(n *syntax.For, code *loopCode) {
 		// The variable can be kept, and then runs the "if" clause in this frame.
 		c.scope.function.enclosing = c.scope.function.enclosing || n.Filter != nil
 	}
-	code.bind, code.body = c.target(n.Target), c.scopeBody(n.Body)
+	code.bind, code.pair, code.body = c.target(n.Target), c.scope.pairOf(n.Target), c.scopeBody(n.Body)
 }
 
 // holds reports whether a node of type N that satisfies wanted is anywhere in body.
@@ -98,6 +108,12 @@ func (code *loopCode) recurse(outer *frame, items value.Value, depth int) error 
 }
 
 func (code *loopCode) run(f *frame, items value.Value, depth int) error {
+	if entries, ok := object.AsEntries(items); ok && code.pair != nil && code.loopSlot == noSlot {
+		return code.runEntries(f, entries)
+	}
+	if numbers, ok := items.(object.Range); ok && code.counts {
+		return code.runTimes(f, numbers.Len())
+	}
 	source, err := object.Iterate(items)
 	if err != nil {
 		return code.at.blame(err)
@@ -112,26 +128,75 @@ func (code *loopCode) run(f *frame, items value.Value, depth int) error {
 	})
 }
 
-// repeat runs the body for each item that next gives. As in Jinja, the "else"
-// runs unless some pass reached the end of the body.
-func (code *loopCode) repeat(f *frame, next func() (value.Value, error)) error {
-	completed := false
-	for {
-		item, err := next()
-		if item != nil && err == nil {
-			if err = code.bind(f, item); err == nil {
-				err = code.body(f)
-			}
+// onlyCounts reports whether n is like "for _ in range(3)", with a variable that nothing can read.
+func onlyCounts(n *syntax.For) bool {
+	target, isName := n.Target.(*syntax.Name)
+	_, isCall := n.Items.(*syntax.Call)
+	sharesVariables := func(stmt syntax.Stmt) bool {
+		switch stmt.(type) {
+		case *syntax.Include, *syntax.Import:
+			return true
 		}
-		if item == nil && err == nil || err == errBreak { //nolint:errorlint // the signals are never wrapped
+		return false
+	}
+	return isName && isCall && n.Filter == nil && !mentions(n.Body, target.Name) && !holds(n.Body, sharesVariables)
+}
+
+func (code *loopCode) runTimes(f *frame, count int) error {
+	var passes passes
+	for range count {
+		if err := f.Tick(); err != nil {
+			return code.at.blame(err)
+		}
+		if more, err := passes.note(code.body(f)); err != nil {
+			return err
+		} else if !more {
 			break
 		}
-		if err != nil && err != errContinue { //nolint:errorlint // as above
+	}
+	return code.finish(f, passes)
+}
+
+// repeat runs the body for each item that next gives.
+func (code *loopCode) repeat(f *frame, next func() (value.Value, error)) error {
+	var passes passes
+	for more := true; more; {
+		item, err := next()
+		if err != nil {
+			return err
+		} else if item == nil {
+			break
+		}
+		if err = code.bind(f, item); err == nil {
+			err = code.body(f)
+		}
+		if more, err = passes.note(err); err != nil {
 			return err
 		}
-		completed = completed || err == nil
 	}
-	if completed {
+	return code.finish(f, passes)
+}
+
+// passes follows the runs of a loop's body.
+type passes struct{ completed bool }
+
+// note takes the outcome of one pass, and reports whether the loop goes on.
+func (p *passes) note(outcome error) (more bool, err error) {
+	switch {
+	case outcome == nil:
+		p.completed = true
+		return true, nil
+	case errors.Is(outcome, errContinue):
+		return true, nil
+	case errors.Is(outcome, errBreak):
+		return false, nil
+	}
+	return false, outcome
+}
+
+// finish runs the "else" unless, as in Jinja, some pass reached the end of the body.
+func (code *loopCode) finish(f *frame, passes passes) error {
+	if passes.completed {
 		return nil
 	}
 	return code.otherwise(f)
@@ -144,10 +209,10 @@ func (code *loopCode) nextAccepted(f *frame, source *object.Iterator) (value.Val
 		if err == nil {
 			err = f.Tick()
 		}
-		if item == nil || err != nil || code.accepts == nil {
+		if item == nil || err != nil || code.filter == nil {
 			return item, code.at.blame(err)
 		}
-		if accepted, err := code.accepts(f, item); accepted || err != nil {
+		if accepted, err := code.filter.accepts(f, item); accepted || err != nil {
 			return item, err
 		}
 	}

@@ -26,7 +26,7 @@ type macroCode struct {
 type macro struct {
 	*macroCode
 	defined *frame
-	memo    map[memoKey]string // see write
+	memo    map[string]string // see write
 }
 
 // macro compiles the definition of a macro, or of the body of a call block.
@@ -38,8 +38,9 @@ func (c *compiler) macro(n *syntax.Macro) expression {
 		c.scope.declare(param.Name, false)
 		c.scope.noteReads(param.Value)
 	}
+	used := mentioned(n.Body, "caller", "varargs", "kwargs")
 	special := func(name string) int {
-		if slices.Contains(code.params, name) || !mentions(n.Body, name) {
+		if slices.Contains(code.params, name) || !slices.Contains(used, name) {
 			return noSlot
 		}
 		return c.scope.declare(name, false)

@@ -1,35 +1,37 @@
 package jinja
 
 import (
+	"encoding/binary"
+
 	"github.com/brine-cm/brine/internal/jinja/object"
 	"github.com/brine-cm/brine/internal/value"
 )
 
 // The bounds of one macro's memory.
 const (
-	maxMemoArguments = 4
-	maxMemoEntries   = 1024
-	maxMemoText      = 1024
+	maxMemoEntries = 1024
+	maxMemoKey     = 256
+	maxMemoText    = 1024
 )
 
-// memoKey is the arguments of a call, all of them immutable.
-type memoKey [maxMemoArguments]value.Value
-
-// memoKeyOf reports false unless the arguments are few, positional and plain.
-// Floats are left out, because 0.0 equals -0.0 and prints differently.
-func memoKeyOf(args object.Args) (key memoKey, ok bool) {
-	if len(args.Keywords) > 0 || len(args.Positional) > len(key) {
-		return key, false
-	}
-	for i, arg := range args.Positional {
-		switch arg.(type) {
-		case value.Str, value.Int, value.Bool, value.NoneType:
-			key[i] = arg
+// appendMemoKey spells out the arguments of a call. It reports false unless they are short, positional and immutable.
+func appendMemoKey(key []byte, args object.Args) (_ []byte, ok bool) {
+	for _, arg := range args.Positional {
+		switch arg := arg.(type) {
+		case value.Str:
+			if len(key)+len(arg) >= maxMemoKey {
+				return nil, false
+			}
+			key = append(append(key, 's', byte(len(arg))), arg...)
+		case value.Int:
+			key = binary.AppendVarint(append(key, 'i'), int64(arg))
+		case value.Bool, value.NoneType:
+			key = append(key, value.Repr(arg)...)
 		default:
-			return key, false
+			return nil, false
 		}
 	}
-	return key, true
+	return key, len(args.Keywords) == 0
 }
 
 // write runs the macro, and leaves its text in the output.
@@ -42,20 +44,20 @@ func (m *macro) write(args object.Args) error {
 	if m.impure || m.enclosing || r.mapping || r.Autoescape {
 		return m.run(args)
 	}
-	key, ok := memoKeyOf(args)
+	key, ok := appendMemoKey(r.memoKey[:0], args)
 	if !ok {
 		return m.run(args)
 	}
-	if text, known := m.memo[key]; known {
+	if text, known := m.memo[string(key)]; known {
 		return r.write(m.at, text)
 	}
-	start := len(r.out)
+	start, lasting := len(r.out), string(key)
 	err := m.run(args)
 	if text := r.out[start:]; err == nil && len(text) <= maxMemoText && len(m.memo) < maxMemoEntries {
 		if m.memo == nil {
-			m.memo = map[memoKey]string{}
+			m.memo = map[string]string{}
 		}
-		m.memo[key] = string(text)
+		m.memo[lasting] = string(text)
 	}
 	return err
 }

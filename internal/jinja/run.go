@@ -19,6 +19,8 @@ type run struct {
 	globals     *layer
 	modules     map[*template]*Module // those imported without context, which run only once
 	arguments   []value.Value         // a stack that lends calls their positional arguments
+	entries     []object.Entry        // a stack of what the running loops over dicts have yet to take
+	memoKey     [maxMemoKey]byte
 	spareFrames []*frame
 	depth       int // macros, blocks and templates that are running
 }

@@ -71,16 +71,20 @@ func eachName(expr syntax.Expr, visit func(name string)) {
 	})
 }
 
-// mentions reports whether body uses name anywhere outside its blocks.
-func mentions(body []syntax.Stmt, name string) (found bool) {
+// mentioned returns those of the names that body uses anywhere outside its blocks.
+func mentioned(body []syntax.Stmt, names ...string) (found []string) {
 	syntax.WalkAll(body, func(node syntax.Node) bool {
-		used, isName := node.(*syntax.Name)
-		found = found || isName && used.Name == name
+		if used, ok := node.(*syntax.Name); ok && slices.Contains(names, used.Name) && !slices.Contains(found, used.Name) {
+			found = append(found, used.Name)
+		}
 		_, isBlock := node.(*syntax.Block)
-		return !found && !isBlock
+		return len(found) < len(names) && !isBlock
 	})
 	return found
 }
+
+// mentions is mentioned for one name.
+func mentions(body []syntax.Stmt, name string) bool { return len(mentioned(body, name)) > 0 }
 
 // survey declares the variables that body assigns.
 func (s *scope) survey(body []syntax.Stmt) {
@@ -225,12 +229,29 @@ func (s *scope) visibleNames() []string {
 	return slices.Compact(visible)
 }
 
+// ownSlot returns the slot that is asked first, if that is in the running function's frame.
+func (b *binding) ownSlot() int {
+	if len(b.candidates) == 0 || b.candidates[0].hops > 0 {
+		return noSlot
+	}
+	return b.candidates[0].slot
+}
+
 func (c *compiler) name(n *syntax.Name) expression {
-	b, where, at := c.scope.resolve(n.Name), c.scope, c.site(n)
+	variable := c.operand(n)
+	if variable.slot == noSlot {
+		return variable.evaluate
+	}
+	return variable.value
+}
+
+// lookup compiles the search for a name in every place where it may be.
+func (c *compiler) lookup(n *syntax.Name, b *binding) expression {
+	where, at := c.scope, c.site(n)
 	if b.byName || b.candidates[len(b.candidates)-1].hops > 0 {
 		c.scope.function.impure = true
 	}
-	lookup := func(f *frame) (value.Value, error) {
+	return func(f *frame) (value.Value, error) {
 		found := b.local(f)
 		if found == nil && b.byName {
 			found = f.names.lookup(b.name)
@@ -244,16 +265,6 @@ func (c *compiler) name(n *syntax.Name) expression {
 			return slices.DeleteFunc(all, func(name string) bool { return name == b.name })
 		}
 		return &object.Undefined{Strict: f.Strict, Key: value.Str(b.name), Known: known, Origin: at}, nil
-	}
-	if len(b.candidates) == 0 || b.candidates[0].hops > 0 {
-		return lookup
-	}
-	slot := b.candidates[0].slot
-	return func(f *frame) (value.Value, error) {
-		if found := f.slots[slot]; found != nil {
-			return found, nil
-		}
-		return lookup(f)
 	}
 }
 

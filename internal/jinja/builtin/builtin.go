@@ -22,6 +22,7 @@ func Filters() object.Library {
 	filters.Add("default(value, default_value?, boolean?)", defaultFilter, "d")
 	filters.Add("attr(obj, name)", attrFilter)
 	filters.MarkPure()
+	addShortcuts(filters)
 	addSelectionFilters(filters) // these run any filter, by name
 	filters.Add("random(seq)", func(c *object.Call) value.Value { return pickOne(c, "random", rand.IntN) })
 	return filters

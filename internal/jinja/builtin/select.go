@@ -27,6 +27,9 @@ type getter func(item value.Value) (value.Value, error)
 // attributeGetter follows a path such as "net.ports.0". With no path it gives
 // the item itself. fallback, unless it is None, stands in for what is missing.
 func attributeGetter(c *object.Call, path, fallback value.Value) getter {
+	if value.IsNone(path) {
+		return func(item value.Value) (value.Value, error) { return item, nil }
+	}
 	var steps []value.Value
 	if text, isText := object.AsText(path); isText {
 		for step := range strings.SplitSeq(text, ".") {
@@ -36,7 +39,7 @@ func attributeGetter(c *object.Call, path, fallback value.Value) getter {
 				steps = append(steps, value.Str(step))
 			}
 		}
-	} else if !value.IsNone(path) {
+	} else {
 		steps = append(steps, path)
 	}
 	state := c.State
@@ -56,6 +59,9 @@ func attributeGetter(c *object.Call, path, fallback value.Value) getter {
 // applier calls the filter or test that the first of args names, with an item and the rest of args.
 func applier(state *object.State, library object.Library, kind string, args object.Args) getter {
 	function, unknown := find(library, kind, args.Positional[0])
+	if unknown == nil && len(args.Positional) == 1 && len(args.Keywords) == 0 {
+		return func(item value.Value) (value.Value, error) { return function.Apply(state, item) }
+	}
 	args = object.Args{Positional: slices.Clone(args.Positional), Keywords: slices.Clone(args.Keywords)}
 	return func(item value.Value) (value.Value, error) {
 		if unknown != nil {

@@ -1,9 +1,7 @@
 package builtin
 
 import (
-	"strconv"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
 	"github.com/brine-cm/brine/internal/jinja/object"
@@ -43,20 +41,8 @@ func softString(c *object.Call, i int) value.Value {
 	if _, isText := object.AsText(c.Raw(i)); isText {
 		return c.Raw(i)
 	}
-	if n, ok := c.Raw(i).(value.Int); ok && n >= 0 && int(n) < len(smallNumerals()) {
-		return smallNumerals()[n]
-	}
 	return value.Str(c.Text(i))
 }
-
-// smallNumerals saves loops an allocation for each index that they turn into a string.
-var smallNumerals = sync.OnceValue(func() []value.Value {
-	numerals := make([]value.Value, 100)
-	for n := range numerals {
-		numerals[n] = value.Str(strconv.Itoa(n))
-	}
-	return numerals
-})
 
 func replace(c *object.Call) value.Value {
 	text, old, replacement, count := c.Text(0), c.Text(1), c.Text(2), c.IntOr(3, -1)

@@ -1,6 +1,7 @@
 package object
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -56,6 +57,8 @@ type Func struct {
 	moreNamed  bool // takes **kwargs
 	pure       bool
 	run        func(*Call) value.Value
+	shortcut   Shortcut
+	inLoop     *Func
 }
 
 // Define declares a function by a signature such as "replace(text, old, new, count?)".
@@ -88,6 +91,36 @@ func (f *Func) Repr() string { return "<function " + f.name + ">" }
 
 // IsPure reports whether [Library.MarkPure] has marked f.
 func (f *Func) IsPure() bool { return f.pure }
+
+// A Shortcut answers the common cases of a filter or test that is used without
+// arguments, at less cost than a [Call]. It returns nil for the other cases.
+type Shortcut func(value.Value) value.Value
+
+// SetShortcut gives f a shortcut, which must agree with it.
+func (f *Func) SetShortcut(shortcut Shortcut) { f.shortcut = shortcut }
+
+// SetLoopShortcut gives f a shortcut for where a loop is all that takes its result.
+func (f *Func) SetLoopShortcut(shortcut Shortcut) {
+	variant := *f
+	variant.shortcut, f.inLoop = shortcut, &variant
+}
+
+// InLoop returns f as a loop's header uses it.
+func (f *Func) InLoop() *Func { return cmp.Or(f.inLoop, f) }
+
+// Apply calls f with one argument.
+func (f *Func) Apply(s *State, v value.Value) (value.Value, error) {
+	if f.shortcut != nil {
+		if result := f.shortcut(v); result != nil {
+			return result, nil
+		}
+	}
+	base := len(s.lent)
+	s.lent = append(s.lent, v)
+	result, err := f.Call(s, Args{Positional: s.lent[base : base+1 : base+1]})
+	s.lent = s.lent[:base]
+	return result, err
+}
 
 // Call implements [Callable].
 func (f *Func) Call(s *State, args Args) (value.Value, error) {

@@ -34,7 +34,7 @@ func (it *Iterator) Next() (value.Value, error) {
 }
 
 func (it *Iterator) drain(s *State) ([]value.Value, error) {
-	var items []value.Value
+	items := make([]value.Value, 0, 8)
 	for {
 		item, err := it.Next()
 		if item == nil || err != nil {
@@ -55,6 +55,8 @@ func Iterate(v value.Value) (Iterator, error) {
 	case *Generator:
 		return Iterator{next: v.Next}, nil
 	case view:
+		return Iterator{items: v.items()}, nil
+	case sortedItems:
 		return Iterator{items: v.items()}, nil
 	case Range:
 		return Iterator{next: v.stepper()}, nil

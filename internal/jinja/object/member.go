@@ -123,6 +123,8 @@ func (a *Attribute) Get(s *State, owner value.Value) (value.Value, error) {
 	switch owner := owner.(type) {
 	case *value.Dict:
 		found = owner.Get(a.name)
+	case *Namespace:
+		found = owner.Attributes.Get(a.name)
 	case *Undefined:
 		return nil, owner.Err()
 	case HasAttrs:

@@ -23,12 +23,13 @@ var (
 
 // calculate applies an arithmetic operator to two numbers.
 func calculate(op string, a, b value.Value) (value.Value, error) {
-	if x, ok := a.(value.Int); ok {
-		if y, ok := b.(value.Int); ok && x == value.Int(int32(x)) && y == value.Int(int32(y)) {
-			if result := calculateSmall(op, x, y); result != nil {
-				return result, nil
-			}
-		}
+	switch x, y, small := smallInts(a, b); {
+	case small && op == "*":
+		return x * y, nil
+	case small && op == "-":
+		return x - y, nil
+	case small && op == "//" && x >= 0 && y > 0:
+		return x / y, nil
 	}
 	if !value.IsNumber(a) || !value.IsNumber(b) {
 		return nil, unsupported(op, a, b)
@@ -49,21 +50,11 @@ func calculate(op string, a, b value.Value) (value.Value, error) {
 	return calculateFloat(op, left, right)
 }
 
-// calculateSmall handles the common cases, which cannot overflow, and returns nil for the rest.
-func calculateSmall(op string, x, y value.Int) value.Value {
-	switch {
-	case op == "+":
-		return x + y
-	case op == "-":
-		return x - y
-	case op == "*":
-		return x * y
-	case op == "%" && x >= 0 && y > 0:
-		return x % y
-	case op == "//" && x >= 0 && y > 0:
-		return x / y
-	}
-	return nil
+// smallInts reports whether a and b are integers with which arithmetic cannot overflow.
+func smallInts(a, b value.Value) (x, y value.Int, ok bool) {
+	x, leftIsInt := a.(value.Int)
+	y, rightIsInt := b.(value.Int)
+	return x, y, leftIsInt && rightIsInt && x == value.Int(int32(x)) && y == value.Int(int32(y))
 }
 
 func calculateBig(op string, x, y *big.Int) (value.Value, error) {

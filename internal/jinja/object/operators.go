@@ -36,6 +36,9 @@ func unsupported(op string, a, b value.Value) error {
 
 // Add is a + b.
 func Add(s *State, a, b value.Value) (value.Value, error) {
+	if x, y, ok := smallInts(a, b); ok {
+		return x + y, nil
+	}
 	if value.IsNumber(a) && value.IsNumber(b) {
 		return calculate("+", a, b)
 	}
@@ -69,6 +72,9 @@ func Add(s *State, a, b value.Value) (value.Value, error) {
 }
 
 func subtract(s *State, a, b value.Value) (value.Value, error) {
+	if x, y, ok := smallInts(a, b); ok {
+		return x - y, nil
+	}
 	left, isSet := asSet(a)
 	_, leftIsView := a.(view)
 	right, rightIsSet := asSet(b)
@@ -122,6 +128,9 @@ func multiply(s *State, a, b value.Value) (value.Value, error) {
 
 // Modulo is a % b: a remainder, or formatting if a is a string.
 func Modulo(s *State, a, b value.Value) (value.Value, error) {
+	if x, y, ok := smallInts(a, b); ok && x >= 0 && y > 0 {
+		return x % y, nil
+	}
 	if format, isBytes := a.(value.Bytes); isBytes {
 		text, err := Modulo(s, bytesAsText(format), convertShallow(b, bytesAsText))
 		return textAsBytes(text), err

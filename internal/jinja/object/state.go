@@ -73,7 +73,8 @@ type State struct {
 	Strict     bool   // using an undefined value is an error
 	Autoescape bool   // an autoescape block is in force
 
-	calls   []*Call // reused from call to call; the first depth are in use
+	calls   []*Call       // reused from call to call; the first depth are in use
+	lent    []value.Value // a stack of the arguments of [Func.Apply]
 	depth   int
 	pulling int // generators that are waiting for one another
 	ticks   uint
@@ -99,6 +100,9 @@ func (s *State) CheckItems(count int) error { return s.Limits.Items.Check(count,
 // as more items than the limit. A list that holds another twice, which holds
 // another twice, and so on, is small only until it is printed.
 func (s *State) CheckPrintable(v value.Value) error {
+	if _, isText := v.(value.Str); isText {
+		return nil
+	}
 	return cmp.Or(Usable(v), s.Limits.Items.Check(countItems(v, 0, s.Limits.Items.Max), "items to print"))
 }
 

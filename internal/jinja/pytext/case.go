@@ -78,10 +78,23 @@ func Upper(text string) string {
 
 // Lower is str.lower.
 func Lower(text string) string {
+	if isLowerASCII(text) {
+		return text
+	}
 	if IsASCII(text) {
 		return strings.ToLower(text)
 	}
 	return recase(text, func(_, _ rune) letterCase { return lower })
+}
+
+// isLowerASCII reports whether text is ASCII without a capital, as most keys are.
+func isLowerASCII(text string) bool {
+	for i := range len(text) {
+		if c := text[i]; c > unicode.MaxASCII || 'A' <= c && c <= 'Z' {
+			return false
+		}
+	}
+	return true
 }
 
 // Fold is str.casefold.

@@ -1,0 +1,20 @@
+# Loops that take a faster way than the others: over a dict's entries, and over a range whose numbers go unread.
+- {template: "{% for k, v in d.items() %}{{ k }}{{ v is mapping }} {% endfor %}", want: "bFalse aTrue CFalse "}
+- {template: "{% for k, v in d | dictsort %}{{ k }}{% endfor %} {% for k, v in d | dictsort(true) %}{{ k }}{% endfor %}", want: "abC Cab"}
+- {template: "{% for k, v in {'b': 1, 'B': 2, 'É': 3, 'è': 4} | dictsort %}{{ v }}{% endfor %}", want: "1243"}
+- {template: "{% for k, v in {2: 'b', 1: 'a'} | dictsort %}{{ v }}{% endfor %}", want: "ab"}
+- {template: "{% for k, v in {2: 'b', 'a': 1} | dictsort %}{% endfor %}", error: "not supported between"}
+- {template: "{% for k, v in l | dictsort %}{% endfor %}", error: "must be a dict"}
+- {template: "{% for pair in d | dictsort %}{{ pair[0] }}{% endfor %}{% for k, v in d | dictsort %}{{ loop.revindex }}{{ k }}{% endfor %}", want: "abC3a2b1C"}
+- {template: "{% for k, v, w in d | dictsort %}{% endfor %}", error: "cannot unpack"}
+- {template: "{% for k, v in {'ab': 1}.keys() %}{{ v }}{% endfor %}", want: "b"}
+- {template: "{% for k, v in d.items() if k != 'a' %}{% for j, w in d | dictsort %}{{ k }}{{ j }}{% endfor %}.{% endfor %}", want: "babbbC.CaCbCC."}
+- {template: "{% for k, v in d.items() %}{% if k == 'b' %}{% continue %}{% endif %}{{ k }}{% break %}{% else %}!{% endfor %}", want: "a!"}
+- {template: "{% for k, v in d.items() if v == 9 %}x{% else %}none{% endfor %}", want: "none"}
+- {template: "{% for k, v in d | dictsort %}{% do d.pop(k) %}{{ k }}{% endfor %}{{ d }}", want: "abC{}"}
+- {template: "{% for _ in range(3) %}x{% endfor %}{% for _ in range(0) %}y{% else %}z{% endfor %}", want: "xxxz"}
+- {template: "{% for i in range(3) %}{% include 'p' %}{% endfor %}", files: {p: "{{ i }}"}, want: "012"}
+- {template: "{% for i in range(2) %}{% from 'p' import j with context %}{{ j }}{% endfor %}", files: {p: "{% set j = i %}"}, want: "01"}
+- {template: "{% for i in range(2) %}{% block b scoped %}{{ i }}{% endblock %}{% endfor %}", want: "01"}
+- {template: "{% for _ in range(5000) %}{% for _ in range(5000) %}x{% endfor %}{% endfor %}", error: "more bytes of output than the limit"}
+- {template: "{% macro m(a, b='') %}{{ a | pprint }}{{ b }}.{% endmacro %}{{ (m('1') ~ m(1) ~ m(true) ~ m('True') ~ m('ab') ~ m('a', 'b') ~ m(1)) }}", want: "'1'.1.True.'True'.'ab'.'a'b.1."}
