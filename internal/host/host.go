@@ -74,12 +74,6 @@ func (r *Reader) Stat(path string) (fs.FileInfo, error) { return os.Stat(path) }
 // Lstat describes path itself.
 func (r *Reader) Lstat(path string) (fs.FileInfo, error) { return os.Lstat(path) }
 
-// Exists reports whether path leads to anything.
-func (r *Reader) Exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
-}
-
 // IsFile reports whether path leads to a regular file.
 func (r *Reader) IsFile(path string) bool {
 	info, err := os.Stat(path)
@@ -101,18 +95,6 @@ func (r *Reader) IsLink(path string) bool {
 // Open opens a file for reading. It does not wait for a named pipe's writer.
 func (r *Reader) Open(path string) (*os.File, error) {
 	return os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
-}
-
-// ReadFile returns a whole file. Stream one that may be large with [Reader.Open].
-func (r *Reader) ReadFile(path string) ([]byte, error) { return os.ReadFile(path) }
-
-// ReadText is [Reader.ReadFile] as a string, in which a missing file is empty.
-func (r *Reader) ReadText(path string) (string, error) {
-	data, err := os.ReadFile(path)
-	if os.IsNotExist(err) {
-		return "", nil
-	}
-	return string(data), err
 }
 
 // ReadDir lists a folder, sorted by name.

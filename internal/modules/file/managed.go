@@ -197,7 +197,14 @@ func (m *managedFile) fromContents(ctx context.Context) error {
 }
 
 func (m *managedFile) variables(address any) *value.Dict {
-	variables := value.DictOf("name", m.path, "source", address, "user", m.User, "group", m.Group, "mode", nil, "attrs", m.Attrs)
+	const ownCount = 6
+	variables := value.NewDictSize(ownCount + m.Extra.Len() + m.Context.Len() + m.Defaults.Len())
+	variables.Set("name", value.Str(m.path))
+	variables.Set("source", value.Of(address))
+	variables.Set("user", m.User.Value())
+	variables.Set("group", m.Group.Value())
+	variables.Set("mode", value.None)
+	variables.Set("attrs", value.Of(m.Attrs))
 	if m.Mode.mode != nil {
 		variables.Set("mode", value.Str(m.Mode.mode.String()))
 	}

@@ -198,7 +198,7 @@ func (p *recursePlanner) inspect(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if len(t.targets()) == 0 && !p.env.Host.Exists(p.root) {
+	if len(t.files)+len(t.links)+len(t.folders) == 0 && !p.env.Host.Exists(p.root) {
 		t.folders[filepath.Clean(p.root)] = true
 	}
 	add := func(target string, plan module.Plan, err error) {
@@ -216,10 +216,7 @@ func (p *recursePlanner) inspect(ctx context.Context) error {
 		})
 		add(target, plan, err)
 	}
-	for _, target := range slices.Sorted(maps.Keys(t.files)) {
-		plan, err := p.planFile(ctx, target, t.files[target])
-		add(target, plan, err)
-	}
+	p.planFiles(ctx, t.files)
 	if p.Clean {
 		p.litter, err = findLitter(ctx, p.env, p.root, t.targets(), p.Exclude)
 		p.litter.all = slices.DeleteFunc(p.litter.all, t.displaces)
@@ -234,6 +231,25 @@ func (p *recursePlanner) planFolder(ctx context.Context, target string) (module.
 	folder.Force = p.Clean && !p.env.Host.IsDir(target)
 	err := folder.inspect(ctx)
 	return folder.plan, err
+}
+
+// planFiles compares plain files side by side. Templates go in order, since they may share and change data.
+func (p *recursePlanner) planFiles(ctx context.Context, files map[string]source.Location) {
+	targets, workers := slices.Sorted(maps.Keys(files)), workersFor(len(files))
+	if p.Template != "" {
+		workers = 1
+	}
+	unsettled := make([]*part, len(targets))
+	sideBySide(workers, len(targets), func(i int) {
+		if plan, err := p.planFile(ctx, targets[i], files[targets[i]]); err != nil || len(plan.Steps) > 0 {
+			unsettled[i] = &part{targets[i], plan, err}
+		}
+	})
+	for _, part := range unsettled {
+		if part != nil {
+			p.parts = append(p.parts, *part)
+		}
+	}
 }
 
 func (p *recursePlanner) planFile(ctx context.Context, target string, location source.Location) (module.Plan, error) {

@@ -46,8 +46,8 @@ func CopyOf(path string) *Content {
 	return Copy(func(context.Context) (string, error) { return path, nil })
 }
 
-// read calls use with the content.
-func (c *Content) read(ctx context.Context, h *host.Reader, use func(io.Reader) error) error {
+// read calls use with the content, which open provides if it is in a file.
+func read[File io.ReadCloser](ctx context.Context, c *Content, open func(string) (File, error), use func(io.Reader) error) error {
 	if c.locate == nil {
 		return use(strings.NewReader(c.text))
 	}
@@ -55,7 +55,7 @@ func (c *Content) read(ctx context.Context, h *host.Reader, use func(io.Reader) 
 	if err != nil {
 		return err
 	}
-	file, err := h.Open(path)
+	file, err := open(path)
 	if err != nil {
 		return err
 	}
@@ -65,13 +65,14 @@ func (c *Content) read(ctx context.Context, h *host.Reader, use func(io.Reader) 
 
 // WriteTo replaces what path leads to, as [host.Writer.WriteFile] does.
 func (c *Content) WriteTo(ctx context.Context, w *host.Writer, path string, attrs host.Attributes) error {
-	return c.read(ctx, &w.Reader, func(content io.Reader) error { return w.WriteFile(path, content, attrs) })
+	// From an os.File, the kernel does the copying.
+	return read(ctx, c, w.Open, func(content io.Reader) error { return w.WriteFile(path, content, attrs) })
 }
 
 // Equal compares two contents in constant memory.
 func (c *Content) Equal(ctx context.Context, h *host.Reader, other *Content) (equal bool, err error) {
-	err = c.read(ctx, h, func(ours io.Reader) error {
-		return other.read(ctx, h, func(theirs io.Reader) (err error) {
+	err = read(ctx, c, h.Stream, func(ours io.Reader) error {
+		return read(ctx, other, h.Stream, func(theirs io.Reader) (err error) {
 			equal, err = equalStreams(ours, theirs)
 			return err
 		})
@@ -135,7 +136,7 @@ func (c *Content) Diff(ctx context.Context, h *host.Reader, other *Content, head
 // head returns enough of the content to diff it, or to see that it is too large.
 func (c *Content) head(ctx context.Context, h *host.Reader) (string, error) {
 	var head strings.Builder
-	err := c.read(ctx, h, func(content io.Reader) error {
+	err := read(ctx, c, h.Stream, func(content io.Reader) error {
 		_, err := io.Copy(&head, io.LimitReader(content, maxDiffBytes+1))
 		return err
 	})
