@@ -12,6 +12,7 @@ import (
 	"unicode"
 
 	"github.com/brine-cm/brine/internal/diag"
+	"github.com/brine-cm/brine/internal/pyjson"
 	"github.com/brine-cm/brine/internal/value"
 )
 
@@ -75,6 +76,9 @@ func Known(name string) bool { return lookup(name) != nil }
 // Write prints data, which is usually {minion: return}, and a newline. It prints
 // nothing if the text is empty. It does not change data.
 func Write(w io.Writer, name string, data value.Value, opts Options) error {
+	if name == "json" {
+		return pyjson.WriteLine(w, data, jsonOptions(opts.Config))
+	}
 	text, err := Format(name, data, opts)
 	if err != nil || text == "" {
 		return err

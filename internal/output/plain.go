@@ -11,8 +11,12 @@ import (
 )
 
 func asJSON(s *style, data value.Value) (string, error) {
+	return pyjson.Dump(data, jsonOptions(s.Config))
+}
+
+func jsonOptions(settings *value.Dict) pyjson.Options {
 	opts := pyjson.Options{Default: value.Repr}
-	switch indent := s.Config.Get("output_indent"); {
+	switch indent := settings.Get("output_indent"); {
 	case indent == nil:
 		opts.Indent = spaces(4)
 	case value.Text(indent) == "pretty":
@@ -20,7 +24,7 @@ func asJSON(s *style, data value.Value) (string, error) {
 	case !strings.HasPrefix(value.Text(indent), "-"):
 		opts = opts.WithIndent(indent)
 	}
-	return pyjson.Dump(data, opts)
+	return opts
 }
 
 func asYAML(s *style, data value.Value) (string, error) {

@@ -2,6 +2,7 @@ package pyjson_test
 
 import (
 	"encoding/json"
+	"io"
 	"strings"
 	"testing"
 
@@ -79,4 +80,49 @@ func FuzzLoad(f *testing.F) {
 			t.Errorf("%q: read with %v, written as %q", text, err, written)
 		}
 	})
+}
+
+func TestAnEscapeIsFoundAtEveryOffset(t *testing.T) {
+	for char := range rune(0x100) {
+		for offset := range 18 {
+			text := strings.Repeat("~", offset) + string(char) + strings.Repeat(" ", 17-offset)
+			written, _ := pyjson.Dump(value.Str(text), pyjson.Options{ASCII: true})
+			var read string
+			if err := json.Unmarshal([]byte(written), &read); err != nil || read != text || strings.ContainsFunc(written, func(r rune) bool { return r > '~' }) {
+				t.Fatalf("%q was written as %s: %v", text, written, err)
+			}
+		}
+	}
+}
+
+func manyStates() *value.Dict {
+	states := value.NewDict()
+	for i := range 1000 {
+		states.Put(value.Str(value.String(value.Int(i))), value.DictOf("comment", "File /etc/motd is in the correct state", "order", i))
+	}
+	return states
+}
+
+func TestWriteLineWritesAllOrNothing(t *testing.T) {
+	var out strings.Builder
+	data, opts := manyStates(), pyjson.Options{Indent: "    "}
+	want, _ := pyjson.Dump(data, opts)
+	if err := pyjson.WriteLine(&out, data, opts); err != nil || out.String() != want+"\n" {
+		t.Errorf("wrote %d bytes of %d: %v", out.Len(), len(want)+1, err)
+	}
+	out.Reset()
+	data.Put(value.Tuple{}, value.None)
+	if err := pyjson.WriteLine(&out, data, opts); err == nil || out.Len() > 0 {
+		t.Errorf("wrote %d bytes of data that JSON cannot hold: %v", out.Len(), err)
+	}
+}
+
+func BenchmarkWriteLine(b *testing.B) {
+	data := manyStates()
+	b.ReportAllocs()
+	for b.Loop() {
+		if err := pyjson.WriteLine(io.Discard, data, pyjson.Options{Indent: "    "}); err != nil {
+			b.Fatal(err)
+		}
+	}
 }

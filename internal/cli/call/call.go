@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"runtime/debug"
 	"runtime/pprof"
 	"time"
 
@@ -27,9 +26,6 @@ func Command() cli.Command {
 	return cli.Command{Name: "call", SaltName: saltName, Summary: "Run a function on this machine (salt-call).", Run: run}
 }
 
-// A run is short and its heap small: collecting less often saves a third of its CPU time for a few MiB.
-const gcPercent = 200
-
 func run(ctx context.Context, in cli.Invocation) error {
 	f := newFlags(in)
 	if done, err := f.Read(); done {
@@ -38,9 +34,7 @@ func run(ctx context.Context, in cli.Invocation) error {
 	if f.NArg() == 0 && !f.IsOn("grains") && !f.IsOn("doc") {
 		return in.UsageError(errors.New("name a function, such as test.ping"))
 	}
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(gcPercent)
-	}
+	paceCollector()
 	if f.IsOn("enable-profiling") {
 		stop, err := startProfile(f.Text("profiling-path"))
 		if err != nil {
