@@ -25,3 +25,18 @@ func TestEncode(t *testing.T) {
 		}
 	}
 }
+
+func TestDetectWide(t *testing.T) {
+	for name, want := range map[string]string{
+		"utf-8": "", "utf-16": "UTF-16", "utf-16-le": "UTF-16", "utf-16-be": "UTF-16", "utf-32": "UTF-32", "utf-32-le": "UTF-32", "utf-32-be": "UTF-32",
+	} {
+		if data, _ := Encode("é: {{ 1 }}\n", name, "strict"); DetectWide(data) != want {
+			t.Errorf("text in %s is taken for %q", name, DetectWide(data))
+		}
+	}
+	for _, binary := range []string{"", "a\x00", "\x00\x00\x01\x00\x01\x00\x10\x10", "\x00\x00\x00\x00"} {
+		if got := DetectWide(binary); got != "" {
+			t.Errorf("%q is taken for %s", binary, got)
+		}
+	}
+}

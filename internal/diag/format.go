@@ -25,7 +25,7 @@ func (d *Diagnostic) Error() string {
 		out.WriteString("warning: ")
 	}
 	out.WriteString(d.Summary)
-	writeExcerpt(&out, d.Span, d.advice())
+	writeExcerpt(&out, d.Span, d.Advice())
 	for i, note := range d.Notes {
 		if hidden := len(d.Notes) - shownNotes; hidden > 0 && i >= shownNotes/2 && i < shownNotes/2+hidden {
 			if i == shownNotes/2 {
@@ -81,15 +81,15 @@ func (d *Diagnostic) Brief() string {
 	if d.Span.Source != nil {
 		text = d.Span.String() + ": " + text
 	}
-	if hint := d.advice(); hint != "" {
+	if hint := d.Advice(); hint != "" {
 		text += "; " + hint
 	}
 	return text
 }
 
-// advice returns the hint, unless a no-break space stands nearby where syntax needs a plain one.
+// Advice returns the hint, unless a no-break space stands nearby where syntax needs a plain one.
 // That is the likelier cause, and no excerpt can show it.
-func (d *Diagnostic) advice() string {
+func (d *Diagnostic) Advice() string {
 	const noBreak = "\u00a0"
 	if d.Span.Source == nil || d.Span.Line == 0 {
 		return d.Hint

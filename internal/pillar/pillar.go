@@ -172,7 +172,7 @@ func (c *compiler) failRender(ctx context.Context, what string, err error) {
 	}
 	place, cause := "", err.Error()
 	if problem, ok := errors.AsType[*diag.Diagnostic](err); ok {
-		cause = strings.TrimSuffix(problem.Summary+"; "+problem.Hint, "; ")
+		cause = strings.TrimSuffix(problem.Summary+"; "+problem.Advice(), "; ")
 		if problem.Span.Source != nil {
 			place = " at " + problem.Span.String()
 		}

@@ -65,7 +65,7 @@ type loader struct {
 // glob returns the SLS names that fit pattern.
 func (l *loader) glob(ctx context.Context, pattern string) []string {
 	if !match.IsGlob(pattern) {
-		if _, err := l.readSLS(ctx, l.saltenv, pattern); errors.Is(err, fs.ErrNotExist) {
+		if !l.hasSLS(ctx, l.saltenv, pattern) {
 			return nil
 		}
 		return []string{pattern}
@@ -185,9 +185,23 @@ func (c *compiler) renderDict(ctx context.Context, what string, template render.
 	return data
 }
 
+// slsPaths returns where an SLS may be, in the order of preference.
+func slsPaths(sls string) []string {
+	stem := strings.ReplaceAll(sls, ".", "/")
+	return []string{stem + ".sls", stem + "/init.sls"}
+}
+
+// hasSLS counts one that cannot be read, so that reading it reports why.
+func (c *compiler) hasSLS(ctx context.Context, saltenv, sls string) bool {
+	return slices.ContainsFunc(slsPaths(sls), func(path string) bool {
+		_, err := c.env.Upstream.Fetch(ctx, saltenv, path)
+		return !errors.Is(err, fs.ErrNotExist)
+	})
+}
+
 func (c *compiler) readSLS(ctx context.Context, saltenv, sls string) (template render.Template, err error) {
-	for _, suffix := range []string{".sls", "/init.sls"} {
-		if template, err = c.read(ctx, saltenv, strings.ReplaceAll(sls, ".", "/")+suffix); !errors.Is(err, fs.ErrNotExist) {
+	for _, path := range slsPaths(sls) {
+		if template, err = c.read(ctx, saltenv, path); !errors.Is(err, fs.ErrNotExist) {
 			break
 		}
 	}

@@ -45,36 +45,44 @@ func renderJinja(ctx context.Context, env *module.Env, t Template, inPipeline bo
 	}
 	variables := templateVariables(env, t, inPipeline)
 	files := &loader{env: env, saltenv: t.Saltenv, mainFolder: cmp.Or(variables.Text("tpldir"), path.Dir(t.Path))}
-	output, err := environmentFor(options).Render(ctx, &jinja.File{Source: diag.Source{Name: t.Name, Text: t.Text}, Path: t.Path}, jinja.Input{
+	input := jinja.Input{
 		Variables: variables,
 		Loader:    func(name string, from *jinja.File) (*jinja.File, error) { return files.load(ctx, name, from) },
 		Host:      env,
 		Limits:    limits(env.Config),
 		Lenient:   env.Config.Bool("allow_undefined"),
 		SourceMap: inPipeline,
-	})
-	if err != nil {
-		return nil, err
 	}
 	// Jinja drops the last line break, and Salt puts one back, whatever the options say.
-	if strings.HasSuffix(t.Text, "\n") {
-		output.Text += "\n"
+	if strings.HasSuffix(t.Text, "\n") || strings.HasSuffix(t.Text, "\r") {
+		input.Trailer = "\n"
 	}
-	return output, nil
+	return environmentFor(options).Render(ctx, &jinja.File{Source: diag.Source{Name: t.Name, Text: t.Text}, Path: t.Path}, input)
 }
 
 func limits(settings *config.Config) object.Limits {
-	bounds := object.DefaultLimits()
-	for key, limit := range map[string]*object.Limit{
-		"template_max_source": &bounds.Source, "template_max_output": &bounds.Output, "template_max_items": &bounds.Items,
-	} {
-		*limit = object.Limit{Max: cmp.Or(settings.Int(key), limit.Max), Setting: key}
+	read := func(key string, usual object.Limit) object.Limit {
+		return object.Limit{Max: cmp.Or(settings.Int(key), usual.Max), Setting: key}
 	}
-	return bounds
+	usual := object.DefaultLimits()
+	return object.Limits{
+		Source: read("template_max_source", usual.Source),
+		Output: read("template_max_output", usual.Output),
+		Items:  read("template_max_items", usual.Items),
+	}
 }
 
 // syntaxOptions reads jinja_env or jinja_sls_env.
-func syntaxOptions(env *module.Env, setting string) (syntax.Options, error) {
+func syntaxOptions(env *module.Env, setting string) (options syntax.Options, err error) {
+	if env.Config.Dict(setting).Len() > 0 {
+		options, err = parseOptions(env, setting)
+	}
+	options.TrimBlocks = options.TrimBlocks || env.Config.Bool("jinja_trim_blocks")
+	options.LstripBlocks = options.LstripBlocks || env.Config.Bool("jinja_lstrip_blocks")
+	return options, err
+}
+
+func parseOptions(env *module.Env, setting string) (syntax.Options, error) {
 	var options syntax.Options
 	texts := map[string]*string{
 		"block_start_string": &options.BlockStart, "block_end_string": &options.BlockEnd,
@@ -95,28 +103,31 @@ func syntaxOptions(env *module.Env, setting string) (syntax.Options, error) {
 			env.Log.Warn(fmt.Sprintf("%s: '%s' is not an option of Jinja, and has no effect", setting, key))
 		}
 	}
-	options.TrimBlocks = options.TrimBlocks || env.Config.Bool("jinja_trim_blocks")
-	options.LstripBlocks = options.LstripBlocks || env.Config.Bool("jinja_lstrip_blocks")
 	if newline := options.NewlineSequence; newline != "" && syntax.Normalize(newline) != "\n" {
 		return options, fmt.Errorf(`%s: newline_sequence must be "\n", "\r\n" or "\r" in double quotes, not %q`, setting, newline)
 	}
 	return options, nil
 }
 
+// The numbers of variables that every template has, that describe a file, and that describe an SLS besides.
+const commonCount, fileCount, slsCount = 7, 3, 6
+
 func templateVariables(env *module.Env, t Template, inPipeline bool) *value.Dict {
-	showAll := jinja.ContextFunc(plainData)
-	variables := value.DictOf(
-		"salt", &functions{env: env},
-		"grains", env.Grains,
-		"pillar", env.Pillar,
-		"opts", env.Config.Opts,
-		"saltenv", t.Saltenv,
-		"proxy", value.NewDict(),
-		"show_full_context", &showAll,
-	)
 	// As in Salt, a managed file is told neither its SLS nor its path.
-	if inPipeline || t.SLS != "" {
-		variables.Update(slsVariables(t))
+	isSLS, count := inPipeline || t.SLS != "", commonCount+t.Context.Len()
+	if isSLS {
+		count += fileCount + slsCount
+	}
+	variables := value.NewDictSize(count)
+	variables.Set("salt", &functions{env: env})
+	variables.Set("grains", value.Of(env.Grains))
+	variables.Set("pillar", value.Of(env.Pillar))
+	variables.Set("opts", value.Of(env.Config.Opts))
+	variables.Set("saltenv", value.Str(t.Saltenv))
+	variables.Set("proxy", value.NewDict())
+	variables.Set("show_full_context", new(jinja.ContextFunc(plainData)))
+	if isSLS {
+		describeSLS(variables, t)
 	}
 	variables.Update(t.Context)
 	return variables
@@ -124,34 +135,40 @@ func templateVariables(env *module.Env, t Template, inPipeline bool) *value.Dict
 
 // fileVariables describe a file by its path under the file root.
 func fileVariables(served string) *value.Dict {
-	folder := path.Dir(served)
-	return value.DictOf("tplfile", served, "tpldir", folder, "tpldot", joinFolders(folder, "."))
+	variables := value.NewDictSize(fileCount)
+	describeFile(variables, served)
+	return variables
 }
 
-func slsVariables(t Template) *value.Dict {
+func describeFile(variables *value.Dict, served string) {
+	folder := path.Dir(served)
+	variables.Set("tplfile", value.Str(served))
+	variables.Set("tpldir", value.Str(folder))
+	variables.Set("tpldot", joinFolders(folder, "."))
+}
+
+func describeSLS(variables *value.Dict, t Template) {
 	served := t.Path
 	if t.SLS == "" || served == "" {
 		// Salt places a file that is no SLS, such as the top file, at the root.
 		served = path.Base(t.Name)
 	}
-	variables, folder := fileVariables(served), path.Dir(served)
-	variables.Update(value.DictOf(
-		"sls", t.SLS,
-		"tplpath", t.Name,
-		"slspath", joinFolders(folder, "/"),
-		"slsdotpath", joinFolders(folder, "."),
-		"slscolonpath", joinFolders(folder, ":"),
-		"sls_path", joinFolders(folder, "_"),
-	))
-	return variables
+	describeFile(variables, served)
+	folder := path.Dir(served)
+	variables.Set("sls", value.Str(t.SLS))
+	variables.Set("tplpath", value.Str(t.Name))
+	variables.Set("slspath", joinFolders(folder, "/"))
+	variables.Set("slsdotpath", joinFolders(folder, "."))
+	variables.Set("slscolonpath", joinFolders(folder, ":"))
+	variables.Set("sls_path", joinFolders(folder, "_"))
 }
 
 // joinFolders writes a path with another separator, and the root as nothing.
-func joinFolders(folder, separator string) string {
+func joinFolders(folder, separator string) value.Str {
 	if folder == "." {
 		return ""
 	}
-	return strings.ReplaceAll(folder, "/", separator)
+	return value.Str(strings.ReplaceAll(folder, "/", separator))
 }
 
 // plainData is show_full_context: the variables, with whatever is not data as its repr.

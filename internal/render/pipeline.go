@@ -11,6 +11,7 @@ import (
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/pyjson"
 	"github.com/brine-cm/brine/internal/python"
+	"github.com/brine-cm/brine/internal/render/serial"
 	"github.com/brine-cm/brine/internal/value"
 	"github.com/brine-cm/brine/internal/yaml"
 )
@@ -19,7 +20,7 @@ import (
 type renderer func(ctx context.Context, env *module.Env, t Template, d *Document) error
 
 // Renderers returns the names of the renderers that Brine has.
-func Renderers() []string { return []string{"gpg", "jinja", "json", "py", "yaml", "yamlex"} }
+func Renderers() []string { return []string{"gpg", "jinja", "json", "py", "toml", "yaml", "yamlex"} }
 
 func findRenderer(name string) renderer {
 	switch name {
@@ -31,6 +32,8 @@ func findRenderer(name string) renderer {
 		return parsingStep(name, yaml.Extended.Load)
 	case "json":
 		return parsingStep(name, loadJSON)
+	case "toml":
+		return tomlStep
 	case "py":
 		return pythonStep
 	case "gpg":
@@ -124,6 +127,14 @@ func loadJSON(source *diag.Source) (value.Value, error) {
 		return value.NewDict(), nil
 	}
 	return pyjson.Load(&diag.Source{Name: source.Name, Text: text})
+}
+
+func tomlStep(_ context.Context, _ *module.Env, t Template, d *Document) error {
+	text, err := d.text("toml")
+	if err == nil {
+		d.Value, err = serial.Read("toml", &diag.Source{Name: t.Name, Text: text}, nil)
+	}
+	return d.trace(err)
 }
 
 func pythonStep(ctx context.Context, env *module.Env, t Template, d *Document) (err error) {

@@ -48,6 +48,8 @@ func (p *parser) failCannotStart() {
 		p.fail(p.pos, `found ":" with no key before it`, "did a template variable come out empty?")
 	case c == '%' && p.at(p.pos-min(p.pos, 1)) == '{':
 		p.fail(p.pos, "found Jinja in text that is read as YAML", "check the file's renderers")
+	case strings.HasPrefix(p.text[p.pos:], "```"):
+		p.fail(p.pos, "found the fence of a Markdown code block", "remove that line, and the one that closes it")
 	default:
 		p.failf(p.pos, "put the text in quotes", "the character %q cannot start a value", c)
 	}

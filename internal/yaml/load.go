@@ -10,6 +10,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/brine-cm/brine/internal/charset"
 	"github.com/brine-cm/brine/internal/diag"
 	"github.com/brine-cm/brine/internal/value"
 )
@@ -80,8 +81,9 @@ func (p *parser) run() (v value.Value, err error) {
 // line ending. It refuses control characters, so a zero byte can mean the end.
 func (p *parser) prepare() {
 	text := p.source.Text
-	if strings.HasPrefix(text, "\xff\xfe") || strings.HasPrefix(text, "\xfe\xff") {
-		p.fail(0, "the text is encoded as UTF-16", "save the file as UTF-8")
+	if wide := charset.DetectWide(text); wide != "" {
+		p.source = &diag.Source{Name: p.source.Name} // an excerpt would be garbage
+		p.fail(0, "the text is encoded as "+wide, "save the file as UTF-8")
 	}
 	text = strings.TrimPrefix(text, "\ufeff")
 	if strings.Contains(text, "\r") || strings.Contains(text, "\u0085") {

@@ -124,12 +124,7 @@ func (p *parser) quotedScalar() node {
 
 // isVerbatim reports whether quoted text is sure to have nothing to unescape or fold.
 func isVerbatim(text string) bool {
-	for i := range len(text) {
-		if c := text[i]; c == '\\' || c == '\n' || c == lineSeparator[0] {
-			return false
-		}
-	}
-	return true
+	return strings.IndexByte(text, '\\') < 0 && strings.IndexByte(text, '\n') < 0 && strings.IndexByte(text, lineSeparator[0]) < 0
 }
 
 // Unicode's own line ends. In quotes they are kept, but the indentation after them is not.

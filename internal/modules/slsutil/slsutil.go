@@ -82,7 +82,7 @@ type serializeArgs struct {
 
 func serialize(_ context.Context, _ *module.Env, a serializeArgs) (value.Value, error) {
 	text, err := serial.Write(a.Serializer, a.Value, a.Options)
-	if a.Serializer == "msgpack" {
+	if serial.MakesBytes(a.Serializer) {
 		return value.Bytes(text), err
 	}
 	return value.Str(text), err

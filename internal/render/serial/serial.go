@@ -38,9 +38,11 @@ func find(name string, options *value.Dict) (format, error) {
 		"msgpack":      {"", writeMessagePack, withoutOptions(readMessagePack)},
 		"keyvalue":     {"separator quoting line_ending", writeKeyValue, readKeyValue},
 		"configparser": {"allow_no_value", writeINI, readINI},
+		"toml":         {"", writeTOML, withoutOptions(readTOML)},
+		"plist":        {"fmt sort_keys skipkeys", writePlist, readPlist},
 	}[name]
 	if !known {
-		return found, fmt.Errorf("the serializer '%s' is not available: Brine has configparser, json, keyvalue, msgpack, python, yaml and yamlex", name)
+		return found, fmt.Errorf("the serializer '%s' is not available: Brine has configparser, json, keyvalue, msgpack, plist, python, toml, yaml and yamlex", name)
 	}
 	for option := range options.Named() {
 		if !slices.Contains(strings.Fields(found.options), option) {
@@ -58,6 +60,9 @@ func Write(name string, v value.Value, options *value.Dict) (string, error) {
 	}
 	return found.write(v, options)
 }
+
+// MakesBytes reports whether Salt returns the named format as bytes, and not as text.
+func MakesBytes(name string) bool { return name == "msgpack" || name == "plist" }
 
 // Read parses source in the named format. options may be nil.
 func Read(name string, source *diag.Source, options *value.Dict) (value.Value, error) {
