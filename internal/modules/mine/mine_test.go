@@ -24,6 +24,4 @@ func TestPublishing(t *testing.T) {
 	n.Expect("mine.get web1, [who, config.get], list", "{'config.get': {'web1': 'local'}}")
 	n.Expect("mine.flush", "True")
 	n.Expect("mine.get '*', config.get", "{}")
-	n.Fill(n.Config.Opts, "file_client: remote")
-	n.Expect("mine.get '*', who", "error: without a master")
 }

@@ -1,0 +1,94 @@
+package reactor
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"testing"
+	"testing/synctest"
+
+	"github.com/brine-cm/brine/internal/event"
+	"github.com/brine-cm/brine/internal/module/moduletest"
+	"github.com/brine-cm/brine/internal/value"
+	"github.com/brine-cm/brine/internal/wire"
+)
+
+func describe(response Response) string {
+	var lines []string
+	for _, r := range response.Reactions {
+		d := r.Job.Describe()
+		lines = append(lines, strings.Join([]string{string(r.Kind), d.Text("fun"), value.Repr(d.Get("arg")), d.Text("tgt")}, " "))
+	}
+	for _, f := range response.Failures {
+		lines = append(lines, f.ID+" failed: "+f.Error)
+	}
+	return strings.Join(lines, "\n")
+}
+
+func TestEachFormOfReactionIsRead(t *testing.T) {
+	n := moduletest.New(t)
+	sent := wire.Event{Tag: "shop/x", Data: wire.Pack(value.DictOf("id", "web1", "text", "{{ 6 * 7 }}"))}
+	for file, want := range map[string]string{
+		"a: {local.test.echo: [tgt: '{{ data.id }}', arg: [{{ data.text | json }}]]}": "local test.echo ['{{ 6 * 7 }}'] web1",
+		"a: {cmd.state.sls: [tgt: x, arg: [web, test=True], kwarg: {queue: 1}]}":      "local state.sls ['web', {'__kwarg__': True, 'test': True, 'queue': 1}] x",
+		"a: {runner.state.orch: [args: [mods: '{{ tag }}']]}":                         "runner state.orch [{'__kwarg__': True, 'mods': 'shop/x'}] ",
+		"a: {wheel.key.delete: [match: web1]}":                                        "wheel key.delete [{'__kwarg__': True, 'match': 'web1'}] ",
+		"a: {caller.test.echo: [args: [hello]]}":                                      "caller test.echo ['hello'] ",
+		"a: runner.fileserver.update":                                                 "runner fileserver.update [] ",
+		"# nothing":                                                                   "",
+		"a: {local.test.ping: [arg: []]}":                                             "tgt",
+		"a: {local.test.ping: [tgt: x, batch: 2]}":                                    "batch",
+		"a: {file.managed: []}":                                                       "a failed: file.managed is not a reaction",
+		"{{ data.no.key }}":                                                           "r.sls:1",
+	} {
+		n.Write("r.sls", file)
+		got := describe(Render(t.Context(), n.Env, []string{n.Dir + "/*.sls"}, sent))
+		if isFailure := strings.Contains(got, " failed: "); (!isFailure && got != want) || !strings.Contains(got, want) {
+			t.Errorf("%s gave:\n%s\nwant: %s", file, got, want)
+		}
+	}
+}
+
+// scripted is a daemon whose files are named after the kind of their one reaction. Runners never end, and wheels fail.
+type scripted struct{ published chan wire.Job }
+
+func (scripted) Render(_ context.Context, files []string, _ wire.Event) Response {
+	return Response{Reactions: []Reaction{{File: files[0], Kind: Kind(files[0])}}}
+}
+
+func (d scripted) React(ctx context.Context, reaction Reaction) error {
+	switch reaction.Kind {
+	case Local:
+		d.published <- reaction.Job
+	case Wheel:
+		return errors.New("no such key")
+	default:
+		<-ctx.Done()
+	}
+	return nil
+}
+
+func TestLongAndFailedReactionsHoldUpNoOther(t *testing.T) {
+	n := moduletest.New(t)
+	n.Fill(n.Config.Opts, "{reactor: [slow: runner, quick: local, '*': wheel], reactor_worker_threads: 2, reactor_worker_hwm: 10}")
+	synctest.Test(t, func(t *testing.T) {
+		bus, daemon := event.NewBus(n.Log), scripted{make(chan wire.Job, 10)}
+		failures := bus.Listen(event.Interest{Wants: func(tag string) bool { return tag == FailureTag }, Limit: 10})
+		r, err := New(n.Config, n.Log, bus, daemon)
+		if err != nil {
+			t.Fatal(err)
+		}
+		go r.Run(t.Context())
+		bus.Fire("other", value.NewDict())
+		bus.Fire("quick", value.DictOf("user", User))
+		for _, tag := range []string{"slow", "slow", "slow", "quick"} {
+			synctest.Wait()
+			bus.Fire(tag, value.NewDict())
+		}
+		synctest.Wait()
+		reported, _ := failures.NextBatch(t.Context(), 10)
+		if len(daemon.published) != 1 || len(reported) != 1 || reported[0].Data.Dict().Text("error") != "no such key" {
+			t.Errorf("%d jobs were published, and %d failures reported", len(daemon.published), len(reported))
+		}
+	})
+}
