@@ -24,7 +24,7 @@ func (i Inventory) Mine(ctx context.Context, target Target, names []string, read
 			return nil, err
 		}
 		for _, entry := range entries {
-			if _, isSelected := slices.BinarySearch(selected, entry.Minion); isSelected && mayRead(reader, entry.MineEntry) {
+			if _, isSelected := slices.BinarySearch(selected, entry.Minion); isSelected && MayRead(reader, entry.MineEntry) {
 				published, _ := entry.Value.Unpack() // what is malformed shows as None
 				found.Child(name).Set(string(entry.Minion), value.OrNone(published))
 			}
@@ -33,7 +33,8 @@ func (i Inventory) Mine(ctx context.Context, target Target, names []string, read
 	return found, nil
 }
 
-func mayRead(reader *match.Subject, entry wire.MineEntry) bool {
+// MayRead reports whether allow_tgt lets a minion see an entry. A nil reader is the operator.
+func MayRead(reader *match.Subject, entry wire.MineEntry) bool {
 	if reader == nil || len(entry.Readers) == 0 {
 		return true
 	}

@@ -47,6 +47,11 @@ func (v *visit) table(rootDir string) table {
 	handle(t, wire.Stat, v.files.Stat)
 	handle(t, wire.List, v.files.List)
 	handle(t, wire.Read, v.files.Read)
+	handle(t, wire.Fire, v.fire)
+	handle(t, wire.MineSend, v.sendToMine)
+	handle(t, wire.MineGet, v.readMine)
+	handle(t, wire.PeerPublish, v.publishForPeer)
+	handle(t, wire.PeerRun, v.runForPeer)
 	return t
 }
 
@@ -133,5 +138,9 @@ func (v *visit) pillar(ctx context.Context, request wire.PillarRequest) (wire.Pi
 	grains := request.Grains.Dict().Copy()
 	grains.Update(v.rosterGrains(v.target)) // these are not the target's to say
 	request.Grains = wire.Pack(grains)
-	return v.pillars.Compile(ctx, v.target.ID, request)
+	response, err := v.pillars.Compile(ctx, v.target.ID, request)
+	if v.collect != nil {
+		response.Pillar = withMasterMineFunctions(v.cfg, response.Pillar)
+	}
+	return response, err
 }

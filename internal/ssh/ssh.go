@@ -11,10 +11,8 @@ import (
 	"log/slog"
 	"slices"
 	"sync"
-	"time"
 
 	"github.com/brine-cm/brine/internal/config"
-	"github.com/brine-cm/brine/internal/control"
 	"github.com/brine-cm/brine/internal/master/fileservice"
 	"github.com/brine-cm/brine/internal/master/pool"
 	"github.com/brine-cm/brine/internal/module"
@@ -24,6 +22,7 @@ import (
 	"github.com/brine-cm/brine/internal/ssh/link"
 	"github.com/brine-cm/brine/internal/ssh/remote"
 	"github.com/brine-cm/brine/internal/ssh/roster"
+	"github.com/brine-cm/brine/internal/store"
 	"github.com/brine-cm/brine/internal/value"
 	"github.com/brine-cm/brine/internal/wire"
 )
@@ -37,6 +36,8 @@ var ErrNoMatch = errors.New("No matching targets found in roster.")
 // Options are what a controller needs from above.
 type Options struct {
 	Ask remote.Prompter // nil without a terminal
+	// RunnersFor returns what runs a runner in the name of a user.
+	RunnersFor func(user string) module.Runners
 }
 
 // Controller runs jobs over ssh. It is safe for concurrent use, and must be closed.
@@ -53,6 +54,8 @@ type Controller struct {
 	agents         *install.Agents
 	ownKey         func() (string, error)
 	pluginSaltenvs func() ([]string, error)
+	store          func() (*store.Store, error)
+	mines          mines
 }
 
 // New returns a controller for a master's settings. No master need be running.
@@ -65,11 +68,15 @@ func New(ctx context.Context, cfg *config.Config, log *slog.Logger, options Opti
 	c.files, c.pillars = fileservice.New(c.env.Upstream), pool.New(cfg, cfg.Int("worker_threads"))
 	c.ownKey = sync.OnceValues(func() (string, error) { return ownKey(ctx, cfg) })
 	c.pluginSaltenvs = sync.OnceValues(func() ([]string, error) { return pluginSaltenvs(ctx, c.env.Upstream) })
+	c.store = sync.OnceValues(func() (*store.Store, error) { return store.Open(context.WithoutCancel(ctx), store.Path(cfg)) })
 	return c, nil
 }
 
 // Close stops the controller's helper processes.
 func (c *Controller) Close() {
+	if kept, err := c.store(); err == nil {
+		_ = kept.Close() // all in it is committed
+	}
 	c.pillars.Retire(0)
 	python.Stop(c.env.Job)
 }
@@ -95,39 +102,7 @@ func pluginSaltenvs(ctx context.Context, files module.Files) (having []string, e
 
 // NewJob returns a job that begins now.
 func NewJob(query roster.Query, call wire.Call) wire.Job {
-	return wire.Job{ID: wire.JobID(module.NewJobID(time.Now())), Calls: []wire.Call{call}, Target: wire.Pack(query.Target), TargetType: query.Kind}
-}
-
-// Run runs a job, and calls each with every target's progress and return, one at a time.
-func (c *Controller) Run(ctx context.Context, job wire.Job, targets []Target, each func(control.Update)) {
-	c.spread(ctx, task{job: job}, targets, each)
-}
-
-// task is a job, and why it runs.
-type task struct {
-	job wire.Job
-}
-
-// spread works on ssh_max_procs targets at a time.
-func (c *Controller) spread(ctx context.Context, work task, targets []Target, each func(control.Update)) {
-	var telling sync.Mutex
-	tell := func(update control.Update) {
-		telling.Lock()
-		defer telling.Unlock()
-		update.JobID = work.job.ID
-		each(update)
-	}
-	var visits sync.WaitGroup
-	slots := make(chan struct{}, max(c.cfg.Int("ssh_max_procs"), 1))
-	for _, target := range targets {
-		slots <- struct{}{}
-		visits.Go(func() {
-			defer func() { <-slots }()
-			v := &visit{Controller: c, task: work, target: target, tell: tell}
-			tell(control.Update{Minion: target.ID, Return: new(v.run(ctx))})
-		})
-	}
-	visits.Wait()
+	return wire.Job{ID: wire.NewJobID(), Calls: []wire.Call{call}, Target: wire.Pack(query.Target), TargetType: query.Kind}
 }
 
 func failure(err error) wire.Return {

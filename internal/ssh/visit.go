@@ -94,13 +94,19 @@ func commandReturn(output remote.Output) wire.Return {
 }
 
 func (v *visit) folders() install.Folders {
-	switch dir := cmp.Or(v.target.ThinDir, v.cfg.Text("thin_dir")); {
-	case dir != "":
-		return install.Folder(dir)
-	case v.cfg.Bool("rand_thin_dir"):
-		return install.Usual("-" + rand.Text())
+	dir, suffix := cmp.Or(v.target.ThinDir, v.cfg.Text("thin_dir")), ""
+	// A job for the mine or a peer must not wipe the folder of the job that asked for it.
+	if (dir == "" && v.cfg.Bool("rand_thin_dir")) || (v.depth > 0 && v.wipes()) {
+		suffix = "-" + rand.Text()
 	}
-	return install.Usual("")
+	if dir != "" {
+		return install.Folder(path.Clean(dir) + suffix)
+	}
+	return install.Usual(suffix)
+}
+
+func (v *visit) wipes() bool {
+	return !v.target.DisableWipe && (v.cfg.Bool("ssh_wipe") || v.cfg.Bool("rand_thin_dir"))
 }
 
 // preFlight runs the target's script, if this is the first visit or the operator asks for it.
@@ -159,7 +165,7 @@ func (v *visit) become(machine *remote.Shell, agentDir string) (dataDir string, 
 }
 
 func (v *visit) wipeAtExit(machine *remote.Shell, dir string) error {
-	if v.target.DisableWipe || (!v.cfg.Bool("ssh_wipe") && !v.cfg.Bool("rand_thin_dir")) {
+	if !v.wipes() {
 		return nil
 	}
 	return install.WipeAtExit(machine, dir)

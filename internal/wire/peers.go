@@ -27,12 +27,21 @@ type MineQuery struct {
 	Target     Data     `json:"tgt"`
 	TargetType string   `json:"tgt_type"`
 	Names      []string `json:"names"`
+	Reach
+}
+
+// Reach tells the controller of salt-ssh which machines a request is about. A master has only its minions, and ignores it.
+type Reach struct {
+	Roster      string `json:"roster,omitempty"` // in place of the operator's
+	SkipsRoster bool   `json:"skip_roster,omitempty"`
+	WithMinions bool   `json:"with_minions,omitempty"`
 }
 
 // PeerJob is a job that one minion asks to have run on others.
 type PeerJob struct {
 	Job     Job           `json:"job"`
 	Timeout time.Duration `json:"timeout"`
+	Reach
 }
 
 // RunnerCall is a [module.RunnerCall], packed.

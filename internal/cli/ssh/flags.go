@@ -2,6 +2,7 @@ package ssh
 
 import (
 	"errors"
+	"os/user"
 	"strings"
 
 	"github.com/brine-cm/brine/internal/cli"
@@ -151,7 +152,11 @@ func (f *flags) job() (job wire.Job, query roster.Query, err error) {
 	if f.IsOn("raw-shell") {
 		call = wire.Call{Function: ssh.RawFunction, Positional: wire.Pack(value.Of(f.Args()[1:]))}
 	}
-	if job = ssh.NewJob(query, call); f.Changed("jid") {
+	job = ssh.NewJob(query, call)
+	if account, err := user.Current(); err == nil {
+		job.User = account.Username
+	}
+	if f.Changed("jid") {
 		job.ID, err = wire.ParseJobID(f.Text("jid"))
 	}
 	return job, query, err

@@ -13,6 +13,7 @@ import (
 	"github.com/brine-cm/brine/internal/config"
 	"github.com/brine-cm/brine/internal/control"
 	"github.com/brine-cm/brine/internal/logging"
+	"github.com/brine-cm/brine/internal/runner"
 	"github.com/brine-cm/brine/internal/ssh"
 	"github.com/brine-cm/brine/internal/ssh/remote"
 	"github.com/brine-cm/brine/internal/value"
@@ -55,7 +56,7 @@ func run(ctx context.Context, in cli.Invocation) error {
 	if err != nil {
 		return in.UsageError(err)
 	}
-	controller, err := ssh.New(ctx, cfg, log, ssh.Options{Ask: ask})
+	controller, err := ssh.New(ctx, cfg, log, ssh.Options{Ask: ask, RunnersFor: runner.Caller{Config: cfg, Log: log, Stdout: in.Stderr}.For})
 	if err != nil {
 		return err
 	}
@@ -118,7 +119,9 @@ func runJob(ctx context.Context, in cli.Invocation, f *flags, controller *ssh.Co
 	}
 	r.targeted = len(targets)
 	r.showStatus("")
-	controller.Run(ctx, job, targets, r.add)
+	if _, err := controller.Run(ctx, job, targets, control.Spread{}, r.add); err != nil {
+		return err
+	}
 	return r.conclude()
 }
 

@@ -31,11 +31,14 @@ type getArgs struct {
 	Names       value.Value `arg:"fun,required" doc:"The published name; or several, as a list or joined by commas."`
 	Kind        string      `arg:"tgt_type" default:"glob" doc:"The matcher that reads the target."`
 	ExcludeSelf bool        `arg:"exclude_minion" doc:"Leave out this minion."`
+	Roster      string      `arg:"roster" doc:"Over ssh, the kind of roster to match against."`
+	FromRoster  bool        `arg:"ssh_minions" default:"true" doc:"Over ssh, ask the roster's targets."`
+	FromMinions bool        `arg:"regular_minions" doc:"Over ssh, read the master's mine too."`
 }
 
 func get(ctx context.Context, env *module.Env, a getArgs) (*value.Dict, error) {
 	names := value.CommaList(a.Names)
-	found, err := lookUp(ctx, env, a.Kind, a.Target, names)
+	found, err := lookUp(ctx, env, a, names)
 	for _, name := range names {
 		if found.Has(name) && a.ExcludeSelf {
 			found.Dict(name).Delete(env.Config.ID())

@@ -45,6 +45,9 @@ type publishArgs struct {
 	Returners string   `arg:"returner" doc:"Returners for those minions to use, joined by commas."`
 	Timeout   float64  `arg:"timeout" default:"5" doc:"The seconds to wait for them."`
 	_         struct{} `arg:"via_master,unsupported"`
+	Roster    string   `arg:"roster" doc:"Over ssh, the kind of roster to match against."`
+	ToRoster  bool     `arg:"ssh_minions" default:"true" doc:"Over ssh, publish to the roster's targets."`
+	_         struct{} `arg:"regular_minions,unsupported"`
 }
 
 // gather leaves out, as Salt does, the minions that did not answer and all of a refused job. It logs why.
@@ -55,7 +58,7 @@ func (a publishArgs) gather(ctx context.Context, env *module.Env, show func(wire
 		return answers, nil
 	}
 	job := wire.Job{Calls: []wire.Call{wire.NewCall(a.Function, a.args())}, Target: wire.Pack(a.Target), TargetType: a.Kind, Returners: wire.Returners{Names: a.Returners}}
-	returns, err := bus.Call(ctx, master, wire.PeerPublish, wire.PeerJob{Job: job, Timeout: module.Seconds(a.Timeout)})
+	returns, err := bus.Call(ctx, master, wire.PeerPublish, wire.PeerJob{Job: job, Timeout: module.Seconds(a.Timeout), Reach: wire.Reach{Roster: a.Roster, SkipsRoster: !a.ToRoster}})
 	for _, id := range slices.Sorted(maps.Keys(returns)) {
 		if reason := returns[id].Missing; reason != "" {
 			env.Log.WarnContext(ctx, fmt.Sprintf("%s did not answer %s: %s", id, a.Function, reason))

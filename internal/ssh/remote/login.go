@@ -60,11 +60,11 @@ func (l Login) check() error {
 			return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune(`._-:%@+\`, r)
 		}
 		if strings.HasPrefix(text, "-") || strings.ContainsFunc(text, isOdd) {
-			return fmt.Errorf("%q is not a valid %s name", text, what)
+			return fmt.Errorf("%w: %q is not a valid %s name", ErrUnusable, text, what)
 		}
 	}
 	if _, err := exec.LookPath("ssh"); err != nil {
-		return fmt.Errorf("the OpenSSH client is needed: %w", err)
+		return fmt.Errorf("%w: install the OpenSSH client: %w", ErrUnusable, err)
 	}
 	return nil
 }

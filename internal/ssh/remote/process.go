@@ -18,9 +18,11 @@ import (
 
 // The reasons for which a login fails that a caller can act on.
 var (
-	ErrDenied  = errors.New("The host refused the login")
-	ErrHostKey = errors.New("The host key")
-	errBusy    = errors.New("The host closed the connection before the login")
+	ErrDenied   = errors.New("The host refused the login")
+	ErrHostKey  = errors.New("The host key")
+	ErrNoShell  = errors.New("The login gave no shell")
+	ErrUnusable = errors.New("ssh cannot be run")
+	errBusy     = errors.New("The host closed the connection before the login")
 )
 
 // sshFailed is ssh's exit status for a failure of its own.

@@ -61,7 +61,7 @@ func (l Login) open(ctx context.Context) (*Shell, error) {
 		return nil, fmt.Errorf("The login timed out: it gave no shell within %s. %s", 2*l.Timeout, s.Close())
 	} else if !ok {
 		said := s.Close()
-		return nil, cmp.Or(loginFailure(s.stderr.String()), errors.New("The login gave no shell. "+said))
+		return nil, cmp.Or(loginFailure(s.stderr.String()), fmt.Errorf("%w. %s", ErrNoShell, said))
 	}
 	s.System, s.Machine, _ = strings.Cut(platform, " ")
 	return s, nil

@@ -18,8 +18,8 @@ import (
 	"github.com/brine-cm/brine/internal/value"
 )
 
-// inventory is an Ansible inventory, whatever its format.
-type inventory struct {
+// hostList is an Ansible inventory, whatever its format.
+type hostList struct {
 	hosts  map[string]*value.Dict // their own variables
 	groups map[string]*group
 }
@@ -30,14 +30,14 @@ type group struct {
 	variables *value.Dict
 }
 
-func (inv inventory) group(name string) *group {
+func (inv hostList) group(name string) *group {
 	if inv.groups[name] == nil {
 		inv.groups[name] = &group{hosts: map[string]bool{}, variables: value.NewDict()}
 	}
 	return inv.groups[name]
 }
 
-func (inv inventory) addHost(groupName, name string, variables *value.Dict) {
+func (inv hostList) addHost(groupName, name string, variables *value.Dict) {
 	if inv.hosts[name] == nil {
 		inv.hosts[name] = value.NewDict()
 	}
@@ -51,7 +51,7 @@ func ansible(ctx context.Context, env *module.Env, query Query) (Entries, error)
 	if err != nil {
 		return nil, err
 	}
-	inv := inventory{hosts: map[string]*value.Dict{}, groups: map[string]*group{}}
+	inv := hostList{hosts: map[string]*value.Dict{}, groups: map[string]*group{}}
 	if err := inv.read(ctx, path); err != nil {
 		return nil, err
 	}
@@ -106,7 +106,7 @@ func ansibleEntry(name string, variables *value.Dict) *value.Dict {
 }
 
 // flatten returns each group's hosts, with those of its children, and the groups with parents first.
-func (inv inventory) flatten() (members map[string]map[string]bool, order []string, err error) {
+func (inv hostList) flatten() (members map[string]map[string]bool, order []string, err error) {
 	members = map[string]map[string]bool{}
 	depths := map[string]int{"all": -1}
 	var visit func(name string, depth int) error
@@ -138,7 +138,7 @@ func (inv inventory) flatten() (members map[string]map[string]bool, order []stri
 	return members, slices.SortedFunc(maps.Keys(members), func(a, b string) int { return cmp.Or(depths[a]-depths[b], strings.Compare(a, b)) }), nil
 }
 
-func (inv inventory) read(ctx context.Context, path string) error {
+func (inv hostList) read(ctx context.Context, path string) error {
 	text, err := os.ReadFile(path)
 	if err != nil {
 		return err
@@ -158,7 +158,7 @@ func (inv inventory) read(ctx context.Context, path string) error {
 	return inv.readYAML(groups)
 }
 
-func (inv inventory) readYAML(groups *value.Dict) error {
+func (inv hostList) readYAML(groups *value.Dict) error {
 	for name := range groups.Named() {
 		written := groups.Dict(name)
 		inv.group(name).variables.Update(written.Dict("vars"))
@@ -178,7 +178,7 @@ func (inv inventory) readYAML(groups *value.Dict) error {
 }
 
 // readListing runs a dynamic inventory.
-func (inv inventory) readListing(ctx context.Context, program string, arguments ...string) error {
+func (inv hostList) readListing(ctx context.Context, program string, arguments ...string) error {
 	listing, err := runForJSON(ctx, program, arguments...)
 	if err != nil {
 		return err
@@ -218,7 +218,7 @@ func runForJSON(ctx context.Context, program string, arguments ...string) (*valu
 	return nil, errors.Join(fmt.Errorf("%s did not print a JSON object", program), err)
 }
 
-func (inv inventory) readVariableFolders(dir string) (err error) {
+func (inv hostList) readVariableFolders(dir string) (err error) {
 	for name, g := range inv.groups {
 		err = errors.Join(err, readVariables(filepath.Join(dir, "group_vars", name), g.variables))
 	}

@@ -11,7 +11,7 @@ import (
 
 const mostHostsInRange = 100_000
 
-func (inv inventory) readINI(path, text string) error {
+func (inv hostList) readINI(path, text string) error {
 	name, kind := "ungrouped", ""
 	for i, line := range strings.Split(text, "\n") {
 		var err error
@@ -68,7 +68,7 @@ func splitLine(line string) ([]string, error) {
 	return shell.Split(line)
 }
 
-func (inv inventory) readHostLine(groupName, line string) error {
+func (inv hostList) readHostLine(groupName, line string) error {
 	words, err := splitLine(line)
 	if err != nil || len(words) == 0 {
 		return err
@@ -85,7 +85,7 @@ func (inv inventory) readHostLine(groupName, line string) error {
 }
 
 // addHosts reads a pattern such as web[01:20].example.com:2222.
-func (inv inventory) addHosts(groupName, pattern string, variables *value.Dict) error {
+func (inv hostList) addHosts(groupName, pattern string, variables *value.Dict) error {
 	variables = variables.Copy()
 	if tail := pattern[strings.LastIndex(pattern, "]")+1:]; strings.Count(tail, ":") == 1 {
 		_, port, _ := strings.Cut(tail, ":")

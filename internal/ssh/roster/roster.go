@@ -23,11 +23,15 @@ import (
 
 // Query selects machines.
 type Query struct {
-	Target    value.Value
-	Kind      string // a matcher, such as "glob"
-	Delimiter string // between the keys of a grain
-	Rosters   string // names, joined by commas; "" for the setting
+	Target     value.Value
+	Kind       string // a matcher, such as "glob"
+	Delimiter  string // between the keys of a grain
+	Rosters    string // names, joined by commas; "" for the setting
+	FromTarget bool   // and not from the operator
 }
+
+// ErrNoMatcher is wrapped by the error for a kind of target that a roster cannot match.
+var ErrNoMatcher = errors.New("it knows only glob, pcre, list and nodegroup")
 
 // Entries maps ids to their roster keys, such as host and port.
 type Entries map[string]*value.Dict
@@ -35,7 +39,7 @@ type Entries map[string]*value.Dict
 // Select returns the entries that a query matches, each over roster_defaults.
 func Select(ctx context.Context, env *module.Env, query Query) (Entries, error) {
 	rosters := map[string]func(context.Context, *module.Env, Query) (Entries, error){
-		"flat": flat, "scan": scan, "sshconfig": sshConfig, "ansible": ansible,
+		"flat": flat, "scan": scan, "sshconfig": sshConfig, "ansible": ansible, "cache": cache,
 	}
 	selected := Entries{}
 	for name := range strings.SplitSeq(cmp.Or(query.Rosters, env.Config.Text("roster")), ",") {
@@ -108,7 +112,7 @@ func (e Entries) matching(env *module.Env, query Query) (Entries, error) {
 		query.Kind, query.Target = "list", value.Of(value.CommaList(env.Config.Dict("ssh_list_nodegroups").Get(value.Text(query.Target))))
 	case "glob", "pcre", "list":
 	default:
-		return nil, fmt.Errorf("it cannot match by %s, only by glob, pcre, list or nodegroup", query.Kind)
+		return nil, fmt.Errorf("%w, and cannot match by %s", ErrNoMatcher, query.Kind)
 	}
 	matched := Entries{}
 	for id, entry := range e {

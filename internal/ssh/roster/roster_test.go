@@ -119,7 +119,7 @@ func TestAnyINIIsReadOrRefusedByLine(t *testing.T) {
 		for range random.IntN(12) {
 			text.WriteString(parts[random.IntN(len(parts))])
 		}
-		inv := inventory{hosts: map[string]*value.Dict{}, groups: map[string]*group{}}
+		inv := hostList{hosts: map[string]*value.Dict{}, groups: map[string]*group{}}
 		if err := inv.readINI("hosts", text.String()); err != nil && !strings.HasPrefix(err.Error(), "hosts:") {
 			t.Fatalf("%q: %v", text.String(), err)
 		}

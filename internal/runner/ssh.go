@@ -1,0 +1,78 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"github.com/brine-cm/brine/internal/control"
+	"github.com/brine-cm/brine/internal/host"
+	"github.com/brine-cm/brine/internal/module"
+	"github.com/brine-cm/brine/internal/ssh"
+	"github.com/brine-cm/brine/internal/ssh/roster"
+	"github.com/brine-cm/brine/internal/value"
+	"github.com/brine-cm/brine/internal/wire"
+)
+
+func sshFunctions() []*module.Function {
+	return []*module.Function{module.Action("ssh.cmd", "Run a function on a roster's machines, as salt-ssh does.", runOverSSH)}
+}
+
+// For returns a caller that acts in another's name.
+func (c Caller) For(user string) module.Runners {
+	return Caller{Config: c.Config, Log: c.Log, Stdout: c.Stdout, User: user}
+}
+
+// GatherOverSSH implements [orchestrate.OverSSH].
+func (c Caller) GatherOverSSH(ctx context.Context, rosters string, request control.Request, spread control.Spread) (control.Gathered, error) {
+	job := request.Job
+	job.ID, job.User = wire.NewJobID(), c.user()
+	gathered := control.Gathered{JobID: job.ID, Returns: map[wire.MinionID]wire.Return{}}
+	expression, err := job.Target.Unpack()
+	if err != nil || job.Returners.Names != "" {
+		return gathered, errors.Join(err, errors.New("Brine does not support returners over ssh"))
+	}
+	controller, err := ssh.New(ctx, c.Config.With(value.DictOf("roster", cmp.Or(rosters, c.Config.Text("roster")))), c.Log, ssh.Options{RunnersFor: c.For})
+	if err != nil {
+		return gathered, err
+	}
+	defer controller.Close()
+	targets, err := controller.Select(ctx, roster.Query{Target: expression, Kind: job.TargetType, Delimiter: request.Delimiter})
+	if err != nil || len(targets) == 0 {
+		return gathered, err
+	}
+	gathered.Unreached, err = controller.Run(ctx, job, targets, spread, func(update control.Update) {
+		if update.Return != nil {
+			gathered.Returns[update.Minion] = *update.Return
+		}
+	})
+	return gathered, err
+}
+
+type sshArgs struct {
+	Target   value.Value   `arg:"tgt,required" doc:"The machines."`
+	Function string        `arg:"fun,required" doc:"The function."`
+	Args     []value.Value `arg:"arg" doc:"Its arguments."`
+	Timeout  int           `arg:"timeout" doc:"The seconds, with ssh_timeout, to wait for a connection."`
+	Kind     string        `arg:"tgt_type" default:"glob" doc:"The matcher that reads the target."`
+	Keywords *value.Dict   `arg:"kwarg" doc:"Its keywords."`
+}
+
+func runOverSSH(ctx context.Context, env *module.Env, _ *host.Writer, a sshArgs) (*value.Dict, error) {
+	args, caller := module.ParseValues(a.Args), callOf(env).caller
+	args.Keywords.Update(a.Keywords)
+	caller.Config = caller.Config.With(value.DictOf("timeout", cmp.Or(a.Timeout, env.Config.Int("timeout"))))
+	request := control.NewRequest(env.Config, a.Kind, a.Target, wire.NewCall(a.Function, args))
+	gathered, err := caller.GatherOverSSH(ctx, "", request, control.Spread{})
+	if err != nil || len(gathered.Returns) == 0 {
+		return nil, cmp.Or(err, ssh.ErrNoMatch)
+	}
+	request.Job.ID = gathered.JobID
+	returns := value.NewDict()
+	for _, id := range gathered.Minions() {
+		if returns.Set(string(id), gathered.Returns[id].Describe(request.Job, id)); gathered.Returns[id].Failed() {
+			blame(env, string(id), a.Function+" failed")
+		}
+	}
+	return returns, nil
+}
