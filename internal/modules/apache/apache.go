@@ -20,7 +20,9 @@ func Module() module.Module {
 			module.Query("apache.version", "Return the server's version.", version),
 			module.Query("apache.modules", "List the server's static and shared modules.", modules),
 			module.Action("apache.signal", "Start, stop, restart or question the server.", signal),
+			module.Action("apache.config", "Make a configuration file's text from data, and write it.", writeConfig),
 		},
+		States: []*module.State{module.DefineState("apache.configfile", "Keep a configuration file, made from data.", planConfig)},
 	}
 }
 

@@ -7,275 +7,263 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/modules/sysfile"
+	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/value"
 )
 
-type container struct {
-	ID, Name, Image string
-	State           struct{ Running, Paused bool }
-	Config          settings
-	HostConfig      hostSettings
-}
-
-func (e engine) container(ctx context.Context, name string) (*container, error) {
-	found, err := inspect[container](ctx, e, pathOf("containers", name)+"/json")
-	if found == nil || (found.Name != "/"+name && found.ID != name) { // The daemon also matches the start of an id.
-		return nil, err
+func containerFunctions() []*module.Function {
+	return []*module.Function{
+		module.Query("docker.ps", "Describe containers, by id.", listContainers),
+		module.Query("docker.list_containers", "List the names of containers.", containerNames),
+		module.Query("docker.inspect_container", "Describe a container.", inspector("containers")),
+		module.Query("docker.exists", "Tell whether a container exists.", exists),
+		module.Query("docker.state", "Return running, paused or stopped.", containerState),
+		module.Query("docker.pid", "Return the id of a container's first process.", processID),
+		module.Query("docker.port", "Return a container's published ports.", publishedPorts),
+		module.Query("docker.logs", "Return a container's output.", logs),
+		module.Action("docker.create", "Create a container.", create),
+		module.Action("docker.run_container", "Create a container, run it, and return its output.", runContainer),
+		module.Action("docker.start", "Start a container.", transition("start", "running")),
+		module.Action("docker.stop", "Stop a container.", transition("stop", "stopped")),
+		module.Action("docker.restart", "Restart a container.", transition("restart", "running")),
+		module.Action("docker.kill", "Kill a container.", transition("kill", "stopped")),
+		module.Action("docker.pause", "Pause a container.", transition("pause", "paused")),
+		module.Action("docker.unpause", "Let a paused container go on.", transition("unpause", "running")),
+		module.Action("docker.signal", "Send a signal to a container.", signal),
+		module.Action("docker.rename", "Rename a container.", rename),
+		module.Action("docker.rm", "Remove a container, and return its id in a list.", remove),
+		module.Action("docker.run", "Run a command in a container, and return its output.", execute("")),
+		module.Action("docker.run_all", "Run a command in a container, and describe what it did.", execute("all")),
+		module.Action("docker.run_stdout", "Run a command in a container, and return its standard output.", execute("stdout")),
+		module.Action("docker.run_stderr", "Run a command in a container, and return its standard error.", execute("stderr")),
+		module.Action("docker.retcode", "Run a command in a container, and return its exit status.", execute("retcode")),
 	}
-	return found, nil
 }
 
-// state is "" for a container that does not exist.
-func (c *container) state() string {
-	switch {
-	case c == nil:
+// stateOf is "" for a container that does not exist.
+func stateOf(container *value.Dict) string {
+	switch state := container.Dict("State"); {
+	case container == nil:
 		return ""
-	case c.State.Paused:
+	case value.Truth(state.Get("Paused")):
 		return "paused"
-	case c.State.Running:
+	case value.Truth(state.Get("Running")):
 		return "running"
 	}
 	return "stopped"
 }
 
-func (e engine) tell(ctx context.Context, name, verb string) error {
+func (e *engine) tell(ctx context.Context, name, verb string) error {
 	return e.do(ctx, http.MethodPost, pathOf("containers", name)+"/"+verb, nil)
 }
 
-type shutdownArg struct {
-	Timeout *int `arg:"shutdown_timeout" doc:"Seconds to wait before the container is killed."`
+func withTimeout(verb string, seconds *int) string {
+	if seconds == nil {
+		return verb
+	}
+	return verb + "?t=" + strconv.Itoa(*seconds)
 }
 
-func (a shutdownArg) stop(ctx context.Context, docker engine, c *container) error {
-	if c.State.Paused {
-		if err := docker.tell(ctx, c.ID, "unpause"); err != nil {
+func (e *engine) stop(ctx context.Context, container *value.Dict, seconds *int) error {
+	id := container.Text("Id")
+	if stateOf(container) == "paused" {
+		if err := e.tell(ctx, id, "unpause"); err != nil {
 			return err
 		}
 	}
-	if a.Timeout != nil {
-		return docker.tell(ctx, c.ID, "stop?t="+strconv.Itoa(*a.Timeout))
-	}
-	return docker.tell(ctx, c.ID, "stop")
+	return e.tell(ctx, id, withTimeout("stop", seconds))
 }
 
-type stopOptions struct {
-	Containers []string `arg:"containers" doc:"Several containers, in place of the name."`
-	Unpause    bool     `arg:"unpause" doc:"Stop a paused container too."`
-	MustExist  bool     `arg:"error_on_absent" default:"true" doc:"Fail if a container does not exist."`
-}
-
-type stoppedArgs struct {
-	Name string `arg:"name,required" doc:"The container."`
-	stopOptions
-	shutdownArg
-}
-
-func planStopped(ctx context.Context, env *module.Env, a stoppedArgs) (module.Plan, error) {
-	if a.Containers == nil {
-		a.Containers = []string{a.Name}
-	}
-	docker, plan, subject, absent := engineOf(env), module.Plan{}, "All specified containers are ", ""
-	var running []string
-	for _, name := range a.Containers {
-		switch found, err := docker.container(ctx, name); {
-		case err != nil:
-			return plan, err
-		case found == nil && a.MustExist:
-			return plan, errors.New("The following container(s) are absent: " + name)
-		case found == nil:
-			absent = "absent or "
-		case found.State.Paused && !a.Unpause:
-			return plan, errors.New("The following container(s) are paused: " + name)
-		case found.state() != "stopped":
-			running = append(running, name)
-			change := value.DictOf("result", true, "state", value.DictOf("old", found.state(), "new", "stopped"))
-			plan.Add(name, change, func(ctx context.Context, _ *host.Writer) error { return a.stop(ctx, docker, found) })
-		}
-	}
-	if len(a.Containers) == 1 {
-		subject = "Container '" + a.Containers[0] + "' is "
-	}
-	if len(running) == 0 {
-		return module.Plan{Comment: subject + absent + "not running"}, nil
-	}
-	plan.Changes, plan.Pending = nil, "The following container(s) will be stopped: "+strings.Join(running, ", ")
-	plan.Comment = "The following container(s) were stopped: " + strings.Join(running, ", ")
-	return plan, nil
-}
-
-type absentArgs struct {
-	Name  string `arg:"name,required" doc:"The container."`
-	Force bool   `arg:"force" doc:"Remove it even if it runs."`
-}
-
-func planContainerAbsent(ctx context.Context, env *module.Env, a absentArgs) (module.Plan, error) {
-	docker, manner := engineOf(env), "Successfully"
-	found, err := docker.container(ctx, a.Name)
-	if found == nil {
-		return module.Unchanged("Container '%s' does not exist", a.Name), err
-	}
-	if found.state() != "stopped" {
-		if manner = "Forcibly"; !a.Force {
-			return module.Plan{}, errors.New("Container is running, set force to True to forcibly remove it")
-		}
-	}
-	return sysfile.Change("Container '"+a.Name+"' will be removed", manner+" removed container '"+a.Name+"'",
-		value.DictOf("removed", []string{found.ID}), func(ctx context.Context, _ *host.Writer) error {
-			return docker.do(ctx, http.MethodDelete, pathOf("containers", found.ID)+"?force="+strconv.FormatBool(a.Force), nil)
-		}), nil
-}
-
-type runningArgs struct {
-	Name string `arg:"name,required" doc:"The container."`
-	specArgs
-	Force       bool   `arg:"force" doc:"Replace the container on every run."`
-	WatchAction string `arg:"watch_action" default:"force" doc:"What a watch does: force, or the signal to send."`
-	Start       bool   `arg:"start" default:"true" doc:"Start an existing container that is stopped."`
-	shutdownArg
-}
-
-func planRunning(ctx context.Context, env *module.Env, a runningArgs) (module.Plan, error) {
-	wanted, err := a.spec()
-	if a.Image == "" || err != nil {
-		return module.Plan{}, cmp.Or(err, errors.New("The 'image' argument is required"))
-	}
-	docker := engineOf(env)
-	old, containerErr := docker.container(ctx, a.Name)
-	base, imageErr := docker.image(ctx, a.Image)
-	if err := cmp.Or(containerErr, imageErr); err != nil {
-		return module.Plan{}, err
-	}
-	plan := module.Plan{Pending: "Container '" + a.Name + "' would be replaced", Comment: "Replaced container '" + a.Name + "'"}
-	if base == nil {
-		plan.Do(func(ctx context.Context, _ *host.Writer, out *module.Outcome) error {
-			_, status, err := docker.pull(ctx, a.Image)
-			if err == nil {
-				out.Changes.Set("image", value.DictOf("Status", status))
-			}
-			return err
-		})
-	}
-	switch reasons := a.reasonsToReplace(old, base, wanted); {
-	case old == nil:
-		plan.Pending, plan.Comment = "Container '"+a.Name+"' would be created", "Created container '"+a.Name+"'"
-	case reasons.Len() > 0 || base == nil:
-		plan.Changes = reasons
-	default:
-		return a.planStart(docker, old), nil
-	}
-	plan.Do(func(ctx context.Context, _ *host.Writer, out *module.Outcome) error {
-		if err := a.install(ctx, docker, old, wanted, out.Changes); err != nil {
-			return err
-		}
-		out.Changes.Update(plan.Changes.Copy())
-		if old != nil && !a.Start {
-			return nil
-		}
-		return a.start(ctx, docker, "start", old, out)
-	})
-	return plan, nil
-}
-
-func (a runningArgs) reasonsToReplace(old *container, base *image, wanted spec) *value.Dict {
-	switch {
-	case old == nil || base == nil:
-	case a.Force:
-		return value.DictOf("forced_update", true)
-	case old.Image != base.ID:
-		return value.DictOf("image", value.DictOf("old", old.Image, "new", base.ID))
-	default:
-		if found := differences(spec{old.Config, old.HostConfig}, spec{wanted.over(base.Config), wanted.HostConfig}); found.Len() > 0 {
-			return value.DictOf("container", found)
-		}
-	}
-	return value.NewDict()
-}
-
-func (a runningArgs) planStart(docker engine, old *container) module.Plan {
-	plan := module.Unchanged("Container '%s' is already configured as specified", a.Name)
-	if old.state() == "running" || !a.Start {
-		return plan
-	}
-	verb := "start"
-	if old.State.Paused {
-		verb = "unpause"
-	}
-	plan.Pending = plan.Comment + ". Container would be started."
-	plan.Do(func(ctx context.Context, _ *host.Writer, out *module.Outcome) error {
-		return a.start(ctx, docker, verb, old, out)
-	})
-	return plan
-}
-
-// install removes the old container only once the daemon has accepted the new one.
-func (a runningArgs) install(ctx context.Context, docker engine, old *container, wanted spec, changes *value.Dict) error {
-	query := "?name=" + url.QueryEscape(a.Name)
-	if old == nil {
-		created, err := ask[container](ctx, docker, http.MethodPost, "/containers/create"+query, wanted)
-		if err == nil {
-			changes.Child("container_id").Set("added", value.Str(created.ID))
-		}
+// discard removes a container. One that has removed itself is no failure.
+func (e *engine) discard(ctx context.Context, id, query string) error {
+	if err := e.do(ctx, http.MethodDelete, pathOf("containers", id)+query, nil); !errors.Is(err, errNotFound) {
 		return err
-	}
-	created, err := ask[container](ctx, docker, http.MethodPost, "/containers/create", wanted)
-	if err != nil {
-		return err
-	}
-	if err = a.stop(ctx, docker, old); err == nil {
-		err = docker.do(ctx, http.MethodDelete, pathOf("containers", old.ID), nil)
-	}
-	if err != nil && !errors.Is(err, errNotFound) { // A container may remove itself when it stops.
-		return errors.Join(err, docker.do(ctx, http.MethodDelete, pathOf("containers", created.ID), nil))
-	}
-	changes.Set("container_id", value.DictOf("removed", []string{old.ID}, "added", created.ID))
-	return docker.tell(ctx, created.ID, "rename"+query)
-}
-
-func (a runningArgs) start(ctx context.Context, docker engine, verb string, old *container, out *module.Outcome) error {
-	if err := docker.tell(ctx, a.Name, verb); err != nil {
-		return fmt.Errorf("Failed to start container '%s': %w", a.Name, err)
-	}
-	now, err := docker.container(ctx, a.Name)
-	switch {
-	case err != nil:
-		return err
-	case old == nil:
-		out.Changes.Set("state", value.DictOf("old", value.None, "new", now.state()))
-	case old.state() != now.state():
-		out.Changes.Set("state", value.DictOf("old", old.state(), "new", now.state()))
-		out.Comment += fmt.Sprintf(". State changed from '%s' to '%s'.", old.state(), now.state())
-	}
-	if a.Start && now.state() != "running" {
-		return errors.New("Container is not running")
 	}
 	return nil
 }
 
-type watchArgs struct {
-	runningArgs
-	stopOptions
-	Function string `arg:"sfun" doc:"The function of the watching state."`
+// create makes a container in its networks, or none.
+func (e *engine) create(ctx context.Context, name string, s *spec) (*value.Dict, error) {
+	created, err := e.object(ctx, http.MethodPost, "/containers/create?name="+url.QueryEscape(name), s.body)
+	if err != nil {
+		return nil, err
+	}
+	container, err := e.describe(ctx, "containers", created.Text("Id"))
+	if err == nil {
+		err = e.rewire(ctx, s, container)
+	}
+	if err != nil {
+		return nil, errors.Join(err, e.discard(ctx, created.Text("Id"), ""))
+	}
+	created.Set("Name", value.Str(strings.TrimPrefix(container.Text("Name"), "/")))
+	return created, nil
 }
 
-func planWatch(ctx context.Context, env *module.Env, a watchArgs) (module.Plan, error) {
-	switch a.Function {
-	case "stopped":
-		return planStopped(ctx, env, stoppedArgs{a.Name, a.stopOptions, a.shutdownArg})
-	case "absent":
-		return planContainerAbsent(ctx, env, absentArgs{a.Name, a.Force})
+type listArgs struct {
+	filtersArg
+	All     bool `arg:"all" doc:"Include stopped containers, or images without a tag."`
+	Verbose bool `arg:"verbose" doc:"Add each one's whole description, as Info."`
+}
+
+func (a listArgs) list(ctx context.Context, env *module.Env, collection string) (*value.Dict, error) {
+	docker, byID := engineOf(env), value.NewDict()
+	query, err := a.query()
+	if err != nil {
+		return nil, err
 	}
-	if a.WatchAction == "force" {
-		a.Force = true
-		return planRunning(ctx, env, a.runningArgs)
+	listed, err := docker.objects(ctx, http.MethodGet, "/"+collection+"/json"+query+"&all="+strconv.FormatBool(a.All))
+	for _, item := range listed {
+		id, created := value.Text(item.Delete("Id")), item.Delete("Created")
+		epoch, _ := value.AsInt(created)
+		item.Set("Time_Created_Epoch", created)
+		item.Set("Time_Created_Local", value.Str(time.Unix(int64(epoch), 0).Format("2006-01-02 15:04:05 MST")))
+		if a.Verbose {
+			described, err := docker.find(ctx, collection, id)
+			if err != nil {
+				return nil, err
+			}
+			item.Set("Info", value.Of(described))
+		}
+		byID.Set(id, item)
 	}
-	return sysfile.Change("Signal "+a.WatchAction+" would be sent to container", "Sent signal "+a.WatchAction+" to container",
-		value.DictOf("signal", a.WatchAction), func(ctx context.Context, _ *host.Writer) error {
-			return engineOf(env).tell(ctx, a.Name, "kill?signal="+url.QueryEscape(a.WatchAction))
-		}), nil
+	return byID, err
+}
+
+// namesIn returns what the things of a listing have under key, sorted.
+func namesIn(byID *value.Dict, key string) (names []string) {
+	for id := range byID.Named() {
+		for _, name := range value.Strings(byID.Dict(id).Get(key)) {
+			names = append(names, strings.TrimPrefix(name, "/"))
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+func listContainers(ctx context.Context, env *module.Env, a listArgs) (*value.Dict, error) {
+	return a.list(ctx, env, "containers")
+}
+
+func containerNames(ctx context.Context, env *module.Env, a listArgs) ([]string, error) {
+	byID, err := listContainers(ctx, env, a)
+	return namesIn(byID, "Names"), err
+}
+
+func exists(ctx context.Context, env *module.Env, a nameArg) (bool, error) {
+	_, err := engineOf(env).describe(ctx, "containers", a.Name)
+	if errors.Is(err, errNotFound) {
+		return false, nil
+	}
+	return sysfile.Done(err)
+}
+
+func containerState(ctx context.Context, env *module.Env, a nameArg) (string, error) {
+	container, err := engineOf(env).describe(ctx, "containers", a.Name)
+	return stateOf(container), err
+}
+
+func processID(ctx context.Context, env *module.Env, a nameArg) (value.Value, error) {
+	container, err := engineOf(env).describe(ctx, "containers", a.Name)
+	return container.Dict("State").Get("Pid"), err
+}
+
+type portArgs struct {
+	nameArg
+	Port string `arg:"private_port" doc:"Only this port of the container, such as 80 or 53/udp."`
+}
+
+func publishedPorts(ctx context.Context, env *module.Env, a portArgs) (*value.Dict, error) {
+	container, err := engineOf(env).describe(ctx, "containers", a.Name)
+	ports := value.NewDict()
+	for port, bindings := range container.Dict("NetworkSettings").Dict("Ports").Named() {
+		if a.Port == "" || port == a.Port || strings.HasPrefix(port, a.Port+"/") {
+			ports.Set(port, bindings)
+		}
+	}
+	return ports, err
+}
+
+type timeoutArg struct {
+	Timeout *int `arg:"timeout" doc:"Seconds to wait before the container is killed."`
+}
+
+type transitionArgs struct {
+	nameArg
+	timeoutArg
+	Unpause bool `arg:"unpause" doc:"Stop a paused container too."`
+}
+
+func transition(verb, goal string) func(context.Context, *module.Env, *host.Writer, transitionArgs) (*value.Dict, error) {
+	return func(ctx context.Context, env *module.Env, _ *host.Writer, a transitionArgs) (*value.Dict, error) {
+		docker := engineOf(env)
+		old, err := docker.describe(ctx, "containers", a.Name)
+		before := stateOf(old)
+		switch {
+		case err != nil:
+		case before == goal && verb != "restart":
+			return value.DictOf("result", false, "state", tool.Change(goal, goal), "comment", "Container '"+a.Name+"' already "+goal), nil
+		case verb == "stop" && before == "paused" && !a.Unpause:
+			err = errors.New("Container '" + a.Name + "' is paused, run with unpause=True to unpause before stopping")
+		case verb == "stop":
+			err = docker.stop(ctx, old, a.Timeout)
+		default:
+			err = docker.tell(ctx, a.Name, withTimeout(verb, a.Timeout))
+		}
+		if err != nil {
+			return nil, err
+		}
+		now, err := docker.find(ctx, "containers", old.Text("Id"))
+		report := value.DictOf("result", cmp.Or(stateOf(now), "stopped") == goal, "state", tool.Change(before, stateOf(now)))
+		if verb == "restart" && stateOf(now) == goal {
+			report.Set("restarted", value.True)
+		}
+		return report, err
+	}
+}
+
+type signalArgs struct {
+	nameArg
+	Signal string `arg:"signal,required" doc:"Such as SIGHUP."`
+}
+
+func signal(ctx context.Context, env *module.Env, _ *host.Writer, a signalArgs) (bool, error) {
+	return sysfile.Done(engineOf(env).tell(ctx, a.Name, "kill?signal="+url.QueryEscape(a.Signal)))
+}
+
+type renameArgs struct {
+	nameArg
+	NewName string `arg:"new_name,required" doc:"Its new name."`
+}
+
+func rename(ctx context.Context, env *module.Env, _ *host.Writer, a renameArgs) (bool, error) {
+	return sysfile.Done(engineOf(env).tell(ctx, a.Name, "rename?name="+url.QueryEscape(a.NewName)))
+}
+
+type removeArgs struct {
+	nameArg
+	Force   bool `arg:"force" doc:"Kill it if it runs."`
+	Volumes bool `arg:"volumes" doc:"Remove its unnamed volumes too."`
+	Stop    bool `arg:"stop" doc:"Stop it if it runs."`
+	timeoutArg
+}
+
+func remove(ctx context.Context, env *module.Env, _ *host.Writer, a removeArgs) ([]string, error) {
+	docker := engineOf(env)
+	container, err := docker.describe(ctx, "containers", a.Name)
+	if err == nil && a.Stop && !a.Force {
+		err = docker.stop(ctx, container, a.Timeout)
+	}
+	if err != nil {
+		return nil, err
+	}
+	id := container.Text("Id")
+	return []string{id}, docker.discard(ctx, id, fmt.Sprintf("?force=%t&v=%t", a.Force, a.Volumes))
 }

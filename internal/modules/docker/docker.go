@@ -1,144 +1,112 @@
-// Package docker holds the states for Docker's images, networks and containers, over the Engine API.
+// Package docker holds the docker.* and swarm.* functions, and the states for Docker's images,
+// networks, volumes and containers, over the Engine API.
 package docker
 
 import (
-	"bytes"
-	"cmp"
 	"context"
-	"encoding/json"
-	"errors"
-	"fmt"
-	"io"
-	"net"
 	"net/http"
 	"net/url"
+	"slices"
+	"strconv"
 	"strings"
 
+	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
+	"github.com/brine-cm/brine/internal/modules/sysfile"
+	"github.com/brine-cm/brine/internal/pyjson"
 	"github.com/brine-cm/brine/internal/value"
 )
 
 // Module returns the docker module.
 func Module() module.Module {
-	return module.Module{States: []*module.State{
-		module.DefineState("docker_image.present", "Keep an image pulled.", planImagePresent),
-		module.DefineState("docker_image.absent", "Keep images away.", planImageAbsent),
-		module.DefineState("docker_network.present", "Keep a network.", planNetworkPresent),
-		module.DefineState("docker_network.absent", "Keep a network away.", planNetworkAbsent),
-		module.DefineState("docker_container.running", "Keep a container running, as specified.", planRunning),
-		module.DefineState("docker_container.stopped", "Keep containers stopped.", planStopped),
-		module.DefineState("docker_container.absent", "Keep a container away.", planContainerAbsent),
-		module.DefineState("docker_container.mod_watch", "Replace or signal a container when a watched state changes.", planWatch),
-	}}
+	return module.Module{
+		Functions: slices.Concat(containerFunctions(), imageFunctions(), swarmFunctions(), []*module.Function{
+			module.Query("docker.version", "Describe the daemon's version.", version),
+			module.Query("docker.info", "Describe the daemon.", info),
+			module.Query("docker.inspect", "Describe a container, or else an image.", inspectAny),
+			module.Query("docker.networks", "Describe networks.", listNetworks),
+			module.Query("docker.inspect_network", "Describe a network.", inspector("networks")),
+			module.Query("docker.volumes", "Describe volumes.", listVolumes),
+			module.Query("docker.inspect_volume", "Describe a volume.", inspector("volumes")),
+			module.Action("docker.create_network", "Create a network.", createNetwork),
+			module.Action("docker.remove_network", "Remove a network.", remover("networks")),
+			module.Action("docker.connect_container_to_network", "Connect a container to a network.", connect),
+			module.Action("docker.disconnect_container_from_network", "Disconnect a container from a network.", disconnect),
+			module.Action("docker.create_volume", "Create a volume.", createVolume),
+			module.Action("docker.remove_volume", "Remove a volume.", remover("volumes")),
+		}),
+		States: []*module.State{
+			module.DefineState("docker_image.present", "Keep an image: pulled, built or loaded.", planImagePresent),
+			module.DefineState("docker_image.absent", "Keep images away.", planImageAbsent),
+			module.DefineState("docker_image.mod_watch", "Pull, build or load an image again when a watched state changes.", planImageWatch),
+			module.DefineState("docker_network.present", "Keep a network, as specified.", planNetworkPresent),
+			module.DefineState("docker_network.absent", "Keep a network away.", planNetworkAbsent),
+			module.DefineState("docker_volume.present", "Keep a volume.", planVolumePresent),
+			module.DefineState("docker_volume.absent", "Keep a volume away.", planVolumeAbsent),
+			module.DefineState("docker_container.running", "Keep a container running, as specified.", planRunning),
+			module.DefineState("docker_container.run", "Run a container once.", planRun),
+			module.DefineState("docker_container.stopped", "Keep containers stopped.", planStopped),
+			module.DefineState("docker_container.absent", "Keep a container away.", planContainerAbsent),
+			module.DefineState("docker_container.mod_watch", "Replace or signal a container when a watched state changes.", planWatch),
+		},
+	}
 }
 
-// engine is a client of the daemon at an address such as unix:///var/run/docker.sock.
-type engine string
-
-func engineOf(env *module.Env) engine {
-	if address := value.OrNone(env.Option("docker.url")); value.Truth(address) {
-		return engine(value.Text(address))
-	}
-	return engine(cmp.Or(env.Host.Getenv("DOCKER_HOST"), "unix:///var/run/docker.sock"))
+type nameArg struct {
+	Name string `arg:"name,required,alias=network_id" doc:"Its name or id."`
 }
 
-var errNotFound = errors.New("Docker does not know it")
+func info(ctx context.Context, env *module.Env, _ module.NoArgs) (*value.Dict, error) {
+	return engineOf(env).object(ctx, http.MethodGet, "/info", nil)
+}
 
-const maxAnswer = 64 << 20
-
-// send returns the daemon's answer to a request whose body, if not nil, goes as JSON.
-func (e engine) send(ctx context.Context, method, path string, body any) ([]byte, error) {
-	socket, isUnix := strings.CutPrefix(string(e), "unix://")
-	if !isUnix {
-		return nil, errors.New("Brine reaches Docker only at a unix:// address")
-	}
-	var content bytes.Buffer
-	if body != nil {
-		if err := json.NewEncoder(&content).Encode(body); err != nil {
-			return nil, err
-		}
-	}
-	request, err := http.NewRequestWithContext(ctx, method, "http://docker"+path, &content)
+func version(ctx context.Context, env *module.Env, _ module.NoArgs) (*value.Dict, error) {
+	described, err := engineOf(env).object(ctx, http.MethodGet, "/version", nil)
 	if err != nil {
 		return nil, err
 	}
-	request.Header.Set("Content-Type", "application/json")
-	transport := http.Transport{DisableKeepAlives: true, DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) {
-		return new(net.Dialer).DialContext(ctx, "unix", "/"+strings.TrimPrefix(socket, "/"))
-	}}
-	response, err := transport.RoundTrip(request)
-	if err != nil {
-		return nil, fmt.Errorf("cannot reach Docker: %w", err)
-	}
-	defer response.Body.Close()
-	answer, err := io.ReadAll(http.MaxBytesReader(nil, response.Body, maxAnswer))
-	return answer, cmp.Or(err, complaint(response.StatusCode, answer))
-}
-
-func complaint(status int, answer []byte) error {
-	if status < http.StatusMultipleChoices || status == http.StatusNotModified {
-		return nil
-	}
-	var said struct{ Message string }
-	if json.Unmarshal(answer, &said) != nil {
-		said.Message = strings.TrimSpace(string(answer))
-	}
-	if status == http.StatusNotFound {
-		return fmt.Errorf("%w: %s", errNotFound, said.Message)
-	}
-	return fmt.Errorf("Docker answered %d: %s", status, said.Message)
-}
-
-func (e engine) do(ctx context.Context, method, path string, body any) error {
-	_, err := e.send(ctx, method, path, body)
-	return err
-}
-
-func ask[T any](ctx context.Context, e engine, method, path string, body any) (*T, error) {
-	answer, err := e.send(ctx, method, path, body)
-	if err != nil {
-		return nil, err
-	}
-	var decoded T
-	if err := json.Unmarshal(answer, &decoded); err != nil {
-		return nil, fmt.Errorf("cannot read Docker's answer: %w", err)
-	}
-	return &decoded, nil
-}
-
-// inspect returns nil for what does not exist.
-func inspect[T any](ctx context.Context, e engine, path string) (*T, error) {
-	found, err := ask[T](ctx, e, http.MethodGet, path, nil)
-	if errors.Is(err, errNotFound) {
-		return nil, nil
-	}
-	return found, err
-}
-
-func pathOf(collection, name string) string { return "/" + collection + "/" + url.PathEscape(name) }
-
-// pairs is a mapping, or a list of mappings and of texts such as NAME=value.
-type pairs map[string]string
-
-// BindValue implements [module.Binder].
-func (p *pairs) BindValue(v value.Value) error {
-	*p = pairs{}
-	for _, item := range listOf(v) {
-		if mapping, isMapping := item.(*value.Dict); isMapping {
-			for name, text := range mapping.Named() {
-				(*p)[name] = value.Text(text)
-			}
-		} else {
-			name, text, _ := strings.Cut(value.Text(item), "=")
-			(*p)[name] = text
+	for _, key := range []string{"Version", "ApiVersion"} {
+		var numbers value.Tuple
+		release, _, _ := strings.Cut(strings.ReplaceAll(described.Text(key), "+", "-"), "-")
+		for number := range strings.SplitSeq(release, ".") {
+			numbers = append(numbers, sysfile.Number(number))
 		}
+		described.Set(key+"Info", numbers)
 	}
-	return nil
+	return described, nil
 }
 
-func listOf(v value.Value) []value.Value {
-	if text, isText := v.(value.Str); isText {
-		return value.Listify(value.Of(strings.Split(string(text), ",")))
+func inspector(collection string) func(context.Context, *module.Env, nameArg) (*value.Dict, error) {
+	return func(ctx context.Context, env *module.Env, a nameArg) (*value.Dict, error) {
+		return engineOf(env).describe(ctx, collection, a.Name)
 	}
-	return value.Listify(v)
+}
+
+func inspectAny(ctx context.Context, env *module.Env, a nameArg) (*value.Dict, error) {
+	if found, err := engineOf(env).find(ctx, "containers", a.Name); found != nil || err != nil {
+		return found, err
+	}
+	return engineOf(env).describe(ctx, "images", a.Name)
+}
+
+func remover(collection string) func(context.Context, *module.Env, *host.Writer, nameArg) (bool, error) {
+	return func(ctx context.Context, env *module.Env, _ *host.Writer, a nameArg) (bool, error) {
+		return sysfile.Done(engineOf(env).do(ctx, http.MethodDelete, pathOf(collection, a.Name), nil))
+	}
+}
+
+type filtersArg struct {
+	Filters *value.Dict `arg:"filters" doc:"The daemon's filters, such as {label: tier=web}."`
+}
+
+func (a filtersArg) query() (string, error) {
+	filters := value.NewDict()
+	for name, given := range a.Filters.Named() {
+		if on, isBool := given.(value.Bool); isBool {
+			given = value.Str(strconv.FormatBool(bool(on)))
+		}
+		filters.Set(name, value.Of(value.Strings(given)))
+	}
+	text, err := pyjson.Dump(filters, pyjson.Options{})
+	return "?filters=" + url.QueryEscape(text), err
 }

@@ -1,10 +1,11 @@
 package docker
 
 import (
+	"encoding/base64"
 	"fmt"
-	"net"
 	"net/http"
-	"path/filepath"
+	"net/http/httptest"
+	"strings"
 	"testing"
 
 	"github.com/brine-cm/brine/internal/module/moduletest"
@@ -13,44 +14,64 @@ import (
 // mock returns a node whose daemon gives these answers, and 404 to anything else.
 func mock(t *testing.T, answers map[string]string) *moduletest.Node {
 	t.Helper()
-	n := moduletest.New(t, Module())
-	listener, err := net.Listen("unix", filepath.Join(n.Dir, "mock"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	server := &http.Server{Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		answer, known := answers[r.Method+" "+r.URL.String()]
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		login, _ := base64.URLEncoding.DecodeString(r.Header.Get("X-Registry-Auth"))
+		request := strings.TrimSpace(r.Method + " " + r.URL.RequestURI() + " " + string(login))
+		answer, known := answers[request]
 		if !known {
 			w.WriteHeader(http.StatusNotFound)
-			answer = fmt.Sprintf(`{"message": "%s %s"}`, r.Method, r.URL)
+			answer = fmt.Sprintf(`{"message": %q}`, request)
 		}
 		fmt.Fprint(w, answer)
-	})}
-	go func() { _ = server.Serve(listener) }()
-	t.Cleanup(func() { server.Close() })
-	n.Fill(n.Config.Opts, "{docker.url: 'unix://$DIR/mock'}")
+	}))
+	t.Cleanup(server.Close)
+	n := moduletest.New(t, Module())
+	n.Fill(n.Config.Opts, "docker.url: '"+server.URL+"'")
 	return n
 }
 
-func TestAContainerIsComparedOverItsImage(t *testing.T) {
+func TestComparingWithDockersDescription(t *testing.T) {
 	n := mock(t, map[string]string{
-		"GET /images/app/json": `{"Id": "sha256:1", "Config": {"Cmd": ["serve"], "Env": ["PATH=/bin", "KEY=none"], "Labels": {"by": "us"}}}`,
-		"GET /containers/web/json": `{"Id": "c1", "Name": "/web", "Image": "sha256:1", "State": {"Running": true},
-			"Config": {"Cmd": ["serve"], "Env": ["KEY=old", "PATH=/bin"], "Labels": {"by": "us"}},
-			"HostConfig": {"NetworkMode": "default", "RestartPolicy": {"Name": "no"}, "PortBindings": {"80/tcp": [{"HostIp": "", "HostPort": "8080"}]}}}`,
+		"GET /images/app/json": `{"Id": "i1", "Config": {"Cmd": ["serve"], "Env": ["PATH=/bin"], "Labels": null}}`,
+		"GET /containers/web/json": `{"Id": "c1", "Name": "/web", "Image": "i1", "State": {"Running": true},
+			"Config": {"Hostname": "c1", "Cmd": ["serve"], "Env": ["KEY=old", "PATH=/bin"], "ExposedPorts": {"80/tcp": {}}},
+			"HostConfig": {"NetworkMode": "default", "RestartPolicy": {"Name": "no"}, "ShmSize": 67108864, "Memory": 1048576,
+				"Links": ["/db:/web/store"], "PortBindings": {"80/tcp": [{"HostIp": "", "HostPort": "8080"}]}}}`,
 	})
-	const state = "docker_container.running name: web, image: app, port_bindings: ['8080:80'], "
-	n.ExpectState(state+"environment: [KEY=old]", "True | Container 'web' is already configured as specified | {}")
-	n.ExpectDryRun(state+"env: {KEY: new}",
-		"None | Container 'web' would be replaced | {'container': {'Config': {'Env': {'old': '<redacted>', 'new': '<redacted>'}}}}")
-	n.ExpectState(state+"force: true", "False | Docker does not know it: POST /containers/create | {}")
-	n.ExpectState(state+"privileged: true", "error: privileged")
-	n.ExpectState("docker_container.running name: web, image: app, publish: 80-90", "error: no ranges")
+	const state = "docker_container.running name: web, image: app, port_bindings: ['8080:80'], links: ['db:store'], "
+	const same = state + "environment: [KEY=old], mem_limit: 1m"
+	const replaced = "None | Container 'web' would be replaced | {'container': "
+	n.ExpectState(same, "True | Container 'web' is already configured as specified | {}")
+	n.ExpectDryRun(state+"mem_limit: 1m, env: {KEY: new}", replaced+"{'Config': {'Env': {'old': '<redacted>', 'new': '<redacted>'}}}}")
+	n.ExpectDryRun(state+"env: KEY=old", replaced+"{'HostConfig': {'Memory': {'old': 1048576, 'new': None}}}}")
+	n.ExpectDryRun(same+", privileged: true", replaced+"{'HostConfig': {'Privileged': {'old': None, 'new': True}}}}")
+	n.ExpectState(same+", force: true", "False | Docker does not know it: POST /containers/create?name= | {}")
+	n.ExpectState(same+", privleged: true", "error: privleged")
+	n.ExpectState("docker_container.running name: web, image: app, publish: '80-90:80'", "error: ranges of equal length")
 	n.ExpectState("docker_container.absent name: web", "error: set force to True")
+	n.Expect("docker.state web", "'running'")
+	n.Expect("docker.exists db", "False")
 }
 
 func TestAPullThatFailsHalfway(t *testing.T) {
-	n := mock(t, map[string]string{"POST /images/create?fromImage=app%3Alatest": `{"status": "Pulling"} {"error": "no space left"}`})
-	n.ExpectState("docker_image.present name: app", "False | Encountered error pulling app:latest: no space left | {}")
-	n.ExpectState("docker_image.present name: app, build: /src", "error: build")
+	n := mock(t, map[string]string{
+		`POST /images/create?fromImage=r.test%2Fapp%3Alatest {"username": "ann", "password": "word", "serveraddress": "r.test"}`: `{"status": "Pulling"} {"error": "no space left"}`,
+	})
+	n.Fill(n.Pillar, "docker-registries: {'https://r.test/v1/': {username: ann, password: word}}")
+	n.ExpectState("docker_image.present name: r.test/app", "False | Encountered error pulling r.test/app:latest: no space left | {}")
+}
+
+func TestRunningACommand(t *testing.T) {
+	n := mock(t, map[string]string{
+		"POST /containers/web/exec": `{"Id": "e1"}`,
+		"POST /exec/e1/start":       "\x01\x00\x00\x00\x00\x00\x00\x03ok\n\x02\x00\x00\x00\x00\x00\x00\x02no",
+		"GET /exec/e1/json":         `{"Pid": 7, "ExitCode": 2}`,
+	})
+	n.Expect("docker.run_all web, check", "{'pid': 7, 'retcode': 2, 'stdout': 'ok', 'stderr': 'no'}")
+}
+
+func TestSwarm(t *testing.T) {
+	n := mock(t, map[string]string{"GET /swarm": `{"JoinTokens": {"Worker": "w"}}`, "DELETE /nodes/n1?force=true": ""})
+	n.Expect("swarm.swarm_tokens", "{'Worker': 'w'}")
+	n.Expect("swarm.remove_node n1, 'True'", "True")
 }

@@ -2,7 +2,6 @@ package docker
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -10,122 +9,248 @@ import (
 	"net/http"
 	"net/url"
 	"path"
-	"strconv"
+	"path/filepath"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
+	"github.com/brine-cm/brine/internal/modules/sysfile"
+	"github.com/brine-cm/brine/internal/modules/tool"
+	"github.com/brine-cm/brine/internal/source"
 	"github.com/brine-cm/brine/internal/value"
 )
 
-type image struct {
-	ID     string
-	Config settings
+func imageFunctions() []*module.Function {
+	return []*module.Function{
+		module.Query("docker.images", "Describe images, by id.", listImages),
+		module.Query("docker.list_tags", "List the images' tags.", listTags),
+		module.Query("docker.inspect_image", "Describe an image.", inspector("images")),
+		module.Query("docker.resolve_image_id", "Return an image's id, or False.", imageID),
+		module.Action("docker.login", "Log in to the registries under docker-registries.", login),
+		module.Action("docker.pull", "Pull an image.", pull),
+		module.Action("docker.build", "Build an image, with Docker's own program.", build),
+		module.Action("docker.load", "Load an image from an archive.", load),
+		module.Action("docker.tag", "Give an image a further name.", tag),
+		module.Action("docker.rmi", "Remove images.", removeImages),
+	}
 }
 
-func (e engine) image(ctx context.Context, name string) (*image, error) {
-	return inspect[image](ctx, e, pathOf("images", name)+"/json")
+func listImages(ctx context.Context, env *module.Env, a listArgs) (*value.Dict, error) {
+	byID, err := a.list(ctx, env, "images")
+	for id := range byID.Copy().Named() {
+		if tags := value.Strings(byID.Dict(id).Get("RepoTags")); !a.All && (len(tags) == 0 || tags[0] == "<none>:<none>") {
+			byID.Delete(id)
+		}
+	}
+	return byID, err
 }
 
-// pull returns the image, and the daemon's last word on it.
-func (e engine) pull(ctx context.Context, name string) (pulled *image, status string, err error) {
+func listTags(ctx context.Context, env *module.Env, _ module.NoArgs) ([]string, error) {
+	byID, err := listImages(ctx, env, listArgs{})
+	return namesIn(byID, "RepoTags"), err
+}
+
+func imageID(ctx context.Context, env *module.Env, a nameArg) (value.Value, error) {
+	image, err := engineOf(env).find(ctx, "images", a.Name)
+	if image == nil {
+		return value.False, err
+	}
+	return image.Get("Id"), nil
+}
+
+func shortID(id string) string {
+	const shown = 12
+	id = strings.TrimPrefix(id, "sha256:")
+	return id[:min(len(id), shown)]
+}
+
+func appendTo(report *value.Dict, key, item string) {
+	report.Set(key, value.Of(append(value.Strings(report.Get(key)), item)))
+}
+
+type progress struct{ ID, Status, Stream, Error string }
+
+// progressIn reads the answer to a long request, which may report a failure after its status was sent.
+func progressIn(answer []byte, err error) (lines []progress, _ error) {
+	for decoder := json.NewDecoder(bytes.NewReader(answer)); err == nil && decoder.More(); {
+		var line progress
+		if err = decoder.Decode(&line); line.Error != "" {
+			err = errors.New(line.Error)
+		}
+		lines = append(lines, line)
+	}
+	return lines, err
+}
+
+func (e *engine) pull(ctx context.Context, name string) (*value.Dict, error) {
 	if !strings.ContainsAny(path.Base(name), ":@") {
 		name += ":latest" // Without a tag, the daemon pulls them all.
 	}
-	answer, err := e.send(ctx, http.MethodPost, "/images/create?fromImage="+url.QueryEscape(name), nil)
-	for progress := json.NewDecoder(bytes.NewReader(answer)); err == nil && progress.More(); {
-		var line struct{ Status, Error string }
-		if err = progress.Decode(&line); line.Error != "" {
-			err = errors.New(line.Error)
-		}
-		status = strings.TrimPrefix(line.Status, "Status: ")
-	}
-	if err == nil {
-		pulled, err = ask[image](ctx, e, http.MethodGet, pathOf("images", name)+"/json", nil)
-	}
+	began := time.Now()
+	signedIn, err := e.signedInFor(ctx, name)
 	if err != nil {
-		return nil, "", fmt.Errorf("Encountered error pulling %s: %w", name, err)
+		return nil, err
 	}
-	return pulled, status, nil
-}
-
-type imageArgs struct {
-	Name  string   `arg:"name,required" doc:"The image."`
-	Tag   string   `arg:"tag" doc:"Its tag, if the name has none."`
-	_     struct{} `arg:"build,unsupported"`
-	_     struct{} `arg:"load,unsupported"`
-	Force bool     `arg:"force" doc:"Pull it even if it is present."`
-	_     struct{} `arg:"sls,unsupported"`
-}
-
-func planImagePresent(ctx context.Context, env *module.Env, a imageArgs) (module.Plan, error) {
-	docker, name := engineOf(env), strings.TrimSuffix(a.Name+":"+a.Tag, ":")
-	old, err := docker.image(ctx, name)
-	if err != nil || (old != nil && !a.Force) {
-		return module.Unchanged("Image %s already present", name), err
+	lines, err := progressIn(signedIn.send(ctx, http.MethodPost, "/images/create?fromImage="+url.QueryEscape(name), nil))
+	if err != nil {
+		return nil, fmt.Errorf("Encountered error pulling %s: %w", name, err)
 	}
-	plan := module.Plan{Pending: "Image " + name + " will be pulled", Comment: "Image '" + name + "' was pulled"}
-	plan.Do(func(ctx context.Context, _ *host.Writer, out *module.Outcome) error {
-		switch pulled, status, err := docker.pull(ctx, name); {
-		case err != nil:
-			return err
-		case old != nil && old.ID == pulled.ID:
-			out.Comment += ", but there were no changes"
-		default:
-			out.Changes.Set("Status", value.Str(status))
-		}
-		return nil
-	})
-	return plan, nil
-}
-
-type imagesArgs struct {
-	Name   string   `arg:"name,required" doc:"The image."`
-	Images []string `arg:"images" doc:"Several images, in place of the name."`
-	Force  bool     `arg:"force" doc:"Remove it even if a stopped container uses it."`
-}
-
-func planImageAbsent(ctx context.Context, env *module.Env, a imagesArgs) (module.Plan, error) {
-	if a.Images == nil {
-		a.Images = []string{a.Name}
-	}
-	docker := engineOf(env)
-	var present []string
-	for _, name := range a.Images {
-		if found, err := docker.image(ctx, name); err != nil {
-			return module.Plan{}, err
-		} else if found != nil {
-			present = append(present, name)
+	report := value.DictOf("Time_Elapsed", time.Since(began).Seconds(), "retcode", 0)
+	for _, line := range lines {
+		switch status, isSummary := strings.CutPrefix(line.Status, "Status: "); {
+		case isSummary:
+			report.Set("Status", value.Str(status))
+		case status == "Already exists":
+			appendTo(report.Child("Layers"), "Already_Pulled", line.ID)
+		case status == "Pull complete":
+			appendTo(report.Child("Layers"), "Pulled", line.ID)
 		}
 	}
-	names := strings.Join(present, ", ")
-	plan := module.Plan{Pending: "Image " + names + " will be removed", Comment: "Image " + names + " was removed"}
-	switch {
-	case len(present) == 0 && len(a.Images) == 1:
-		return module.Unchanged("Image %s is not present", a.Images[0]), nil
-	case len(present) == 0:
-		return module.Unchanged("All specified images are not present"), nil
-	case len(present) > 1:
-		plan = module.Plan{Pending: "The following images will be removed: " + names, Comment: "The following images were removed: " + names}
-	}
-	plan.Do(func(ctx context.Context, _ *host.Writer, out *module.Outcome) error {
-		return docker.removeImages(ctx, present, a.Force, out.Changes)
-	})
-	return plan, nil
+	return report, nil
 }
 
-func (e engine) removeImages(ctx context.Context, names []string, force bool, changes *value.Dict) error {
-	for _, name := range names {
-		removed, err := ask[[]struct{ Untagged, Deleted string }](ctx, e, http.MethodDelete, pathOf("images", name)+"?force="+strconv.FormatBool(force), nil)
+type pullOptions struct {
+	_ struct{} `arg:"insecure_registry,inert"`
+	_ struct{} `arg:"client_timeout,inert"`
+}
+
+type pullArgs struct {
+	Image string `arg:"image,required" doc:"The image."`
+	pullOptions
+}
+
+func pull(ctx context.Context, env *module.Env, _ *host.Writer, a pullArgs) (*value.Dict, error) {
+	return engineOf(env).pull(ctx, a.Image)
+}
+
+type referenceArgs struct {
+	Repository string `arg:"repository" doc:"The image's new name."`
+	Tag        string `arg:"tag" default:"latest" doc:"Its tag."`
+}
+
+func (a referenceArgs) reference() string { return a.Repository + ":" + a.Tag }
+
+type tagArgs struct {
+	nameArg
+	referenceArgs
+	_ struct{} `arg:"force,inert"`
+}
+
+func tag(ctx context.Context, env *module.Env, _ *host.Writer, a tagArgs) (bool, error) {
+	query := url.Values{"repo": {a.Repository}, "tag": {a.Tag}}
+	return sysfile.Done(engineOf(env).do(ctx, http.MethodPost, pathOf("images", a.Name)+"/tag?"+query.Encode(), nil))
+}
+
+type buildOptions struct {
+	Cache      bool        `arg:"cache" default:"true" doc:"Use the layers of earlier builds."`
+	_          struct{}    `arg:"rm,inert"`
+	Dockerfile string      `arg:"dockerfile" doc:"The Dockerfile, within the folder."`
+	Variables  *value.Dict `arg:"buildargs" doc:"Values for its ARG lines."`
+}
+
+type buildArgs struct {
+	Folder string `arg:"path,required" doc:"The folder to build from."`
+	referenceArgs
+	buildOptions
+}
+
+func build(ctx context.Context, env *module.Env, w *host.Writer, a buildArgs) (*value.Dict, error) {
+	line, began := tool.Line{"build", "--quiet"}, time.Now()
+	line.Flag("--no-cache", !a.Cache)
+	line.Flag("--tag="+a.reference(), a.Repository != "")
+	if a.Dockerfile != "" && !filepath.IsAbs(a.Dockerfile) {
+		a.Dockerfile = filepath.Join(a.Folder, a.Dockerfile)
+	}
+	line.Option("--file", a.Dockerfile)
+	line.Option("--build-arg", tool.Variables(a.Variables)...)
+	id, err := tool.Runner(w.Run).Output(ctx, engineOf(env).client(append(line, "--", a.Folder)...))
+	report := value.DictOf("Time_Elapsed", time.Since(began).Seconds(), "Id", shortID(id))
+	if a.Repository != "" {
+		report.Set("Image", value.Of([]string{a.reference()}))
+	}
+	return report, err
+}
+
+type loadArgs struct {
+	Archive string `arg:"path,required" doc:"The archive: a path or a salt:// URL."`
+	referenceArgs
+}
+
+func load(ctx context.Context, env *module.Env, w *host.Writer, a loadArgs) (*value.Dict, error) {
+	docker, began := engineOf(env), time.Now()
+	loaded, err := docker.load(ctx, a.Archive)
+	if err != nil {
+		return nil, fmt.Errorf("Failed to load image(s) from %s: %w", source.Redact(a.Archive), err)
+	}
+	report, ids := value.DictOf("Time_Elapsed", time.Since(began).Seconds(), "Path", source.Redact(a.Archive)), []string(nil)
+	for _, name := range loaded {
+		image, err := docker.describe(ctx, "images", name)
+		if err != nil {
+			return nil, err
+		}
+		ids = append(ids, shortID(image.Text("Id")))
+	}
+	ids = slices.Compact(ids)
+	if report.Set("Layers", value.Of(ids)); a.Repository == "" {
+		return report, nil
+	}
+	if len(ids) != 1 {
+		return nil, fmt.Errorf("the archive holds %d images, so none was tagged as %s", len(ids), a.reference())
+	}
+	report.Set("Image", value.Str(a.reference()))
+	_, err = tag(ctx, env, w, tagArgs{nameArg: nameArg{ids[0]}, referenceArgs: a.referenceArgs})
+	return report, err
+}
+
+// load streams an archive to the daemon, and returns the names or ids of its images.
+func (e *engine) load(ctx context.Context, address string) (names []string, err error) {
+	location, err := source.Parse(address, e.env.Saltenv())
+	if err != nil {
+		return nil, err
+	}
+	file, err := source.Get(ctx, e.env, location, source.Options{SkipVerify: true})
+	if err != nil {
+		return nil, err
+	}
+	archive, err := e.env.Host.Open(file)
+	if err != nil {
+		return nil, err
+	}
+	defer archive.Close()
+	lines, err := progressIn(e.upload(ctx, http.MethodPost, "/images/load?quiet=1", "application/x-tar", archive))
+	for _, line := range lines {
+		if label, name, _ := strings.Cut(line.Stream, ": "); strings.HasPrefix(label, "Loaded image") {
+			names = append(names, strings.Split(strings.TrimSpace(name), ",")...)
+		}
+	}
+	return names, err
+}
+
+type removeImagesArgs struct {
+	Names []string `arg:"*names" doc:"The images."`
+	Force bool     `arg:"force" doc:"Remove one even if a stopped container uses it."`
+	Prune bool     `arg:"prune" default:"true" doc:"Remove its parents that have no tag."`
+}
+
+func removeImages(ctx context.Context, env *module.Env, _ *host.Writer, a removeImagesArgs) (*value.Dict, error) {
+	report := value.DictOf("Layers", []string{}, "Tags", []string{}, "retcode", 0)
+	return report, a.remove(ctx, engineOf(env), report)
+}
+
+func (a removeImagesArgs) remove(ctx context.Context, docker *engine, report *value.Dict) error {
+	for _, name := range a.Names {
+		removed, err := docker.objects(ctx, http.MethodDelete, pathOf("images", name)+fmt.Sprintf("?force=%t&noprune=%t", a.Force, !a.Prune))
 		if err != nil {
 			return err
 		}
-		for _, item := range *removed {
-			key := "Tags"
-			if item.Untagged == "" {
-				key = "Layers"
+		for _, item := range removed {
+			if tag := item.Text("Untagged"); tag != "" {
+				appendTo(report, "Tags", tag)
+			} else {
+				appendTo(report, "Layers", item.Text("Deleted"))
 			}
-			changes.Set(key, value.Of(append(value.Strings(changes.Get(key)), cmp.Or(item.Untagged, item.Deleted))))
 		}
 	}
 	return nil

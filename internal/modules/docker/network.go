@@ -1,82 +1,249 @@
 package docker
 
 import (
+	"cmp"
 	"context"
-	"fmt"
-	"maps"
 	"net/http"
 	"slices"
+	"strings"
 
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/modules/sysfile"
+	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/value"
 )
 
-type network struct {
-	Name, Driver string
-	Internal     bool
-	Labels       pairs
-	Containers   map[string]struct{ Name string } `json:",omitempty"`
+type poolArgs struct {
+	Subnet    string      `arg:"subnet" api:"Subnet" doc:"Its subnet, such as 10.1.0.0/24."`
+	Range     string      `arg:"iprange,alias=ip_range" api:"IPRange" doc:"The part of it that containers get."`
+	Gateway   string      `arg:"gateway" api:"Gateway" doc:"Its gateway."`
+	Auxiliary value.Value `arg:"aux_addresses,alias=aux_address" api:"AuxiliaryAddresses,map" doc:"Addresses to reserve, by name."`
 }
 
-func (e engine) network(ctx context.Context, name string) (*network, error) {
-	found, err := inspect[network](ctx, e, pathOf("networks", name))
-	if found == nil || found.Name != name { // The daemon also matches the start of an id.
+// networkSpec describes a network. See [field] for the api tag.
+type networkSpec struct {
+	Name        string        `arg:"name,required" api:"Name" doc:"The network."`
+	Driver      string        `arg:"driver" default:"bridge" api:"Driver" doc:"Its driver."`
+	Options     value.Value   `arg:"driver_opts,alias=driver_opt,alias=options" api:"Options,map,loose" doc:"The driver's options."`
+	Internal    bool          `arg:"internal" api:"Internal" doc:"Cut it off from the outside."`
+	Labels      value.Value   `arg:"labels" api:"Labels,map" doc:"Its labels."`
+	IPv6        bool          `arg:"enable_ipv6,alias=ipv6" api:"EnableIPv6" doc:"Give it IPv6."`
+	Attachable  bool          `arg:"attachable" api:"Attachable" doc:"Let containers outside a swarm's services join it."`
+	Ingress     bool          `arg:"ingress" api:"Ingress" doc:"Make it a swarm's routing mesh."`
+	Scope       string        `arg:"scope" api:"Scope,,loose" doc:"local, global or swarm."`
+	IPAMDriver  string        `arg:"ipam_driver" api:"IPAM.Driver,,loose" doc:"The driver that hands out addresses."`
+	IPAMOptions value.Value   `arg:"ipam_opts" api:"IPAM.Options,map,loose" doc:"That driver's options."`
+	IPAM        value.Value   `arg:"ipam" api:"IPAM,,unchecked" doc:"All about addresses, as the Engine API takes it."`
+	Pools       []value.Value `arg:"ipam_pools" doc:"Several subnets, each with subnet, iprange, gateway and aux_addresses."`
+	poolArgs
+	_ struct{} `arg:"check_duplicate,inert"`
+	translationArgs
+}
+
+func (a *networkSpec) body() (*value.Dict, error) {
+	body, err := translate(fieldsOf(a))
+	if err != nil {
 		return nil, err
 	}
-	return found, nil
+	pools := []poolArgs{a.poolArgs}
+	for _, listed := range a.Pools {
+		keywords, listErr := module.AsDict(listed)
+		pool, bindErr := module.BindAs[poolArgs]("ipam_pools", keywords)
+		if err := cmp.Or(listErr, bindErr); err != nil {
+			return nil, err
+		}
+		pools = append(pools, pool)
+	}
+	for _, pool := range pools {
+		settings, err := translate(fieldsOf(&pool))
+		if err != nil {
+			return nil, err
+		}
+		if settings.Len() > 0 {
+			body.Child("IPAM").Set("Config", value.NewList(append(value.Listify(body.Dict("IPAM").Get("Config")), settings)...))
+		}
+	}
+	body.Set("CheckDuplicate", value.True)
+	return body, nil
+}
+
+func (a *networkSpec) differences(have, want *value.Dict) *value.Dict {
+	found := value.NewDict()
+	note := func(key string) { found.Set(key, value.DictOf("old", have.Get(key), "new", want.Get(key))) }
+	for _, f := range fieldsOf(a) {
+		if key, _, _ := strings.Cut(f.path, "."); !f.holds(have, want) {
+			note(key)
+		}
+	}
+	pool := field{path: "pool", trait: "loose"} // The daemon chooses a gateway where none is given.
+	for _, wanted := range value.Listify(want.Dict("IPAM").Get("Config")) {
+		if !slices.ContainsFunc(value.Listify(have.Dict("IPAM").Get("Config")), func(had value.Value) bool {
+			return pool.holds(value.DictOf(pool.path, had), value.DictOf(pool.path, wanted))
+		}) {
+			note("IPAM")
+		}
+	}
+	return found
+}
+
+func createNetwork(ctx context.Context, env *module.Env, _ *host.Writer, a networkSpec) (*value.Dict, error) {
+	body, err := a.body()
+	if err != nil {
+		return nil, err
+	}
+	return engineOf(env).object(ctx, http.MethodPost, "/networks/create", body)
+}
+
+type networksArgs struct {
+	Names module.CommaList `arg:"names" doc:"Only those with these names."`
+	IDs   module.CommaList `arg:"ids" doc:"Only those with these ids."`
+}
+
+func listNetworks(ctx context.Context, env *module.Env, a networksArgs) ([]*value.Dict, error) {
+	networks, err := engineOf(env).objects(ctx, http.MethodGet, "/networks")
+	return slices.DeleteFunc(networks, func(network *value.Dict) bool {
+		hasID := slices.ContainsFunc(a.IDs, func(id string) bool { return strings.HasPrefix(network.Text("Id"), id) })
+		return len(a.Names)+len(a.IDs) > 0 && !hasID && !slices.Contains(a.Names, network.Text("Name"))
+	}), err
+}
+
+func (e *engine) connect(ctx context.Context, container, network string, endpoint *value.Dict) error {
+	return e.do(ctx, http.MethodPost, pathOf("networks", network)+"/connect", value.DictOf("Container", container, "EndpointConfig", endpoint))
+}
+
+func (e *engine) disconnect(ctx context.Context, container, network string) error {
+	return e.do(ctx, http.MethodPost, pathOf("networks", network)+"/disconnect", value.DictOf("Container", container))
+}
+
+type linkArgs struct {
+	Container string `arg:"container,required" doc:"The container."`
+	Network   string `arg:"net_id,required,alias=network_id" doc:"The network."`
+}
+
+type connectArgs struct {
+	linkArgs
+	endpointArgs
+}
+
+func connect(ctx context.Context, env *module.Env, _ *host.Writer, a connectArgs) (bool, error) {
+	endpoint, err := translate(fieldsOf(&a.endpointArgs))
+	if err != nil {
+		return false, err
+	}
+	return sysfile.Done(engineOf(env).connect(ctx, a.Container, a.Network, endpoint))
+}
+
+func disconnect(ctx context.Context, env *module.Env, _ *host.Writer, a linkArgs) (bool, error) {
+	return sysfile.Done(engineOf(env).disconnect(ctx, a.Container, a.Network))
+}
+
+// members returns the endpoints in a network by the container's name, stopped containers included.
+func (e *engine) members(ctx context.Context, network string) (*value.Dict, error) {
+	listed, err := e.objects(ctx, http.MethodGet, "/containers/json?all=true")
+	endpoints := value.NewDict()
+	for _, item := range listed {
+		if !item.Dict("NetworkSettings").Dict("Networks").Has(network) {
+			continue
+		}
+		container, err := e.describe(ctx, "containers", item.Text("Id")) // The listing lacks aliases.
+		if err != nil {
+			return nil, err
+		}
+		had := container.Dict("NetworkSettings").Dict("Networks").Dict(network)
+		endpoints.Set(strings.TrimPrefix(container.Text("Name"), "/"),
+			value.DictOf("Aliases", had.Get("Aliases"), "Links", had.Get("Links"), "IPAMConfig", had.Get("IPAMConfig")))
+	}
+	return endpoints, err
+}
+
+// dismantle removes a network, once its members have left.
+func (e *engine) dismantle(ctx context.Context, network string, members, changes *value.Dict) error {
+	for name := range members.Named() {
+		if err := e.disconnect(ctx, name, network); err != nil {
+			return err
+		}
+		appendTo(changes, "disconnected", name)
+	}
+	return e.do(ctx, http.MethodDelete, pathOf("networks", network), nil)
 }
 
 type networkArgs struct {
-	Name     string `arg:"name,required" doc:"The network."`
-	Driver   string `arg:"driver" default:"bridge" doc:"Its driver."`
-	Internal bool   `arg:"internal" doc:"Cut it off from the outside."`
-	Labels   pairs  `arg:"labels" doc:"Its labels."`
+	networkSpec
+	Containers module.CommaList `arg:"containers" doc:"Containers that must be in it."`
+	Reconnect  bool             `arg:"reconnect" default:"true" doc:"Keep the other containers that are in it, also when it is replaced."`
 }
 
 func planNetworkPresent(ctx context.Context, env *module.Env, a networkArgs) (module.Plan, error) {
-	docker := engineOf(env)
-	switch old, err := docker.network(ctx, a.Name); {
-	case err != nil:
+	body, err := a.body()
+	if err != nil {
 		return module.Plan{}, err
-	case old == nil:
-	case old.Driver == a.Driver && old.Internal == a.Internal && maps.Equal(old.Labels, a.Labels):
-		return module.Unchanged("Network '%s' already exists, and is configured as specified", a.Name), nil
-	default:
-		return module.Plan{}, fmt.Errorf("Network '%s' exists with another driver, internal or labels, and Brine does not replace networks", a.Name)
 	}
-	return sysfile.Change("Network will be created", "Network '"+a.Name+"' created", value.DictOf("created", true),
-		func(ctx context.Context, _ *host.Writer) error {
-			return docker.do(ctx, http.MethodPost, "/networks/create", network{Name: a.Name, Driver: a.Driver, Internal: a.Internal, Labels: a.Labels})
-		}), nil
+	docker, subject := engineOf(env), "Network '"+a.Name+"'"
+	old, networkErr := docker.find(ctx, "networks", a.Name)
+	members, membersErr := docker.members(ctx, a.Name)
+	if err := cmp.Or(networkErr, membersErr); err != nil {
+		return tool.Doubtful("Network will be created", err), nil
+	}
+	plan := module.Plan{Comment: subject + " already exists, and is configured as specified", Pending: "The network's containers would change"}
+	create := sysfile.Calls(env, createNetwork, a.networkSpec)
+	changes := a.differences(old, body)
+	switch {
+	case old == nil:
+		plan = sysfile.Change("Network will be created", subject+" created", value.DictOf("created", true), create)
+	case changes.Len() > 0:
+		plan.Pending, plan.Comment = "Network would be recreated with new config", subject+" was replaced with updated config"
+		plan.Add(a.Name, changes, func(ctx context.Context, _ *host.Writer) error {
+			return docker.dismantle(ctx, a.Name, members, value.NewDict())
+		})
+		plan.Add("recreated", true, create)
+	}
+	a.planMembers(&plan, docker, members, old == nil || changes.Len() > 0)
+	return plan, nil
 }
 
-type networkName struct {
-	Name string `arg:"name,required" doc:"The network."`
+// planMembers adds the steps that bring containers into a network and out of it. One that is new has none in it.
+func (a *networkArgs) planMembers(plan *module.Plan, docker *engine, members *value.Dict, isNew bool) {
+	everyone := members.Copy()
+	for _, name := range a.Containers {
+		everyone.Child(name)
+	}
+	for name := range everyone.Named() {
+		wanted, was := a.Reconnect || slices.Contains(a.Containers, name), members.Has(name)
+		if wanted && was && !isNew {
+			continue
+		}
+		plan.Do(func(ctx context.Context, _ *host.Writer, out *module.Outcome) (err error) {
+			key := "disconnected"
+			switch {
+			case wanted && was:
+				key, err = "reconnected", docker.connect(ctx, name, a.Name, members.Dict(name))
+			case wanted:
+				key, err = "connected", docker.connect(ctx, name, a.Name, nil)
+			case !isNew:
+				err = docker.disconnect(ctx, name, a.Name)
+			}
+			if err == nil {
+				appendTo(out.Changes, key, name)
+			}
+			return err
+		})
+	}
 }
 
-func planNetworkAbsent(ctx context.Context, env *module.Env, a networkName) (module.Plan, error) {
-	docker, path := engineOf(env), pathOf("networks", a.Name)
-	old, err := docker.network(ctx, a.Name)
-	if old == nil {
+func planNetworkAbsent(ctx context.Context, env *module.Env, a nameArg) (module.Plan, error) {
+	docker := engineOf(env)
+	if old, err := docker.find(ctx, "networks", a.Name); old == nil {
 		return module.Unchanged("Network '%s' already absent", a.Name), err
 	}
+	members, err := docker.members(ctx, a.Name)
 	plan := module.Plan{Pending: "Network '" + a.Name + "' will be removed", Comment: "Removed network '" + a.Name + "'"}
 	plan.Do(func(ctx context.Context, _ *host.Writer, out *module.Outcome) error {
-		var disconnected []string
-		for _, id := range slices.Sorted(maps.Keys(old.Containers)) {
-			if err := docker.do(ctx, http.MethodPost, path+"/disconnect", pairs{"Container": id}); err != nil {
-				return err
-			}
-			disconnected = append(disconnected, old.Containers[id].Name)
-			out.Changes.Set("disconnected", value.Of(disconnected))
+		err := docker.dismantle(ctx, a.Name, members, out.Changes)
+		if err == nil {
+			out.Changes.Set("removed", value.True)
 		}
-		if err := docker.do(ctx, http.MethodDelete, path, nil); err != nil {
-			return err
-		}
-		out.Changes.Set("removed", value.Bool(true))
-		return nil
+		return err
 	})
-	return plan, nil
+	return plan, err
 }

@@ -15,11 +15,11 @@ import (
 )
 
 type logicalArgs struct {
-	Name       string      `arg:"name,required" doc:"The volume."`
+	Name       string      `arg:"name,required,alias=lvname" doc:"The volume."`
 	Group      string      `arg:"vgname,required" doc:"Its group; for a thin volume, GROUP/POOL."`
 	Size       string      `arg:"size" doc:"Its size, in megabytes or with a unit, such as 10G."`
 	Extents    string      `arg:"extents" doc:"Its size in extents, or a share such as 100%FREE."`
-	_          struct{}    `arg:"snapshot,unsupported"`
+	Snapshot   string      `arg:"snapshot" doc:"For the function, the volume to take a snapshot of. For the state, the snapshot to take of name."`
 	Devices    string      `arg:"pv" doc:"The physical volume to put it on."`
 	ThinVolume bool        `arg:"thinvolume" doc:"Make a thin volume."`
 	ThinPool   bool        `arg:"thinpool" doc:"Make a pool for thin volumes."`
@@ -54,7 +54,19 @@ func (a logicalArgs) createCommand() ([]string, error) {
 	case a.ThinPool:
 		shape[0] = "--thinpool"
 	}
-	return slices.Concat([]string{"lvcreate", answer(a.Force)}, shape, extra, []string{"--", a.Group}, strings.Fields(a.Devices)), err
+	place := a.Group
+	if a.Snapshot != "" {
+		shape, place = append(shape, "--snapshot"), a.Group+"/"+a.Snapshot
+	}
+	return slices.Concat([]string{"lvcreate", answer(a.Force)}, shape, extra, []string{"--", place}, strings.Fields(a.Devices)), err
+}
+
+// planNamed is the state, in which Salt gives name and snapshot each other's meaning.
+func planNamed(ctx context.Context, env *module.Env, a logicalArgs) (module.Plan, error) {
+	if a.Snapshot != "" {
+		a.Name, a.Snapshot = a.Snapshot, a.Name
+	}
+	return planLogical(ctx, env, a)
 }
 
 func planLogical(ctx context.Context, env *module.Env, a logicalArgs) (module.Plan, error) {

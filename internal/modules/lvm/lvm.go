@@ -22,11 +22,26 @@ func Module() module.Module {
 			module.Query("lvm.pvdisplay", "Describe physical volumes.", displayPhysical),
 			module.Query("lvm.vgdisplay", "Describe volume groups.", displayGroups),
 			module.Query("lvm.lvdisplay", "Describe logical volumes.", displayLogical),
+			module.Query("lvm.version", "Return LVM's version.", version),
+			module.Query("lvm.fullversion", "Return the versions of LVM, its library and its driver.", allVersions),
+			module.Action("lvm.pvcreate", "Make devices physical volumes.", onDevices("pvcreate")),
+			module.Action("lvm.pvremove", "Make devices physical volumes no more.", onDevices("pvremove")),
+			module.Action("lvm.pvresize", "Fit physical volumes to their devices.", onDevices("pvresize")),
+			module.Action("lvm.vgcreate", "Create a volume group.", createGroup),
+			module.Action("lvm.vgextend", "Add physical volumes to a group.", extendGroup),
+			module.Action("lvm.vgremove", "Remove a volume group.", removeGroup),
+			module.Action("lvm.lvcreate", "Create a logical volume.", createLogical),
+			module.Action("lvm.lvresize", "Resize a logical volume.", resizer("lvresize", "resized")),
+			module.Action("lvm.lvextend", "Enlarge a logical volume.", resizer("lvextend", "extended")),
+			module.Action("lvm.lvremove", "Remove a logical volume.", removeLogical),
 		},
 		States: []*module.State{
 			module.DefineState("lvm.pv_present", "Keep a device a physical volume.", planPhysical),
 			module.DefineState("lvm.vg_present", "Keep a volume group, with its devices.", planGroup),
-			module.DefineState("lvm.lv_present", "Keep a logical volume, at its size.", planLogical),
+			module.DefineState("lvm.lv_present", "Keep a logical volume, at its size.", planNamed),
+			module.DefineState("lvm.pv_absent", "Keep a device from being a physical volume.", planNoPhysical),
+			module.DefineState("lvm.vg_absent", "Keep a volume group away.", planNoGroup),
+			module.DefineState("lvm.lv_absent", "Keep a logical volume away.", planNoLogical),
 		},
 	}
 }
@@ -79,12 +94,21 @@ func first(described *value.Dict) *value.Dict {
 
 type physicalQuery struct {
 	Name string   `arg:"pvname" doc:"The device. By default, all."`
-	_    struct{} `arg:"real,unsupported"`
+	Real bool     `arg:"real" doc:"Name each device by the path that its links lead to."`
 	_    struct{} `arg:"quiet,inert"`
 }
 
 func displayPhysical(ctx context.Context, env *module.Env, a physicalQuery) (*value.Dict, error) {
-	return display(ctx, env.Host, "pvdisplay", physicalColumns, a.Name)
+	described, err := display(ctx, env.Host, "pvdisplay", physicalColumns, a.Name)
+	if !a.Real {
+		return described, err
+	}
+	byRealPath := value.NewDict()
+	for device, volume := range described.Named() {
+		described.Dict(device).Set("Real Physical Volume Device", value.Str(env.Host.RealPath(device)))
+		byRealPath.Set(env.Host.RealPath(device), volume)
+	}
+	return byRealPath, err
 }
 
 type groupQuery struct {
@@ -155,9 +179,13 @@ type physicalArgs struct {
 	Options *value.Dict `arg:"**kwargs" doc:"Long options of pvcreate."`
 }
 
-func planPhysical(ctx context.Context, env *module.Env, a physicalArgs) (module.Plan, error) {
-	extra, optionErr := options(a.Options, "metadatasize dataalignment dataalignmentoffset pvmetadatacopies metadatacopies "+
+func physicalOptions(keywords *value.Dict) ([]string, error) {
+	return options(keywords, "metadatasize dataalignment dataalignmentoffset pvmetadatacopies metadatacopies "+
 		"metadataignore restorefile labelsector setphysicalvolumesize", "norestorefile")
+}
+
+func planPhysical(ctx context.Context, env *module.Env, a physicalArgs) (module.Plan, error) {
+	extra, optionErr := physicalOptions(a.Options)
 	found, err := displayPhysical(ctx, env, physicalQuery{Name: a.Name})
 	if err = cmp.Or(optionErr, err); err != nil || found.Len() > 0 {
 		return module.Unchanged("Physical Volume %s already present", a.Name), err
@@ -168,7 +196,7 @@ func planPhysical(ctx context.Context, env *module.Env, a physicalArgs) (module.
 }
 
 type groupArgs struct {
-	Name    string           `arg:"name,required" doc:"The group."`
+	Name    string           `arg:"name,required,alias=vgname" doc:"The group."`
 	Devices module.CommaList `arg:"devices" doc:"Its physical volumes."`
 	Force   bool             `arg:"force" doc:"Answer LVM's questions with yes."`
 	Options *value.Dict      `arg:"**kwargs" doc:"Long options of vgcreate."`

@@ -61,6 +61,7 @@ func Module() module.Module {
 			state("pkg.unheld", "Keep packages free to be upgraded.", planUnheld),
 			state("pkg.downloaded", "Keep packages in the manager's cache.", planDownloaded),
 			state("pkg.group_installed", "Keep the packages of a group installed.", planGroup),
+			module.DefineState("pkg.mod_watch", "Look at the packages again when a watched state changes.", planWatch),
 		},
 	}
 }

@@ -1,4 +1,4 @@
-// Package rabbitmq holds the states for a RabbitMQ server's users, virtual hosts and plug-ins.
+// Package rabbitmq holds the functions and states for a RabbitMQ server's users, virtual hosts, policies, plug-ins and cluster.
 package rabbitmq
 
 import (
@@ -17,16 +17,17 @@ import (
 
 // Module returns the rabbitmq module.
 func Module() module.Module {
+	joined := module.DefineState("rabbitmq_cluster.joined", "Keep the node in another's cluster.", planJoined)
 	return module.Module{
 		Available: module.NeedsProgram("rabbitmqctl"),
-		Functions: []*module.Function{
+		Functions: append(functions(),
 			module.Query("rabbitmq.list_users", "Return each user's tags.", listUsers),
 			module.Query("rabbitmq.user_exists", "Tell whether a user exists.", userExists),
 			module.Query("rabbitmq.list_vhosts", "List the virtual hosts.", listHosts),
 			module.Query("rabbitmq.vhost_exists", "Tell whether a virtual host exists.", hostExists),
 			module.Query("rabbitmq.list_enabled_plugins", "List the enabled plug-ins.", listPlugins),
 			module.Query("rabbitmq.plugin_is_enabled", "Tell whether a plug-in is enabled.", pluginIsEnabled),
-		},
+		),
 		States: []*module.State{
 			module.DefineState("rabbitmq_user.present", "Keep a user, with a password, tags and permissions.", planUserPresent),
 			module.DefineState("rabbitmq_user.absent", "Keep a user away.", planUserAbsent),
@@ -34,6 +35,9 @@ func Module() module.Module {
 			module.DefineState("rabbitmq_vhost.absent", "Keep a virtual host away.", planHostAbsent),
 			module.DefineState("rabbitmq_plugin.enabled", "Keep a plug-in enabled.", planPlugin("enable")),
 			module.DefineState("rabbitmq_plugin.disabled", "Keep a plug-in disabled.", planPlugin("disable")),
+			module.DefineState("rabbitmq_policy.present", "Keep a policy.", planPolicy),
+			module.DefineState("rabbitmq_policy.absent", "Keep a policy away.", planNoPolicy),
+			joined, joined.Alias("rabbitmq_cluster.join"),
 		},
 	}
 }
@@ -43,7 +47,7 @@ type client struct {
 }
 
 type nameArgs struct {
-	Name string `arg:"name,required" doc:"Its name."`
+	Name string `arg:"name,required,alias=vhost" doc:"Its name."`
 	client
 }
 

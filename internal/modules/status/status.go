@@ -23,6 +23,7 @@ import (
 func Module() module.Module {
 	return module.Module{Functions: []*module.Function{
 		module.Query("status.uptime", "Tell for how long the system has run.", uptime),
+		module.Query("minion.list", "List the keys of a master on this machine, by their folder.", listMinions),
 		module.Query("status.loadavg", "Return the load averages.", loadAverages),
 		module.Query("status.nproc", "Return the number of processors that can be used.", processors),
 		module.Query("status.version", "Return the kernel's version line.", kernelVersion),

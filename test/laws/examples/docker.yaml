@@ -16,12 +16,15 @@
 
       store = {
           "images": [{"Id": "sha256:1", "Name": "app:1"}],
-          "networks": [{"Id": "n1", "Name": "old", "Containers": {"c1": {"Name": "busy"}}}],
           "containers": [container("busy", True, {}), container("idle", False, {})],
       }
 
       def answer(method, query, body, kind, name, verb=""):
           things = store[kind]
+          if name == "json":
+              return things
+          if verb == "wait":
+              return {"StatusCode": 0}
           if name == "create":
               if kind == "containers":
                   body = container(query.get("name", "unnamed"), False, body)
@@ -51,15 +54,77 @@
           do_GET = do_POST = do_DELETE = serve
 
       socketserver.UnixStreamServer("/srv/engine.sock", Handler).serve_forever()
+
+# Podman serves the real API, but cannot start a container without control groups, which the sandbox lacks.
+.podman: &podman
+  needs: [podman, curl, jq]
+  ignore: [/tmp/containers, /run/, /var/lib/containers, /var/lib/cni, /var/tmp, /etc/containers/networks, /etc/cni, /root/.local]
+  observe: >
+    curl -s --unix-socket /srv/engine.sock 'http://podman/{containers/json?all=1,images/json,networks,volumes}' |
+    jq -r '.. | objects | .Id // .Name // empty' | sort
+  files:
+    /etc/salt/minion.d/docker.conf: "docker.url: unix:///srv/engine.sock\n"
+    /etc/containers/storage.conf: |
+      [storage]
+      driver = "vfs"
+      runroot = "/run/containers"
+      graphroot = "/tmp/containers"
+    /etc/containers/containers.conf: |
+      [containers]
+      cgroups = "disabled"
+      log_driver = "k8s-file"
+      [engine]
+      cgroup_manager = "cgroupfs"
+      events_logger = "none"
+  setup: |
+    tar -c /etc/hosts | podman import -q -c CMD=serve -c ENV=EDITION=1 - app:1
+    podman save -q -o /srv/app.tar app:1
+    podman network create --subnet 10.7.0.0/24 old
+    podman volume create old
+    podman create --name idle --network old app:1
+    podman system service -t 0 unix:///srv/engine.sock </dev/null >/dev/null 2>&1 &
+    for _ in {1..120}; do [ -S /srv/engine.sock ] && break; sleep 0.25; done
 docker_image.present:
   - {<<: *engine, args: {name: app, tag: 2}}
+  - {<<: *podman, args: {name: copy, tag: 2, load: /srv/app.tar}, check: 'podman image exists copy:2'}
 docker_image.absent:
   - {<<: *engine, args: {name: 'app:1'}}
+  - {<<: *engine, args: {name: 'app:1'}, watch: true}
 docker_network.present:
-  - {<<: *engine, args: {name: back, internal: true, labels: [tier=2]}}
+  - <<: *podman
+    args: {name: old, internal: true, labels: [tier=2], subnet: 10.8.0.0/24}
+    predicts: Containers are listed as they are connected again.
+    check: podman network inspect old | grep 10.8.0.0; podman inspect idle | grep '"old"'
 docker_network.absent:
-  - {<<: *engine, args: {name: old}, check: grep disconnect /srv/requests}
+  - {<<: *podman, args: {name: old}, check: podman container exists idle}
+docker_volume.present:
+  - {<<: *podman, args: {name: data}, check: podman volume exists data}
+docker_volume.absent:
+  - {<<: *podman, args: {name: old}}
+docker_container.run:
+  - {<<: *engine, args: {name: once, image: 'app:1', auto_remove: true}, kind: repeats, check: grep DELETE /srv/requests}
 docker_container.running:
+  - <<: *podman
+    args:
+      name: idle
+      image: 'app:1'
+      start: false
+      command: "serve 'a b'"
+      environment: [MODE: live, EMPTY: '']
+      labels: [flag]
+      binds: ['/srv:/data:ro']
+      port_bindings: ['127.0.0.1:8080-8081:80-81', 53/udp]
+      networks: [old: [aliases: [web]]]
+      restart_policy: 'on-failure:3'
+      extra_hosts: ['db:10.0.0.1']
+      dns: 10.0.0.2
+      cap_add: [NET_ADMIN]
+      hostname: web
+      user: 33
+      tty: true
+      shm_size: 32m
+    predicts: The ids are known only once the container is replaced.
+    check: podman inspect idle | grep MODE=live
   - {<<: *engine, args: {name: web, image: 'app:1', command: "serve 'a b'", port_bindings: ['8080:80'], restart_policy: 'on-failure:3'}}
   - {<<: *engine, args: {name: idle, image: 'app:1'}}
   - <<: *engine

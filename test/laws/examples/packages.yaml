@@ -12,6 +12,7 @@
   dnf-files: &dnf-files [/var/lib/dnf, /var/lib/rpm, /var/log/dnf, /var/log/hawkey, /var/tmp, /run/dnf]
 
 pkg.installed:
+  - {args: {name: demo-app}, setup: *offered, watch: true}
   - {args: {name: demo-app}, setup: *offered, fails: apt-get install, check: grep -q 2.0 /usr/share/demo-app/version}
   - {args: {name: demo-app, version: '<2', hold: true}, setup: *offered, check: deb_status demo-app | grep 'hold installed 1.0'}
   - {args: {name: demo-app, hold: true}, setup: *installed, fails: dpkg --set-selections}

@@ -17,6 +17,10 @@
   /usr/local/sbin/a2dissite: *a2enmod
   /usr/local/sbin/a2enconf: *a2enmod
   /usr/local/sbin/a2disconf: *a2enmod
+apache.configfile:
+  - files: {/usr/local/sbin/apachectl: "#!/bin/sh\n"}
+    args: {name: /srv/site.conf, config: [Listen: 80, VirtualHost: {this: '*:80', ServerAlias: [a, b]}]}
+    check: grep -x 'ServerAlias b' /srv/site.conf
 apache_module.enabled:
   - {files: *apache, args: {name: rewrite}, fails: a2enmod}
 apache_module.disabled:
@@ -103,6 +107,8 @@ sysrc.absent:
   /srv/rabbit/users/old: ""
   /srv/rabbit/vhosts/old: ""
   /srv/rabbit/plugins/old: ""
+  /srv/rabbit/nodes: "rabbit@node1\n"
+  /srv/rabbit/policies: '[{"vhost": "/", "name": "old", "pattern": ".*", "definition": {"max-length": 1}, "priority": 0}]'
   /usr/local/sbin/rabbitmqctl: |
     #!/bin/bash
     cd /srv/rabbit
@@ -117,6 +123,12 @@ sysrc.absent:
       set_user_tags) echo "${*:4}" >tags ;;
       set_permissions) echo "[{\"vhost\":\"$3\",\"configure\":\"$6\",\"write\":\"$7\",\"read\":\"$8\"}]" >grants ;;
       list_user_permissions) cat grants ;;
+      list_policies) cat policies ;;
+      set_policy) jq -n --arg name "$6" --arg pattern "$7" --arg text "$8" '[{vhost: "/", $name, $pattern, definition: $text, priority: 0}]' >policies ;;
+      clear_policy) : >policies ;;
+      cluster_status) jq -R . nodes | jq -s '{disk_nodes: .}' ;;
+      join_cluster) echo "$3" >>nodes ;;
+      stop_app | start_app) ;;
       *) exit 64 ;;
     esac
   /usr/local/sbin/rabbitmq-plugins: |
@@ -139,6 +151,13 @@ rabbitmq_plugin.enabled:
   - {files: *rabbitmq, args: {name: rabbitmq_management}, fails: rabbitmq-plugins enable}
 rabbitmq_plugin.disabled:
   - {files: *rabbitmq, args: {name: old}, fails: rabbitmq-plugins disable}
+rabbitmq_policy.present:
+  - {files: *rabbitmq, args: {name: old, pattern: '.*', definition: '{"max-length": 2}'}, needs: [jq], fails: rabbitmqctl set_policy}
+rabbitmq_policy.absent:
+  - {files: *rabbitmq, args: {name: old}, fails: rabbitmqctl clear_policy}
+rabbitmq_cluster.joined: &joined
+  - {files: *rabbitmq, args: {name: cluster, host: node}, needs: [jq], fails: rabbitmqctl join_cluster}
+rabbitmq_cluster.join: *joined
 
 .lvm: &lvm
   /usr/local/sbin/lvm: &lvm-program |
@@ -148,6 +167,7 @@ rabbitmq_plugin.disabled:
     case ${0##*/} in
       *display) cat "/srv/${last##*/}" || exit 5 ;;
       pvcreate) physical ;;
+      *remove) rm "/srv/${last##*/}" ;;
       vgextend) physical "$2" ;;
       vgcreate) physical "$3"; echo "  $3:r/w:772:-1:0:0:0:-1:0:1:1:1044480:4096:255:0:255:id" >"/srv/$3" ;;
       lvcreate) echo "  /dev/$last/$3:$last:3:1:-1:0:$(($5 * 8192)):$5:-1:0:-1:253:0" >"/srv/$3" ;;
@@ -161,6 +181,15 @@ rabbitmq_plugin.disabled:
   /usr/local/sbin/vgextend: *lvm-program
   /usr/local/sbin/lvcreate: *lvm-program
   /usr/local/sbin/lvresize: *lvm-program
+  /usr/local/sbin/pvremove: *lvm-program
+  /usr/local/sbin/vgremove: *lvm-program
+  /usr/local/sbin/lvremove: *lvm-program
+lvm.pv_absent:
+  - {files: *lvm, setup: pvcreate /dev/disk1, args: {name: /dev/disk1}, fails: pvremove}
+lvm.vg_absent:
+  - {files: *lvm, setup: vgcreate -qq -- data /dev/disk1, args: {name: data}, fails: vgremove}
+lvm.lv_absent:
+  - {files: *lvm, setup: lvcreate -qq -n logs -l 2 data, args: {name: logs, vgname: data}, fails: lvremove}
 lvm.pv_present:
   - {files: *lvm, args: {name: /dev/disk1}, fails: pvcreate}
 lvm.vg_present:

@@ -1,0 +1,270 @@
+// Package augeas holds the augeas.* functions and the augeas.change state, which edit configuration files through augtool.
+package augeas
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/brine-cm/brine/internal/host"
+	"github.com/brine-cm/brine/internal/module"
+	"github.com/brine-cm/brine/internal/modules/file/diff"
+	"github.com/brine-cm/brine/internal/modules/sysfile"
+	"github.com/brine-cm/brine/internal/modules/tool"
+	"github.com/brine-cm/brine/internal/shell"
+	"github.com/brine-cm/brine/internal/value"
+)
+
+// Module returns the augeas module.
+func Module() module.Module {
+	return module.Module{
+		Available: module.NeedsProgram("augtool"),
+		Functions: []*module.Function{
+			module.Query("augeas.get", "Return the value at a path.", get),
+			module.Query("augeas.match", "Return the paths that match, with their values.", match),
+			module.Query("augeas.tree", "Return all that is below a path.", tree),
+			module.Action("augeas.execute", "Make a list of changes.", execute),
+			module.Action("augeas.setvalue", "Set values, given as pairs of a path and a value.", setValues),
+			module.Action("augeas.remove", "Remove what a path matches.", remove),
+		},
+		States: []*module.State{module.DefineState("augeas.change", "Keep a file as a list of changes makes it.", planChange)},
+	}
+}
+
+type lensesArg struct {
+	LoadPath []string `arg:"load_path" doc:"Further folders of lenses."`
+}
+
+type scopeArgs struct {
+	Context string `arg:"context" doc:"What the paths begin with, such as /files/etc/hosts."`
+	Lens    string `arg:"lens" doc:"With context, the file's lens, such as Hosts.lns."`
+}
+
+// session is one run of augtool.
+type session struct {
+	scopeArgs
+	lensesArg
+	script []string
+}
+
+func quote(word string) string {
+	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`, "\t", `\t`).Replace(word) + `"`
+}
+
+func (s *session) add(verb string, words ...string) {
+	for _, word := range words {
+		verb += " " + quote(word)
+	}
+	s.script = append(s.script, verb)
+}
+
+func (s *session) within(place string) string {
+	if s.Context == "" || strings.HasPrefix(place, s.Context) {
+		return place
+	}
+	return strings.TrimSuffix(strings.TrimSuffix(s.Context, "/")+"/"+strings.TrimLeft(place, "/"), "/")
+}
+
+// addChange reads a change such as "set port 22".
+func (s *session) addChange(change string) error {
+	words, err := shell.Split(change)
+	if err != nil || len(words) < 2 {
+		return errors.New("a change is a command and its arguments, quoted as for a shell")
+	}
+	switch verb, count := words[0], len(words)-1; {
+	case verb == "set" && count == 1:
+		s.add("clear", s.within(words[1]))
+	case verb == "setm" && count == 2:
+		s.add("clearm", s.within(words[1]), words[2])
+	case verb == "set" && count == 2, verb == "setm" && count == 3, (verb == "mv" || verb == "move") && count == 2, (verb == "rm" || verb == "remove") && count == 1:
+		s.add(strings.Replace(verb, "remove", "rm", 1), append([]string{s.within(words[1])}, words[2:]...)...)
+	case (verb == "ins" || verb == "insert") && count == 3:
+		s.add("ins", words[1], words[2], s.within(words[3]))
+	default:
+		return fmt.Errorf("Command %s with %d arguments is not supported", verb, count)
+	}
+	return nil
+}
+
+func (s *session) run(ctx context.Context, run tool.Runner, last ...string) (string, error) {
+	line := tool.Line{"augtool"}
+	line.Option("--include", s.LoadPath...)
+	if s.Lens != "" && s.Context != "" {
+		line.Add("--noautoload", "--transform="+s.Lens+" incl "+strings.TrimSuffix(strings.TrimPrefix(s.Context, "/files"), "/"))
+	}
+	script := strings.Join(slices.Concat(s.script, last), "\n") + "\n"
+	result, err := run(ctx, host.Command{Args: line, Stdin: strings.NewReader(script)})
+	if err == nil && strings.Contains("\n"+result.Stderr, "\nerror: ") { // Its exit status tells only of the last command.
+		err = errors.New(strings.TrimSpace(result.Stderr))
+	}
+	return result.Stdout, cmp.Or(err, result.Err())
+}
+
+// rehearse returns the files that saving would change.
+func (s *session) rehearse(ctx context.Context, h *host.Reader) (files []string, err error) {
+	out, err := s.run(ctx, h.Probe, "set /augeas/save noop", "save", "print /augeas/events/saved")
+	for _, file := range printed(out).Values() {
+		files = append(files, strings.TrimPrefix(value.Text(file), "/files"))
+	}
+	return files, err
+}
+
+// save rehearses first, since augtool goes on after a command that fails.
+func (s *session) save(ctx context.Context, w *host.Writer) (string, error) {
+	if _, err := s.rehearse(ctx, &w.Reader); err != nil {
+		return "", err
+	}
+	return s.run(ctx, w.Run, "save")
+}
+
+// printed reads the output of the print command.
+func printed(out string) *value.Dict {
+	values := value.NewDict()
+	for _, line := range tool.Lines(out) {
+		place, quoted, hasValue := strings.Cut(line, ` = "`)
+		if !strings.HasPrefix(place, "/") {
+			continue
+		}
+		text, err := strconv.Unquote(`"` + quoted)
+		if err != nil {
+			text = strings.TrimSuffix(quoted, `"`)
+		}
+		if values.Set(place, value.None); hasValue {
+			values.Set(place, value.Str(text))
+		}
+	}
+	return values
+}
+
+type pathArg struct {
+	Path string `arg:"path,required" doc:"A path, such as /files/etc/hosts/1."`
+}
+
+type treeArgs struct {
+	pathArg
+	lensesArg
+}
+
+func tree(ctx context.Context, env *module.Env, a treeArgs) (*value.Dict, error) {
+	out, err := (&session{lensesArg: a.lensesArg}).run(ctx, env.Host.Probe, "print "+quote(strings.TrimSuffix(a.Path, "/")))
+	return printed(out), err
+}
+
+type matchArgs struct {
+	pathArg
+	Value string `arg:"value" doc:"For match, only those with this value; for get, a label below the path."`
+	lensesArg
+}
+
+func match(ctx context.Context, env *module.Env, a matchArgs) (*value.Dict, error) {
+	below, err := tree(ctx, env, treeArgs{a.pathArg, a.lensesArg})
+	matches, last := value.NewDict(), "\n"
+	for place, text := range below.Named() {
+		if !strings.HasPrefix(place, last+"/") {
+			if last = place; a.Value == "" || a.Value == value.Text(text) {
+				matches.Set(place, text)
+			}
+		}
+	}
+	return matches, err
+}
+
+func get(ctx context.Context, env *module.Env, a matchArgs) (*value.Dict, error) {
+	place := strings.TrimSuffix(strings.TrimSuffix(a.Path, "/")+"/"+strings.Trim(a.Value, "/"), "/")
+	matches, err := match(ctx, env, matchArgs{pathArg: pathArg{place}, lensesArg: a.lensesArg})
+	return value.DictOf(place, append(matches.Values(), value.Str(""))[0]), err
+}
+
+type executeArgs struct {
+	scopeArgs
+	Changes []string `arg:"commands,alias=changes" doc:"The changes: set, setm, mv, ins or rm, each with its arguments."`
+	lensesArg
+}
+
+func (a executeArgs) session() (*session, error) {
+	s := &session{scopeArgs: a.scopeArgs, lensesArg: a.lensesArg}
+	for _, change := range a.Changes {
+		if err := s.addChange(change); err != nil {
+			return nil, err
+		}
+	}
+	return s, nil
+}
+
+func execute(ctx context.Context, _ *module.Env, w *host.Writer, a executeArgs) (*value.Dict, error) {
+	s, err := a.session()
+	if err == nil {
+		_, err = s.save(ctx, w)
+	}
+	return value.DictOf("retval", true), err
+}
+
+type valuesArgs struct {
+	Pairs  []string `arg:"*args" doc:"Paths, each followed by its value."`
+	Prefix string   `arg:"prefix" doc:"What the paths begin with."`
+	lensesArg
+}
+
+func setValues(ctx context.Context, _ *module.Env, w *host.Writer, a valuesArgs) (*value.Dict, error) {
+	if len(a.Pairs)%2 != 0 {
+		return nil, errors.New("Uneven number of path/value arguments")
+	}
+	s := &session{scopeArgs: scopeArgs{Context: a.Prefix}, lensesArg: a.lensesArg}
+	for pair := range slices.Chunk(a.Pairs, 2) {
+		s.add("set", s.within(pair[0]), pair[1])
+	}
+	_, err := s.save(ctx, w)
+	return value.DictOf("retval", true), err
+}
+
+func remove(ctx context.Context, _ *module.Env, w *host.Writer, a treeArgs) (*value.Dict, error) {
+	s := &session{lensesArg: a.lensesArg}
+	s.add("rm", a.Path)
+	out, err := s.save(ctx, w)
+	said, _, _ := strings.Cut(out, "\n") // rm : PATH COUNT
+	return value.DictOf("retval", true, "count", sysfile.Number(said[strings.LastIndex(said, " ")+1:])), err
+}
+
+type changeArgs struct {
+	module.Lenient
+	Name string `arg:"name,required" doc:"A label."`
+	executeArgs
+}
+
+func planChange(ctx context.Context, env *module.Env, a changeArgs) (module.Plan, error) {
+	s, err := a.session()
+	if err != nil || len(a.Changes) == 0 {
+		return module.Plan{}, cmp.Or(err, errors.New("'changes' must be specified as a list"))
+	}
+	plan := module.Plan{Pending: "Executing commands", Comment: "Changes have been saved"}
+	if a.Context != "" {
+		plan.Pending += ` in file "` + a.Context + `"`
+	}
+	files, err := s.rehearse(ctx, env.Host)
+	switch plan.Pending += ":\n" + strings.Join(a.Changes, "\n"); {
+	case err != nil:
+		return tool.Doubtful(plan.Pending, err), nil // An earlier state may create the file.
+	case len(files) == 0:
+		return module.Unchanged("No changes made"), nil
+	}
+	contents := func() (all string) {
+		for _, file := range files {
+			text, _ := env.Host.ReadText(file) // augtool has read it, or it is new.
+			all += text
+		}
+		return all
+	}
+	plan.Do(func(ctx context.Context, w *host.Writer, out *module.Outcome) error {
+		before := contents()
+		_, err := s.run(ctx, w.Run, "save")
+		if changed := diff.Text(before, contents()); changed != "" {
+			out.Changes.Set("diff", value.Str(changed))
+		}
+		return err
+	})
+	return plan, nil
+}

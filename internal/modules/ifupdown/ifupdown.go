@@ -1,0 +1,212 @@
+// Package ifupdown holds the network.* states and the ip.* functions, for systems that keep their network in /etc/network.
+package ifupdown
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/brine-cm/brine/internal/host"
+	"github.com/brine-cm/brine/internal/module"
+	"github.com/brine-cm/brine/internal/modules/file/diff"
+	"github.com/brine-cm/brine/internal/modules/sysfile"
+	"github.com/brine-cm/brine/internal/modules/tool"
+	"github.com/brine-cm/brine/internal/value"
+)
+
+const (
+	mainFile = "/etc/network/interfaces"
+	folder   = mainFile + ".d"
+)
+
+// Module returns the module.
+func Module() module.Module {
+	return module.Module{
+		Available: func(env *module.Env) error {
+			if env.Grains.Text("os_family") != "Debian" {
+				return errors.New("Brine configures the network only on Debian's family")
+			}
+			return nil
+		},
+		Functions: []*module.Function{
+			module.Query("ip.get_interface", "Return the lines that configure an interface.", getInterface),
+			module.Query("ip.get_routes", "Return the lines of an interface's scripts for routes.", getRoutes),
+			module.Query("ip.get_network_settings", "Return the machine's network settings, as lines.", getSettings),
+			module.Action("ip.up", "Bring an interface up.", switcher("ifup")),
+			module.Action("ip.down", "Take an interface down.", switcher("ifdown")),
+			module.Action("ip.apply_network_settings", "Restart the network.", apply),
+		},
+		States: []*module.State{
+			module.DefineState("network.managed", "Keep an interface configured, and up or down.", planInterface),
+			module.DefineState("network.routes", "Keep an interface's routes.", planRoutes),
+			module.DefineState("network.system", "Keep the machine's name, its search domains, and whether its network starts.", planSystem),
+		},
+	}
+}
+
+func withEndings(lines []string) []string {
+	ended := make([]string, len(lines))
+	for i, line := range lines {
+		ended[i] = line + "\n"
+	}
+	return ended
+}
+
+// difference is a diff without wireless keys.
+func difference(before, after []string) string {
+	lines := tool.Lines(diff.Text(strings.Join(withEndings(before), ""), strings.Join(withEndings(after), "")))
+	for i, line := range lines {
+		if start, _, found := strings.Cut(line, "wpa-psk "); found {
+			lines[i] = start + "wpa-psk " + module.Secret("").String()
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+type nameArg struct {
+	Name string `arg:"iface,required" doc:"The interface."`
+}
+
+// holder returns the file that has an interface's stanza, or else the main one.
+func holder(h *host.Reader, name string) (*sysfile.File, error) {
+	for _, path := range append([]string{mainFile}, h.Glob(folder+"/*")...) {
+		if !h.IsFile(path) {
+			continue
+		}
+		file, err := sysfile.Read(h, path)
+		if err != nil || slices.ContainsFunc(file.Lines, func(line string) bool { return sysfile.After(sysfile.Words(line), "iface") == name }) {
+			return file, err
+		}
+	}
+	return sysfile.Read(h, mainFile)
+}
+
+func getInterface(_ context.Context, env *module.Env, a nameArg) ([]string, error) {
+	file, err := holder(env.Host, a.Name)
+	if err != nil {
+		return nil, err
+	}
+	own, _, _ := extract(file.Lines, a.Name)
+	return withEndings(own), nil
+}
+
+type switchArgs struct {
+	nameArg
+	Kind string `arg:"iface_type" doc:"Its type. A slave is left to its bond."`
+}
+
+func switcher(program string) func(context.Context, *module.Env, *host.Writer, switchArgs) (value.Value, error) {
+	return func(ctx context.Context, _ *module.Env, w *host.Writer, a switchArgs) (value.Value, error) {
+		if a.Kind == "slave" || a.Kind == "source" {
+			return value.None, nil
+		}
+		said, err := sysfile.Tell(ctx, w, program, "--", a.Name)
+		return value.Str(said), err
+	}
+}
+
+type interfaceArgs struct {
+	Name       string      `arg:"name,required" doc:"The interface."`
+	Enabled    bool        `arg:"enabled" default:"true" doc:"Bring it up, now and at boot."`
+	Kind       string      `arg:"type" default:"eth" doc:"eth, vlan, bond, slave, bridge or source."`
+	Hotplug    bool        `arg:"hotplug" doc:"Bring it up when it appears."`
+	IPv4       *bool       `arg:"enable_ipv4" doc:"False leaves IPv4 out."`
+	IPv6       *bool       `arg:"enable_ipv6" doc:"False leaves IPv6 out."`
+	File       string      `arg:"filename" doc:"The file for it, within /etc/network/interfaces.d unless absolute."`
+	Source     string      `arg:"source" doc:"For the type source, the files to include."`
+	NoIfUpDown bool        `arg:"noifupdown" doc:"Only write its configuration."`
+	Settings   *value.Dict `arg:"**kwargs" doc:"Its settings, such as proto, ipaddr, netmask, gateway, dns, and each with ipv6 before it."`
+}
+
+func (a *interfaceArgs) file(h *host.Reader) (*sysfile.File, error) {
+	switch {
+	case a.File == "":
+		return holder(h, a.Name)
+	case filepath.IsAbs(a.File):
+		return sysfile.Read(h, a.File)
+	}
+	return sysfile.Read(h, filepath.Join(folder, a.File))
+}
+
+// wanted returns the interface's present and wanted lines, and puts the latter into the file.
+func (a *interfaceArgs) wanted(file *sysfile.File) (old, lines, ignored []string, err error) {
+	if a.Kind == "source" {
+		line := "source " + a.Source
+		if lines = []string{line}; slices.Contains(file.Lines, line) {
+			return lines, lines, nil, nil
+		}
+		file.Lines = append(file.Lines, line)
+		return nil, lines, nil, sysfile.OneLine("source", line)
+	}
+	old, rest, at := extract(file.Lines, a.Name)
+	lines, ignored, err = a.lines()
+	file.Lines = slices.Insert(rest, at, lines...)
+	return old, lines, ignored, err
+}
+
+func planInterface(_ context.Context, env *module.Env, a interfaceArgs) (module.Plan, error) {
+	file, err := a.file(env.Host)
+	if err != nil {
+		return module.Plan{}, err
+	}
+	old, lines, ignored, err := a.wanted(file)
+	if err != nil {
+		return module.Plan{}, err
+	}
+	subject := "Interface " + a.Name
+	plan := module.Plan{Comment: subject + " is up to date."}
+	if len(ignored) > 0 {
+		plan.Warnings = []string{"ifupdown has no use for: " + strings.Join(ignored, ", ")}
+	}
+	change := difference(old, lines)
+	switch {
+	case slices.Equal(meaning(old), meaning(lines)):
+		return plan, a.planStatus(&plan, false)
+	case len(old) == 0:
+		plan.Pending, plan.Comment, change = subject+" is set to be added.", subject+" added.", "Added network interface."
+	default:
+		plan.Pending, plan.Comment = subject+" is set to be updated:\n"+change, subject+" updated."
+	}
+	plan.Add("interface", change, func(ctx context.Context, w *host.Writer) error {
+		if helper := map[string]string{"vlan": "vlan", "bridge": "bridge-utils", "bond": "ifenslave"}[a.Kind]; helper != "" {
+			if _, err := env.Act(ctx, w, "pkg.install", module.Positional(helper)); err != nil {
+				return err
+			}
+		}
+		return file.Save(w)
+	})
+	return plan, a.planStatus(&plan, true)
+}
+
+func isUp(name string) (bool, error) {
+	devices, err := host.Interfaces()
+	return slices.ContainsFunc(devices, func(device host.Interface) bool {
+		return device.Up && (device.Name == name || slices.ContainsFunc(device.Addresses, func(a host.Address) bool { return a.Label == name }))
+	}), err
+}
+
+// planStatus adds the step that brings the interface up, down, or both.
+func (a *interfaceArgs) planStatus(plan *module.Plan, rewritten bool) error {
+	up, err := isUp(a.Name)
+	if err != nil || a.NoIfUpDown || a.Kind == "slave" || a.Kind == "source" || (up == a.Enabled && (!up || !rewritten)) {
+		return err
+	}
+	outcome, programs := "is up", []string{"ifup"}
+	switch {
+	case !a.Enabled:
+		outcome, programs = "down", []string{"ifdown"}
+	case up:
+		outcome, programs = "restart to validate", []string{"ifdown", "ifup"}
+	}
+	plan.Pending = cmp.Or(plan.Pending, "Interface "+a.Name+" is set to be brought "+strings.TrimPrefix(programs[0], "if")+".")
+	plan.Add("status", "Interface "+a.Name+" "+outcome, func(ctx context.Context, w *host.Writer) (err error) {
+		for _, program := range programs { // Only the last counts: an ifdown that fails must not leave it down.
+			err = w.Do(ctx, host.Cmd(program, "--force", "--", a.Name))
+		}
+		return err
+	})
+	return nil
+}

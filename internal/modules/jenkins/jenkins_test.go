@@ -1,0 +1,22 @@
+package jenkins
+
+import (
+	"net/http"
+	"net/http/httptest"
+	"testing"
+
+	"github.com/brine-cm/brine/internal/module/moduletest"
+)
+
+func TestAJobInAFolder(t *testing.T) {
+	n := moduletest.New(t, Module())
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if _, password, _ := r.BasicAuth(); password != "word" || r.URL.Path != "/job/team/job/a b/buildWithParameters" || r.FormValue("rev") != "7" {
+			w.WriteHeader(http.StatusNotFound)
+		}
+	}))
+	defer server.Close()
+	n.Fill(n.Pillar, "jenkins: {url: '"+server.URL+"', user: ann, password: word}")
+	n.Expect("jenkins.build_job team/a b, {rev: 7}", "True")
+	n.Expect("jenkins.build_job other", "error: Job 'other' does not exist")
+}
