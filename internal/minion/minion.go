@@ -11,7 +11,6 @@ import (
 	"log/slog"
 	"maps"
 	"math/rand/v2"
-	"runtime/debug"
 	"slices"
 	"sync"
 	"time"
@@ -58,7 +57,7 @@ func Run(ctx context.Context, cfg *config.Config, log *slog.Logger) error {
 		m.master = uplink.New(cfg, env.Grains.Copy())
 		defer m.master.Close()
 	}
-	m.tidy = time.AfterFunc(tidyAfter, debug.FreeOSMemory)
+	m.tidy = time.AfterFunc(tidyAfter, tidy)
 	defer m.tidy.Stop()
 	if err := uplink.PruneCache(cfg); err != nil {
 		log.WarnContext(ctx, "The file cache was not pruned: "+err.Error())
