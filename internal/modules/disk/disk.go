@@ -31,6 +31,7 @@ func Module() module.Module {
 		},
 		States: []*module.State{
 			module.DefineState("blockdev.formatted", "Keep a file system on a device.", planFormatted),
+			module.DefineState("blockdev.tuned", "Keep a device's read-ahead, and whether it is writable.", planTuned),
 		},
 	}
 }

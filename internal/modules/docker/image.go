@@ -111,14 +111,10 @@ func (e *engine) pull(ctx context.Context, name string) (*value.Dict, error) {
 	return report, nil
 }
 
-type pullOptions struct {
-	_ struct{} `arg:"insecure_registry,inert"`
-	_ struct{} `arg:"client_timeout,inert"`
-}
-
 type pullArgs struct {
-	Image string `arg:"image,required" doc:"The image."`
-	pullOptions
+	Image string   `arg:"image,required" doc:"The image."`
+	_     struct{} `arg:"insecure_registry,inert"`
+	_     struct{} `arg:"client_timeout,inert"`
 }
 
 func pull(ctx context.Context, env *module.Env, _ *host.Writer, a pullArgs) (*value.Dict, error) {

@@ -12,12 +12,13 @@ import (
 )
 
 type imageArgs struct {
-	Name  string `arg:"name,required" doc:"The image."`
-	Tag   string `arg:"tag" doc:"Its tag, if the name has none."`
-	Build string `arg:"build" doc:"Build it from this folder."`
-	Load  string `arg:"load" doc:"Load it from this archive: a path or a salt:// URL."`
-	Force bool   `arg:"force" doc:"Pull, build or load it even if it is present."`
-	pullOptions
+	Name  string   `arg:"name,required" doc:"The image."`
+	Tag   string   `arg:"tag" doc:"Its tag, if the name has none."`
+	Build string   `arg:"build" doc:"Build it from this folder."`
+	Load  string   `arg:"load" doc:"Load it from this archive: a path or a salt:// URL."`
+	Force bool     `arg:"force" doc:"Pull, build or load it even if it is present."`
+	_     struct{} `arg:"insecure_registry,inert"`
+	_     struct{} `arg:"client_timeout,inert"`
 	buildOptions
 	_ struct{} `arg:"sls,unsupported"`
 }

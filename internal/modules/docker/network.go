@@ -38,7 +38,10 @@ type networkSpec struct {
 	Pools       []value.Value `arg:"ipam_pools" doc:"Several subnets, each with subnet, iprange, gateway and aux_addresses."`
 	poolArgs
 	_ struct{} `arg:"check_duplicate,inert"`
-	translationArgs
+	_ struct{} `arg:"skip_translate,inert"`
+	_ struct{} `arg:"ignore_collisions,inert"`
+	_ struct{} `arg:"validate_ip_addrs,inert"`
+	_ struct{} `arg:"client_timeout,inert"`
 }
 
 func (a *networkSpec) body() (*value.Dict, error) {

@@ -8,14 +8,6 @@ import (
 	"github.com/brine-cm/brine/internal/value"
 )
 
-// translationArgs steer Salt's reading of arguments. Brine takes each in Salt's form or the daemon's, which checks addresses.
-type translationArgs struct {
-	_ struct{} `arg:"skip_translate,inert"`
-	_ struct{} `arg:"ignore_collisions,inert"`
-	_ struct{} `arg:"validate_ip_addrs,inert"`
-	_ struct{} `arg:"client_timeout,inert"`
-}
-
 // specArgs describe a container. See [field] for the api tag.
 type specArgs struct {
 	Image        string      `arg:"image" api:"Image,,unchecked" doc:"The image, which is pulled if it is missing."`
@@ -96,7 +88,10 @@ type specArgs struct {
 	_            struct{}    `arg:"detach,inert"`
 	_            struct{}    `arg:"lxc_conf,unsupported"`
 	_            struct{}    `arg:"host_config,unsupported"`
-	translationArgs
+	_            struct{}    `arg:"skip_translate,inert"`
+	_            struct{}    `arg:"ignore_collisions,inert"`
+	_            struct{}    `arg:"validate_ip_addrs,inert"`
+	_            struct{}    `arg:"client_timeout,inert"`
 }
 
 // spec is a container as the daemon is asked for it.

@@ -27,6 +27,8 @@ func Module() module.Module {
 			module.Action("supervisord.reread", "Read the configuration again, and list what differs.", reread),
 			module.Action("supervisord.update", "Read the configuration again, and apply it.", update),
 			module.Query("supervisord.status", "Describe the state of processes.", status),
+			module.Action("supervisord.custom", "Run any command of supervisorctl.", custom),
+			module.Query("supervisord.status_bool", "Tell whether a process exists, or is in a given state.", hasStatus),
 			module.Query("supervisord.status_raw", "Return supervisorctl's table of processes.", statusText),
 		},
 		States: []*module.State{
@@ -143,6 +145,27 @@ func status(ctx context.Context, env *module.Env, a processArgs) (*value.Dict, e
 		}
 	}
 	return processes, err
+}
+
+type expectedArgs struct {
+	Name     string `arg:"name,required" doc:"The process."`
+	Expected string `arg:"expected_state" doc:"Such as RUNNING. By default, any."`
+	control
+}
+
+func hasStatus(ctx context.Context, env *module.Env, a expectedArgs) (bool, error) {
+	processes, err := status(ctx, env, processArgs{control: a.control})
+	return processes.Has(a.Name) && (a.Expected == "" || processes.Dict(a.Name).Text("state") == a.Expected), err
+}
+
+type customArgs struct {
+	Command string `arg:"command,required" doc:"The command, with its arguments."`
+	control
+}
+
+func custom(ctx context.Context, _ *module.Env, w *host.Writer, a customArgs) (string, error) {
+	verb, rest, _ := strings.Cut(a.Command, " ") // supervisorctl parts the rest itself.
+	return a.run(ctx, w, verb, rest)
 }
 
 // members sorts the processes that a name stands for by whether they run.

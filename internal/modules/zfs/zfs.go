@@ -44,6 +44,7 @@ func Module() module.Module {
 			module.DefineState("zfs.snapshot_present", "Keep a snapshot.", planSnapshot),
 			module.DefineState("zfs.bookmark_present", "Keep a bookmark.", planBookmark),
 			module.DefineState("zfs.hold_present", "Keep a hold on a snapshot.", planHold(true)),
+			module.DefineState("zfs.scheduled_snapshot", "Keep snapshots of the last minutes, hours, days, months and years.", planSchedule),
 			module.DefineState("zfs.promoted", "Keep a dataset independent of any origin.", planPromoted),
 			module.DefineState("zfs.filesystem_absent", "Keep a file system away.", planAbsent("filesystem")),
 			module.DefineState("zfs.volume_absent", "Keep a volume away.", planAbsent("volume")),

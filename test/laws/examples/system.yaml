@@ -106,5 +106,11 @@ mount.fstab_present:
   - args: {name: /dev/vdx1, fs_file: /data, fs_vfstype: ext4, mount: false}
 mount.fstab_absent:
   - {files: {/etc/fstab: "/dev/vdx1 /data ext4 defaults 0 2 # old\n"}, args: {name: /dev/vdx1, fs_file: /data}}
+blockdev.tuned:
+  - files:
+      /srv/ahead: "256\n"
+      /usr/local/sbin/blockdev: "#!/bin/sh\nif [ $1 = --setra ]; then echo $2 >/srv/ahead; else echo 0; cat /srv/ahead /srv/ahead; fi\n"
+    args: {name: /dev/disk1, read-ahead: 1024, read-write: true}
+    fails: blockdev --setra
 blockdev.formatted:
   - {setup: truncate -s 8M /srv/image, args: {name: /srv/image}, needs: [mkfs.ext4, blkid], fails: mkfs}

@@ -11,6 +11,7 @@
         clone) mkdir "$dataset"; store type=filesystem origin="$before" "$@" ;;
         snapshot | bookmark) mkdir "$dataset"; store type="$verb" ;;
         get) cat "$dataset/$before" 2>/dev/null || { echo "cannot open '$last': dataset does not exist" >&2; exit 1; } ;;
+        list) ls /srv/zfs | grep @ | sed "s|_|/|" ;;
         set) store "$@" ;;
         promote) store origin=- ;;
         destroy) rm -r "$dataset" ;;
@@ -33,6 +34,11 @@ zfs.bookmark_present:
   - {<<: *zfs, args: {name: b, snapshot: tank/old@b}, fails: zfs bookmark}
 zfs.hold_present:
   - {<<: *zfs, args: {name: kept, snapshot: tank/old@a}, fails: zfs hold kept}
+zfs.scheduled_snapshot:
+  - <<: *zfs
+    setup: zfs create tank/old; zfs snapshot tank/old@auto-20200101_000000; zfs hold year tank/old@auto-20200101_000000; zfs snapshot tank/old@other
+    args: {name: tank/old, prefix: auto, schedule: {year: 1}}
+    check: '[ ! -e /srv/zfs/tank_old@auto-20200101_000000 ]; [ -e /srv/zfs/tank_old@other ]'
 zfs.promoted:
   - {<<: *zfs, args: {name: tank/copy}, fails: zfs promote}
 zfs.filesystem_absent:
