@@ -16,7 +16,7 @@ import (
 
 func main() {
 	cli.Main(
-		call.Command(), minion.Command(), master.Command(), publish.Command(), publish.CopyCommand(), key.Command(), run.Command(), ssh.Command(), cli.Links(),
+		call.Command(), minion.Command(), master.Command(), publish.Command(), publish.CopyCommand(), key.Command(), run.Command(), ssh.Command(), master.MoveStoreCommand(), cli.Links(),
 		minion.JobCommand(), master.WorkerCommand(), sshagent.Command(), ssh.AskpassCommand(),
 	)
 }

@@ -5,6 +5,9 @@ autosign_file: null
 autosign_grains_dir: null
 cachedir: "/var/cache/salt/master"
 cli_summary: false
+cluster_id: null
+cluster_peers: []
+cluster_pool_port: 4520
 conf_file: "/etc/salt/master"
 default_include: "master.d/*.conf"
 event_return: ""
@@ -42,5 +45,6 @@ ssh_max_procs: 25
 ssh_scan_ports: "22"
 ssh_scan_timeout: 0.25
 ssh_timeout: 60
+store_url: ""
 timeout: 5
 worker_threads: 5

@@ -1,5 +1,5 @@
 # Settings that Salt's master honours and Brine's does not, with their defaults. Any other value gets a warning.
-cluster_id: null
+cluster_pki_dir: null
 ext_job_cache: ""
 external_auth: {}
 fips_mode: false

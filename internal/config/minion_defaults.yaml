@@ -131,6 +131,7 @@ master_tries: 1
 master_type: "str"
 master_uri_format: "default"
 max_event_size: 1048576
+metrics_address: ""
 mine_enabled: true
 mine_interval: 60
 mine_return_job: false

@@ -49,6 +49,15 @@ func (b *Bus) Publish(tag string, data func() *value.Dict) {
 	}
 }
 
+// Relay passes on an event of another master's, except to the listeners that act on events.
+func (b *Bus) Relay(event wire.Event) {
+	for _, l := range b.current() {
+		if !l.OwnOnly && l.Wants(event.Tag) {
+			l.offer(event)
+		}
+	}
+}
+
 // Fire is [Bus.Publish] for data that is at hand.
 func (b *Bus) Fire(tag string, data *value.Dict) { b.Publish(tag, data.Copy) }
 
@@ -89,6 +98,7 @@ type Interest struct {
 	Wants    func(tag string) bool
 	Limit    int  // of its queue
 	Lossless bool // senders wait for it
+	OwnOnly  bool // it does not hear the other masters of a cluster, so that what it does is done once
 }
 
 // Listener is a queue of the events that fit an [Interest]. One goroutine may read it.
@@ -183,7 +193,7 @@ func (l *Listener) Next(ctx context.Context) (wire.Event, error) {
 
 // NextBatch waits for the next event, and returns it with those that are queued behind it.
 func (l *Listener) NextBatch(ctx context.Context, most int) (batch []wire.Event, err error) {
-	for len(batch) == 0 || (len(batch) < most && l.length() > 0) {
+	for len(batch) == 0 || (len(batch) < most && l.Len() > 0) {
 		next, err := l.Next(ctx)
 		if err != nil {
 			return nil, err
@@ -193,7 +203,8 @@ func (l *Listener) NextBatch(ctx context.Context, most int) (batch []wire.Event,
 	return batch, nil
 }
 
-func (l *Listener) length() int {
+// Len returns how many events are queued.
+func (l *Listener) Len() int {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return len(l.queue)

@@ -4,6 +4,7 @@ package inventory
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
@@ -21,6 +22,27 @@ type Inventory struct {
 	Store  *store.Store
 }
 
+// Keys returns the master's keys: those in a shared store, or else those in pki_dir.
+func (i Inventory) Keys(ctx context.Context) keys.Ring {
+	ring := keys.Ring{Shelf: keys.Folder(i.Config.Text("pki_dir")), Dir: i.Config.Text("pki_dir")}
+	if store.IsShared(i.Config) {
+		ring.Shelf = i.Store.Keys(ctx)
+	}
+	return ring
+}
+
+// WithKeys calls use with a master's keys, for a caller that has no store open.
+func WithKeys(ctx context.Context, cfg *config.Config, use func(keys.Ring) error) (err error) {
+	i := Inventory{Config: cfg}
+	if store.IsShared(cfg) {
+		if i.Store, err = store.Open(ctx, store.Location(cfg)); err != nil {
+			return err
+		}
+		defer func() { err = errors.Join(err, i.Store.Close()) }()
+	}
+	return use(i.Keys(ctx))
+}
+
 // Target selects minions.
 type Target struct {
 	Kind       string
@@ -35,7 +57,7 @@ type Target struct {
 
 // Each calls visit with the minions that a target selects, in the order of their ids.
 func (i Inventory) Each(ctx context.Context, target Target, visit func(match.Subject) error) error {
-	candidates, err := keys.Folder(i.Config.Text("pki_dir")).List(keys.Accepted)
+	candidates, err := i.Keys(ctx).List(keys.Accepted)
 	if err != nil {
 		return err
 	}

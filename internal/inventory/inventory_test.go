@@ -28,7 +28,7 @@ func newFleet(t *testing.T) Inventory {
 	err = errors.Join(keys.Folder(dir).Prepare(), kept.SetFacts("gone", facts(1)))
 	for n := range 150 {
 		id := wire.MinionID(fmt.Sprintf("m%03d", n))
-		if err = errors.Join(err, os.WriteFile(keys.Folder(dir).Path(keys.Accepted, id), nil, 0o600)); n%3 != 0 {
+		if err = errors.Join(err, os.WriteFile(dir+"/minions/"+string(id), nil, 0o600)); n%3 != 0 {
 			err = errors.Join(err, kept.SetFacts(id, facts(n)))
 		}
 	}

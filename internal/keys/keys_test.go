@@ -28,10 +28,7 @@ func TestTheFirstMasterIsPinned(t *testing.T) {
 }
 
 func TestAnAcceptedIDKeepsItsKey(t *testing.T) {
-	folder, own, other := Folder(t.TempDir()), newKey(t), newKey(t)
-	if err := folder.Prepare(); err != nil {
-		t.Fatal(err)
-	}
+	folder, own, other := Ring{Shelf: Folder(t.TempDir())}, newKey(t), newKey(t)
 	acceptAll := func() Status { return Accepted }
 	if status, err := folder.Admit("web1", own, acceptAll); status != Accepted {
 		t.Fatalf("the first key is %s: %v", status, err)
@@ -39,7 +36,8 @@ func TestAnAcceptedIDKeepsItsKey(t *testing.T) {
 	if status, err := folder.Admit("web1", other, acceptAll); status != Denied {
 		t.Errorf("the second key is %s: %v", status, err)
 	}
-	if !folder.IsAccepted("web1", own) || folder.IsAccepted("web1", other) {
+	isOwn, _ := folder.IsAccepted("web1", own)
+	if isOther, _ := folder.IsAccepted("web1", other); !isOwn || isOther {
 		t.Error("the second key took the first's place")
 	}
 }

@@ -22,7 +22,7 @@ func certificate(key *rsa.PrivateKey) ([]tls.Certificate, error) {
 	return []tls.Certificate{{Certificate: [][]byte{der}, PrivateKey: key}}, err
 }
 
-// ServerTLS takes any client that has a key. Whether that key is accepted is for [Folder.Admit] to say.
+// ServerTLS takes any client that has a key. Whether that key is accepted is for [Ring.Admit] to say.
 func ServerTLS(key *rsa.PrivateKey) (*tls.Config, error) {
 	certificates, err := certificate(key)
 	return &tls.Config{MinVersion: tls.VersionTLS13, Certificates: certificates, ClientAuth: tls.RequireAnyClientCert, SessionTicketsDisabled: true}, err
@@ -42,6 +42,18 @@ func ClientTLS(key *rsa.PrivateKey, trust func(*rsa.PublicKey) error) (*tls.Conf
 			return trust(peer)
 		},
 	}, err
+}
+
+// MutualTLS is for both ends of a connection between holders of the same key.
+func MutualTLS(key *rsa.PrivateKey) (*tls.Config, error) {
+	security, err := ClientTLS(key, func(peer *rsa.PublicKey) error {
+		if !key.PublicKey.Equal(peer) {
+			return errors.New("the masters of a cluster must have the same master.pem")
+		}
+		return nil
+	})
+	security.ClientAuth, security.SessionTicketsDisabled = tls.RequireAnyClientCert, true
+	return security, err
 }
 
 // PeerKey returns the key of the other end of a connection.

@@ -23,7 +23,7 @@ func (m *master) admit(id wire.MinionID, key *rsa.PublicKey, grains map[string]s
 		m.announceSignIn(id, key, "full")
 		return false
 	}
-	if m.keys.IsAccepted(id, key) {
+	if isAccepted, _ := m.keys.IsAccepted(id, key); isAccepted { // Admit reports any error
 		if !m.sessions.has(id) { // its jobs sign in too
 			m.announceSignIn(id, key, "accept")
 		}
@@ -92,7 +92,7 @@ func (m *master) hasSigningGrain(grains map[string]string) bool {
 
 // takeInvitation uses up the file in minions_autosign that has the minion's name.
 func (m *master) takeInvitation(id wire.MinionID) bool {
-	path := filepath.Join(string(m.keys), "minions_autosign", string(id))
+	path := filepath.Join(m.keys.Dir, "minions_autosign", string(id))
 	info, err := os.Stat(path)
 	if err != nil || os.Remove(path) != nil {
 		return false
@@ -103,7 +103,10 @@ func (m *master) takeInvitation(id wire.MinionID) bool {
 
 // dropRevoked cuts off the minions whose keys are no longer accepted, and forgets them.
 func (m *master) dropRevoked(ctx context.Context) error {
-	m.bus.Sweep(m.keys.IsAccepted)
+	m.bus.Sweep(func(id wire.MinionID, key *rsa.PublicKey) bool {
+		isAccepted, err := m.keys.IsAccepted(id, key)
+		return isAccepted || err != nil // a database that is down revokes nothing
+	})
 	known, knownErr := m.store.Seen(ctx) // first, so that a minion that is accepted in between is not in it
 	accepted, err := m.keys.List(keys.Accepted)
 	if err = errors.Join(err, knownErr); err != nil {
@@ -114,6 +117,7 @@ func (m *master) dropRevoked(ctx context.Context) error {
 	}
 	for id := range known {
 		m.sessions.end(id)
+		m.cluster.SessionsEnded(id)
 		err = errors.Join(err, m.store.Forget(id, "Its key is no longer accepted"))
 	}
 	return err

@@ -45,6 +45,9 @@ func (m *master) startAutomation(ctx context.Context) {
 	m.startEventReturn(ctx)
 	scheduler := schedule.New(m.log, func(entry schedule.Entry, done func()) {
 		defer done()
+		if !m.isMyTurn("schedule/"+entry.Name, entry.Planned, entry.Interval) {
+			return
+		}
 		task := pool.RunnerTask{Call: wire.RunnerCall{Call: wire.NewCall(entry.Function, entry.Call())}, Job: entry.Job()}
 		task.Job.User = "scheduler"
 		m.logFailure(task, m.workers.runners.Run(ctx, task))
@@ -104,7 +107,7 @@ func (m *master) startEventReturn(ctx context.Context) {
 		return
 	}
 	wanted, barred := m.cfg.Strings("event_return_whitelist"), m.cfg.Strings("event_return_blacklist")
-	listener := m.events.Listen(event.Interest{Name: "event_return", Limit: event.UsualLimit, Wants: func(tag string) bool {
+	listener := m.events.Listen(event.Interest{Name: "event_return", Limit: event.UsualLimit, OwnOnly: true, Wants: func(tag string) bool {
 		matches := func(glob string) bool { return match.Glob(glob, tag) }
 		return (len(wanted) == 0 || slices.ContainsFunc(wanted, matches)) && !slices.ContainsFunc(barred, matches)
 	}})

@@ -24,6 +24,7 @@ func (m *master) obey(ctx context.Context, from control.Peer, request control.Re
 		return m.survey(ctx, user, request)
 	case !from.Privileged:
 	case request.Action == control.KeysChanged:
+		m.cluster.KeysChanged()
 		return answer, errors.Join(control.ServeFire(ctx, m.events, request.Events), m.dropRevoked(ctx))
 	case request.Action == control.Fire:
 		return answer, control.ServeFire(ctx, m.events, request.Events)
@@ -38,7 +39,7 @@ func (m *master) obey(ctx context.Context, from control.Peer, request control.Re
 	case request.Action == control.RunRunner && request.Runner != nil:
 		return m.runForCommand(ctx, from, request), nil
 	case request.Action == control.Record && request.Return != nil:
-		_, err := m.store.Deliver(request.Job, wire.MinionID(m.cfg.ID()), *request.Return)
+		_, _, err := m.recordOwn(request.Job, wire.MinionID(m.cfg.ID()), *request.Return)
 		return answer, err
 	}
 	return answer, fmt.Errorf("%w: %s cannot ask for %.40q", acl.ErrDenied, from.Name, request.Action)
@@ -49,8 +50,8 @@ func (m *master) survey(ctx context.Context, user acl.User, request control.Requ
 	answer.Minions, err = m.resolve(ctx, user, request)
 	err, answer.Addresses = errors.Join(err, m.endLostSessions()), map[wire.MinionID]string{}
 	for _, id := range answer.Minions {
-		if connection, isOpen := m.sessions.connection(id); isOpen {
-			answer.Addresses[id] = m.bus.Address(connection)
+		if address, isConnected := m.address(id); isConnected {
+			answer.Addresses[id] = address
 		} else {
 			answer.Down = append(answer.Down, id)
 		}

@@ -27,6 +27,7 @@ func (m *master) fire(ctx context.Context, from broker.Principal, sent wire.Even
 	if err := m.events.AwaitRoom(ctx, sent.Tag); err != nil {
 		return wire.Empty{}, err
 	}
+	m.counts.events.Add(1)
 	m.events.Publish(sent.Tag, func() *value.Dict { return event.FromMinion(from.ID(), sent) })
 	return wire.Empty{}, nil
 }
@@ -71,8 +72,13 @@ func (m *master) announcePresence(ctx context.Context) {
 		})
 	}
 	var before []wire.MinionID
-	for module.Sleep(ctx, time.Duration(max(m.cfg.Int("loop_interval"), 1))*time.Second) == nil {
-		present := m.sessions.ids()
+	interval := time.Duration(max(m.cfg.Int("loop_interval"), 1)) * time.Second
+	for module.Sleep(ctx, interval) == nil {
+		present := m.connected()
+		if !m.isMyTurn("presence", time.Now(), interval) {
+			before = present
+			continue
+		}
 		if !slices.Equal(before, present) {
 			m.events.Fire("salt/presence/change", value.DictOf("new", without(present, before), "lost", without(before, present)))
 		}

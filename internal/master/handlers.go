@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/brine-cm/brine/internal/bus/broker"
+	"github.com/brine-cm/brine/internal/master/cluster"
 	"github.com/brine-cm/brine/internal/master/fileservice"
 	"github.com/brine-cm/brine/internal/store"
 	"github.com/brine-cm/brine/internal/value"
@@ -61,20 +62,41 @@ func (m *master) deliver(ctx context.Context, from broker.Principal, delivery wi
 	if job.ID == "" {
 		return wire.Empty{}, broker.Refusal(errors.New("the return names no job"))
 	}
-	// These count only for a job that the minion began itself, which must not pass for an operator's.
+	record := m.recordOwn
+	if job.User != "" { // every job that a master sends has one
+		record = func(job wire.Job, minion wire.MinionID, result wire.Return) (wire.JobID, bool, error) {
+			isNew, err := m.store.Deliver(job, minion, result)
+			return job.ID, isNew, err
+		}
+	}
+	// These count only for a job that is not on record, which must not pass for an operator's.
 	job.Target, job.TargetType, job.User = wire.Pack(value.Str(from.ID())), "glob", "minion/"+string(from.ID())
-	isNew, err := m.store.Deliver(job, from.ID(), delivery.Return)
+	id, isNew, err := record(job, from.ID(), delivery.Return)
 	if errors.Is(err, store.ErrNotATarget) {
 		return wire.Empty{}, broker.Refusal(err)
 	}
-	if m.watchers.tell(job.ID, from.ID(), nil); isNew {
+	if job.ID = id; isNew {
+		m.counts.returns.Add(1)
+		m.tell(cluster.NewsOfReturn(id, from.ID(), delivery.Return))
 		m.announceReturn(ctx, job, from.ID(), delivery.Return)
 	}
 	return wire.Empty{}, err
 }
 
+// recordOwn keeps a job that its machine began itself, under the next free id if another began one in the same microsecond.
+func (m *master) recordOwn(job wire.Job, machine wire.MinionID, result wire.Return) (_ wire.JobID, isNew bool, err error) {
+	const mostTries = 1000
+	for range mostTries {
+		if isNew, err = m.store.Deliver(job, machine, result); !errors.Is(err, store.ErrNotATarget) {
+			break
+		}
+		job.ID = job.ID.Next()
+	}
+	return job.ID, isNew, err
+}
+
 func (m *master) advance(_ context.Context, from broker.Principal, progress wire.Progress) (wire.Empty, error) {
-	m.watchers.tell(progress.Job, from.ID(), &progress)
+	m.tell(cluster.JobNews{Job: progress.Job, Minion: from.ID(), Progress: &progress})
 	return wire.Empty{}, nil
 }
 
@@ -82,6 +104,7 @@ func (m *master) pillar(ctx context.Context, from broker.Principal, request wire
 	if request.Remember {
 		request.Override = nil // or a minion could choose which pillar targets select it
 	}
+	m.counts.pillars.Add(1)
 	response, err := m.workers.pillar.Compile(ctx, from.ID(), request)
 	if err == nil && request.Remember {
 		err = m.store.SetFacts(from.ID(), store.Facts{Grains: request.Grains, Pillar: response.Pillar})

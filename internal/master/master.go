@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"os"
 	"runtime/debug"
 	"sync"
 	"time"
@@ -18,8 +17,9 @@ import (
 	"github.com/brine-cm/brine/internal/event"
 	"github.com/brine-cm/brine/internal/fileserver"
 	"github.com/brine-cm/brine/internal/keys"
+	"github.com/brine-cm/brine/internal/master/cluster"
 	"github.com/brine-cm/brine/internal/master/fileservice"
-	"github.com/brine-cm/brine/internal/module"
+	"github.com/brine-cm/brine/internal/metrics"
 	"github.com/brine-cm/brine/internal/reactor"
 	"github.com/brine-cm/brine/internal/store"
 )
@@ -27,7 +27,7 @@ import (
 type master struct {
 	cfg     *config.Config
 	log     *slog.Logger
-	keys    keys.Folder
+	keys    keys.Ring
 	store   *store.Store
 	workers workers
 	events  *event.Bus
@@ -36,32 +36,39 @@ type master struct {
 	started time.Time
 
 	bus      *broker.Broker
-	busIsSet chan struct{} // closed once bus is set; handlers may run before that
+	cluster  *cluster.Cluster // nil for a master by itself
+	busIsSet chan struct{}    // closed once those are set; handlers may run before that
 
 	lifetime context.Context // of what a command starts and does not wait for
 	tasks    sync.WaitGroup
 
-	admitting sync.Mutex
-	sessions  sessions
-	watchers  watchers
+	keysChanged chan struct{} // another master says so
+	admitting   sync.Mutex
+	sessions    sessions
+	watchers    watchers
+	counts      counts
 }
 
 // Run serves until ctx ends.
 func Run(ctx context.Context, cfg *config.Config, log *slog.Logger) (err error) {
-	m := &master{cfg: cfg, log: log, keys: keys.Folder(cfg.Text("pki_dir")), workers: newWorkers(cfg), events: event.NewBus(log), started: time.Now(), lifetime: ctx, busIsSet: make(chan struct{})}
+	m := &master{
+		cfg: cfg, log: log, workers: newWorkers(cfg), events: event.NewBus(log),
+		started: time.Now(), lifetime: ctx, busIsSet: make(chan struct{}), keysChanged: make(chan struct{}, 1),
+	}
 	key, err := keys.LoadIdentity(cfg.Text("pki_dir"), "master", cfg.Int("keysize"))
 	if err != nil {
 		return err
 	}
 	files, err := fileserver.New(cfg, log)
-	if err = errors.Join(err, m.keys.Prepare()); err != nil {
+	if err = errors.Join(err, keys.Folder(cfg.Text("pki_dir")).Prepare(), checkCluster(cfg)); err != nil {
 		return err
 	}
 	m.files = fileservice.New(files)
-	if m.store, err = store.Open(ctx, store.Path(cfg)); err != nil {
+	if m.store, err = store.Open(ctx, store.Location(cfg)); err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, m.store.Close()) }()
+	m.keys = m.inventory().Keys(ctx)
 	if m.reactor, err = reactor.New(cfg, log, m.events, reactorHost{m}); err != nil {
 		return err
 	}
@@ -71,18 +78,21 @@ func Run(ctx context.Context, cfg *config.Config, log *slog.Logger) (err error) 
 		return fmt.Errorf("listen in sock_dir: %w", err)
 	}
 	defer listener.Close()
-	m.bus, err = broker.Start(ctx, broker.Options{Host: cfg.Text("interface"), Port: cfg.Int("ret_port"), Key: key, Log: log, Admit: m.admit, Handlers: m.handlers()})
+	m.bus, err = broker.Start(ctx, broker.Options{Host: cfg.Text("interface"), Port: cfg.Int("ret_port"), Key: key, Log: log, Admit: m.admit, Handlers: m.handlers(), Cluster: clusterOptions(cfg)})
 	if err != nil {
 		return err
 	}
-	close(m.busIsSet)
+	defer m.workers.retire(0)
+	defer m.bus.Stop()
+	err = errors.Join(m.joinCluster(ctx), metrics.Start(ctx, cfg, log, m))
+	if close(m.busIsSet); err != nil {
+		return err
+	}
 	log.InfoContext(ctx, fmt.Sprintf("The master is listening on port %d", m.bus.Port))
 	m.startAutomation(ctx)
 	m.tasks.Go(func() { control.Serve(ctx, listener, log, m.obey) })
 	m.keepHouse(ctx)
 	m.tasks.Wait()
-	m.bus.Stop()
-	m.workers.retire(0)
 	return m.store.SetSeen(m.sessions.ids(), time.Now())
 }
 
@@ -93,26 +103,40 @@ func (m *master) keepHouse(ctx context.Context) {
 		ticksPerRun = 120 // of the slow chores
 		workerRest  = 2 * time.Second
 	)
-	var keysChanged time.Time
-	for ticks := 0; ticks == 0 || module.Sleep(ctx, tick) == nil; ticks++ {
+	var keysStamp, lastProblem string
+	for ticks := 0; ticks == 0 || m.rest(ctx, tick); ticks++ {
 		failures := []error{m.endLostSessions(), m.withdrawOffers(ctx)}
 		m.bus.Sweep(nil)
 		m.workers.retire(workerRest)
 		slowChores := ticks%ticksPerRun == 0
-		if info, err := os.Stat(m.keys.Dir(keys.Accepted)); slowChores || err != nil || !info.ModTime().Equal(keysChanged) {
-			if err == nil {
-				keysChanged = info.ModTime()
+		if stamp, err := m.keys.Stamp(); err == nil && (slowChores || stamp != keysStamp) {
+			if err = m.dropRevoked(ctx); err == nil {
+				keysStamp = stamp
 			}
-			failures = append(failures, m.dropRevoked(ctx))
+			failures = append(failures, err)
 		}
 		if slowChores {
 			failures = append(failures, m.pruneJobs(), m.store.SetSeen(m.sessions.ids(), time.Now()))
 			debug.FreeOSMemory()
 		}
-		if err := errors.Join(failures...); err != nil && ctx.Err() == nil {
-			m.log.ErrorContext(ctx, err.Error())
+		if err := errors.Join(failures...); err == nil {
+			lastProblem = ""
+		} else if err.Error() != lastProblem && ctx.Err() == nil {
+			lastProblem = err.Error()
+			m.log.ErrorContext(ctx, lastProblem)
 		}
 	}
+}
+
+// rest waits until there may be chores, and reports false if ctx ended first.
+func (m *master) rest(ctx context.Context, longest time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-m.keysChanged:
+	case <-time.After(longest):
+	}
+	return true
 }
 
 func (m *master) pruneJobs() error {

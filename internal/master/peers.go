@@ -45,6 +45,7 @@ func (m *master) publishForPeer(ctx context.Context, from broker.Principal, peer
 			return nil, broker.Refusal(fmt.Errorf("%w: %s cannot be published", acl.ErrDenied, call.Function))
 		}
 	}
+	<-m.busIsSet
 	user, request := acl.Minion(m.cfg, from.ID()), control.Request{Job: peer.Job, Patience: peer.Timeout}
 	sent, err := m.publish(ctx, user, request)
 	if err != nil {

@@ -10,6 +10,7 @@ import (
 	"github.com/brine-cm/brine/internal/control"
 	"github.com/brine-cm/brine/internal/inventory"
 	"github.com/brine-cm/brine/internal/master/acl"
+	"github.com/brine-cm/brine/internal/master/cluster"
 	"github.com/brine-cm/brine/internal/match"
 	"github.com/brine-cm/brine/internal/store"
 	"github.com/brine-cm/brine/internal/wire"
@@ -79,6 +80,7 @@ func (m *master) publish(ctx context.Context, user acl.User, request control.Req
 	if err != nil {
 		return control.Update{}, fmt.Errorf("the job was not sent, since it could not be recorded: %w", err)
 	}
+	m.counts.jobs.Add(1)
 	m.announceJob(job, targets)
 	notice, answer := wire.Notice{ID: job.ID}, control.Update{JobID: job.ID}
 	if job.IsPing() && job.Returners.Names == "" {
@@ -86,7 +88,7 @@ func (m *master) publish(ctx context.Context, user acl.User, request control.Req
 	}
 	for _, target := range targets {
 		answer.Minions = append(answer.Minions, target.Minion)
-		if target.Stage == store.Offered && m.sessions.has(target.Minion) {
+		if target.Stage == store.Offered && m.isConnected(target.Minion) {
 			_ = m.bus.Notify(target.Minion, notice) // if it fails, the offer lapses and says so
 		}
 	}
@@ -103,7 +105,7 @@ func (m *master) plan(ctx context.Context, selected []wire.MinionID, request con
 	var targets []store.Target
 	for _, id := range selected {
 		target := store.Target{Minion: id, Stage: store.Offered, Deadline: time.Now().Add(max(request.Patience, request.Queue)).UnixMilli()}
-		if !m.sessions.has(id) {
+		if !m.isConnected(id) {
 			if seen == nil {
 				var err error
 				if seen, err = m.store.Seen(ctx); err != nil {
@@ -135,7 +137,7 @@ func notConnected(lastSeen time.Time) string {
 func (m *master) withdrawOffers(ctx context.Context) error {
 	jobs, err := m.store.Withdraw(ctx, time.Now(), "Not acknowledged in time, so the job was withdrawn and will not run")
 	for _, job := range jobs {
-		m.watchers.tell(job, "", nil)
+		m.tell(cluster.JobNews{Job: job})
 	}
 	return err
 }

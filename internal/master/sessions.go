@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/brine-cm/brine/internal/bus/broker"
+	"github.com/brine-cm/brine/internal/master/cluster"
 	"github.com/brine-cm/brine/internal/wire"
 )
 
@@ -70,8 +71,32 @@ func (s *sessions) ids() []wire.MinionID {
 	return slices.Sorted(maps.Keys(s.open))
 }
 
+// address returns where a minion connects from, if it listens to any master of the cluster.
+func (m *master) address(id wire.MinionID) (_ string, isConnected bool) {
+	if connection, isOpen := m.sessions.connection(id); isOpen {
+		return m.bus.Address(connection), true
+	}
+	return m.cluster.Address(id)
+}
+
+func (m *master) isConnected(id wire.MinionID) bool {
+	if m.sessions.has(id) {
+		return true
+	}
+	_, isElsewhere := m.cluster.Address(id)
+	return isElsewhere
+}
+
+// connected lists the minions that listen to any master of the cluster, sorted.
+func (m *master) connected() []wire.MinionID {
+	ids := append(m.sessions.ids(), m.cluster.Minions()...)
+	slices.Sort(ids)
+	return slices.Compact(ids)
+}
+
 func (m *master) endLostSessions() error {
 	if ended := m.sessions.endClosed(m.bus.IsConnected); len(ended) > 0 {
+		m.cluster.SessionsEnded(ended...)
 		return m.store.SetSeen(ended, time.Now())
 	}
 	return nil
@@ -90,9 +115,10 @@ func (m *master) hello(ctx context.Context, from broker.Principal, request wire.
 		return wire.Empty{}, err
 	}
 	for _, job := range lost {
-		m.watchers.tell(job, id, nil)
+		m.tell(cluster.JobNews{Job: job, Minion: id})
 	}
 	m.sessions.begin(id, request.Connection)
+	m.cluster.SessionBegan(id, m.bus.Address(request.Connection))
 	offered, err := m.store.Offers(ctx, id)
 	for _, job := range offered {
 		err = errors.Join(err, m.bus.Notify(id, wire.Notice{ID: job}))

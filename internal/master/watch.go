@@ -10,12 +10,13 @@ import (
 
 	"github.com/brine-cm/brine/internal/control"
 	"github.com/brine-cm/brine/internal/master/acl"
+	"github.com/brine-cm/brine/internal/master/cluster"
 	"github.com/brine-cm/brine/internal/store"
 	"github.com/brine-cm/brine/internal/wire"
 )
 
 // watchers are the commands that follow jobs. Telling them never waits, and they
-// read returns from the store, so a slow one holds up nothing and takes no memory.
+// read large returns from the store, so a slow one holds up nothing and takes little memory.
 type watchers struct {
 	mu    sync.Mutex
 	byJob map[wire.JobID][]*watcher
@@ -23,7 +24,7 @@ type watchers struct {
 
 type watcher struct {
 	wake chan struct{}
-	news map[wire.MinionID]*wire.Progress // nil for a change in the store; the id "" stands for any
+	news map[wire.MinionID]cluster.JobNews
 }
 
 func (ws *watchers) add(job wire.JobID) (w *watcher, remove func()) {
@@ -32,7 +33,7 @@ func (ws *watchers) add(job wire.JobID) (w *watcher, remove func()) {
 	if ws.byJob == nil {
 		ws.byJob = map[wire.JobID][]*watcher{}
 	}
-	w = &watcher{make(chan struct{}, 1), map[wire.MinionID]*wire.Progress{}}
+	w = &watcher{make(chan struct{}, 1), map[wire.MinionID]cluster.JobNews{}}
 	ws.byJob[job] = append(ws.byJob[job], w)
 	return w, func() {
 		ws.mu.Lock()
@@ -43,12 +44,19 @@ func (ws *watchers) add(job wire.JobID) (w *watcher, remove func()) {
 	}
 }
 
-func (ws *watchers) tell(job wire.JobID, minion wire.MinionID, progress *wire.Progress) {
+// tell passes news to the commands that follow its job, on every master.
+func (m *master) tell(news cluster.JobNews) {
+	<-m.busIsSet
+	m.watchers.tell(news)
+	m.cluster.Tell(news)
+}
+
+func (ws *watchers) tell(news cluster.JobNews) {
 	ws.mu.Lock()
 	defer ws.mu.Unlock()
-	for _, w := range ws.byJob[job] {
-		if earlier, ok := w.news[minion]; !ok || earlier != nil { // progress must not hide a return
-			w.news[minion] = progress
+	for _, w := range ws.byJob[news.Job] {
+		if earlier, ok := w.news[news.Minion]; !ok || earlier.Progress != nil { // progress must not hide a return
+			w.news[news.Minion] = news
 		}
 		select {
 		case w.wake <- struct{}{}:
@@ -57,11 +65,11 @@ func (ws *watchers) tell(job wire.JobID, minion wire.MinionID, progress *wire.Pr
 	}
 }
 
-func (ws *watchers) takeNews(w *watcher) map[wire.MinionID]*wire.Progress {
+func (ws *watchers) takeNews(w *watcher) map[wire.MinionID]cluster.JobNews {
 	ws.mu.Lock()
 	defer ws.mu.Unlock()
 	news := w.news
-	w.news = map[wire.MinionID]*wire.Progress{}
+	w.news = map[wire.MinionID]cluster.JobNews{}
 	return news
 }
 
@@ -87,29 +95,52 @@ func (m *master) watch(ctx context.Context, user acl.User, request control.Reque
 	}
 	w, remove := m.watchers.add(id)
 	defer remove()
-	f := following{m, id, request.Patience, send, map[wire.MinionID]bool{}, map[wire.MinionID]time.Time{}}
-	surveys := time.Tick(time.Second)
-	for err = f.survey(ctx); err == nil && len(f.awaited) > 0; {
-		select {
-		case <-ctx.Done():
-			err = ctx.Err()
-		case <-surveys:
-			err = f.survey(ctx)
-		case <-w.wake:
-			err = f.relay(ctx, m.watchers.takeNews(w))
+	ctx, fail := context.WithCancelCause(ctx)
+	defer fail(nil)
+	sendOrFail := func(u control.Update) error {
+		if err := send(u); err != nil {
+			fail(err)
 		}
+		return context.Cause(ctx)
 	}
-	return err
+	f := following{m, id, request.Patience, sendOrFail, map[wire.MinionID]bool{}, map[wire.MinionID]time.Time{}}
+	if err := f.survey(ctx); err != nil {
+		return err
+	}
+	return f.follow(ctx, w)
 }
 
-func (f following) relay(ctx context.Context, news map[wire.MinionID]*wire.Progress) (err error) {
-	for minion, progress := range news {
+// follow rides out a restart of the database: a survey finds what was missed.
+func (f following) follow(ctx context.Context, w *watcher) error {
+	const longestOutage = 5 * time.Minute
+	for surveys, lastGood := time.Tick(time.Second), time.Now(); len(f.awaited) > 0; {
+		select {
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		case <-w.wake:
+			_ = f.relay(ctx, f.watchers.takeNews(w))
+		case <-surveys:
+			if err := f.survey(ctx); err == nil {
+				lastGood = time.Now()
+			} else if time.Since(lastGood) > longestOutage {
+				return err
+			}
+		}
+	}
+	return context.Cause(ctx)
+}
+
+func (f following) relay(ctx context.Context, all map[wire.MinionID]cluster.JobNews) (err error) {
+	for minion, news := range all {
 		switch _, isAwaited := f.awaited[minion]; {
 		case minion == "":
 			err = f.survey(ctx)
-		case isAwaited && progress != nil:
-			err = f.send(control.Update{Minion: minion, Progress: progress})
-		case isAwaited:
+		case !isAwaited:
+		case news.Progress != nil:
+			err = f.send(control.Update{Minion: minion, Progress: news.Progress})
+		case news.Return != nil:
+			err = f.report(minion, *news.Return)
+		default:
 			err = f.reportIfSettled(ctx, minion)
 		}
 		if err != nil {
@@ -127,7 +158,7 @@ func (f following) survey(ctx context.Context) error {
 		if f.reported[target.Minion] {
 			continue
 		}
-		isConnected := f.sessions.has(target.Minion)
+		isConnected := f.isConnected(target.Minion)
 		if _, known := f.awaited[target.Minion]; !known || isConnected {
 			f.awaited[target.Minion] = time.Now()
 		}

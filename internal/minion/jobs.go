@@ -111,6 +111,7 @@ func (m *minion) collect(ctx context.Context, id wire.JobID, reason string) {
 }
 
 func (m *minion) finish(ctx context.Context, job wire.Job, result wire.Return) {
+	m.counts.note(result)
 	if isReported := m.master != nil && !job.Unreported; isReported && !m.deliver(ctx, job, result) {
 		return
 	} else if !isReported && result.Failed() {

@@ -17,6 +17,7 @@ import (
 
 	"github.com/brine-cm/brine/internal/bus"
 	"github.com/brine-cm/brine/internal/config"
+	"github.com/brine-cm/brine/internal/metrics"
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/node"
 	"github.com/brine-cm/brine/internal/spool"
@@ -33,6 +34,7 @@ type minion struct {
 	spool  spool.Spool
 	facts  facts
 	auto   automation
+	counts counts
 
 	tidy    *time.Timer // gives memory back once a burst of jobs is over
 	startup sync.Once
@@ -62,7 +64,7 @@ func Run(ctx context.Context, cfg *config.Config, log *slog.Logger) error {
 	if err := uplink.PruneCache(cfg); err != nil {
 		log.WarnContext(ctx, "The file cache was not pruned: "+err.Error())
 	}
-	if err := m.prepareAutomation(ctx); err != nil {
+	if err := errors.Join(m.prepareAutomation(ctx), metrics.Start(ctx, cfg, log, m)); err != nil {
 		return err
 	}
 	if m.master == nil {
@@ -87,7 +89,7 @@ func (m *minion) workAlone(ctx context.Context) error {
 func (m *minion) stayConnected(ctx context.Context) {
 	const steadyAfter = 10 * time.Second
 	cfg := m.env.Config
-	first := uplink.Backoff{Shortest: 250 * time.Millisecond}
+	first := uplink.NewReconnectBackoff(0)
 	for pause, lastProblem := first, ""; ; {
 		began := time.Now()
 		err := m.session(ctx)
@@ -122,7 +124,9 @@ func (m *minion) session(ctx context.Context) error {
 	}
 	m.log.InfoContext(ctx, "Minion is ready to receive requests!")
 	m.startup.Do(func() { m.begin(ctx) })
+	m.counts.isListening.Store(true)
 	m.idle(ctx, conn.Closed())
+	m.counts.isListening.Store(false)
 	return errors.New("the connection to the master was lost")
 }
 

@@ -102,7 +102,7 @@ func CompilePillar(ctx context.Context, env *module.Env, id string, request modu
 	return forMinion(ctx, env, id, request, pillar.Compile)
 }
 
-// PillarTop is [CompilePillar] for only the names of the SLS files.
+// PillarTop is [CompilePillar] for only the top file.
 func PillarTop(ctx context.Context, env *module.Env, id string, request module.PillarRequest) (*value.Dict, error) {
 	return forMinion(ctx, env, id, request, pillar.Top)
 }

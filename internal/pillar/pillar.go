@@ -49,16 +49,10 @@ func Compile(ctx context.Context, env *module.Env, request module.PillarRequest)
 	return pillar, err
 }
 
-// Top returns the SLS files that the top file gives the minion, by environment. env is as for [Compile].
+// Top returns the top file as it renders for the minion. env is as for [Compile].
 func Top(ctx context.Context, env *module.Env, request module.PillarRequest) (*value.Dict, error) {
-	c, chosen := newCompiler(env, request), value.NewDict()
-	sections := c.readTop(ctx)
-	for saltenv := range sections.Named() {
-		if names, _ := c.choose(ctx, sections.Dict(saltenv)); len(names) > 0 {
-			chosen.Set(saltenv, value.Of(names))
-		}
-	}
-	return chosen, errors.Join(c.failures...)
+	c := newCompiler(env, request)
+	return c.readTop(ctx), errors.Join(c.failures...)
 }
 
 // compiler is the state of one compilation.

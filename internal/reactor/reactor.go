@@ -57,9 +57,13 @@ func New(cfg *config.Config, log *slog.Logger, bus *event.Bus, daemon Daemon) (*
 		Wants:    func(tag string) bool { return len(r.rules.Load().filesFor(tag)) > 0 },
 		Limit:    max(cfg.Int("reactor_worker_hwm"), 1),
 		Lossless: true,
+		OwnOnly:  true,
 	})
 	return r, nil
 }
+
+// Backlog returns how many events wait.
+func (r *Reactor) Backlog() int { return r.events.Len() }
 
 // Run reacts until ctx ends.
 func (r *Reactor) Run(ctx context.Context) {

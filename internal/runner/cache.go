@@ -33,7 +33,7 @@ func cacheFunctions() []*module.Function {
 		module.Action("cache.flush", "Remove a value, or a whole bank.", flushBank),
 		module.Query("mine.get", "Return what minions have published under a name.", readMine),
 		module.Query("pillar.show_pillar", "Compile a minion's pillar, from the grains that it last had.", showPillar),
-		module.Query("pillar.show_top", "Return the pillar SLS files that the top file gives a minion.", showPillarTop),
+		module.Query("pillar.show_top", "Return the pillar's top file, as it renders for a minion.", showPillarTop),
 		module.Query("match.compound_matches", "Return a minion's id if a compound target selects it, and else an empty mapping.", compoundMatches),
 	}
 }

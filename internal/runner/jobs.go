@@ -28,12 +28,6 @@ func jobFunctions() []*module.Function {
 	}
 }
 
-func startTime(id wire.JobID) time.Time {
-	const wholeSeconds = len("20060102150405")
-	at, _ := time.Parse("20060102150405.000000", string(id[:wholeSeconds]+"."+id[wholeSeconds:])) // the zero time, for an id that a minion made up
-	return at
-}
-
 // summarize gives a job in the form of Salt's job cache.
 func summarize(job wire.Job) *value.Dict {
 	d := job.Describe()
@@ -41,7 +35,7 @@ func summarize(job wire.Job) *value.Dict {
 	if d.Has("metadata") {
 		summary.Set("Metadata", d.Get("metadata"))
 	}
-	summary.Set("StartTime", value.Str(startTime(job.ID).Format("2006, Jan 02 15:04:05.000000")))
+	summary.Set("StartTime", value.Str(job.ID.Time().Format("2006, Jan 02 15:04:05.000000")))
 	return summary
 }
 
@@ -225,7 +219,7 @@ func (a searchArgs) search(ctx context.Context, env *module.Env) ([]wire.Job, er
 	}
 	jobs, err := kept.Jobs(ctx)
 	return slices.DeleteFunc(jobs, func(job wire.Job) bool {
-		d, at := job.Describe(), startTime(job.ID)
+		d, at := job.Describe(), job.ID.Time()
 		return at.Before(start) || at.After(end) || !anyMatches(a.Functions, d.Get("fun")) || !anyMatches(a.Targets, d.Get("tgt")) || !sharesEntry(a.Metadata, d.Dict("metadata"))
 	}), err
 }

@@ -44,7 +44,7 @@ func blame(env *module.Env, machine, reason string) {
 func openStore(ctx context.Context, env *module.Env) (_ *store.Store, err error) {
 	c := callOf(env)
 	if c.store == nil {
-		c.store, err = store.Open(ctx, store.Path(env.Config))
+		c.store, err = store.Open(ctx, store.Location(env.Config))
 	}
 	return c.store, err
 }

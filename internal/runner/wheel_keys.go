@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/brine-cm/brine/internal/control"
 	"github.com/brine-cm/brine/internal/host"
+	"github.com/brine-cm/brine/internal/inventory"
 	"github.com/brine-cm/brine/internal/keys"
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/value"
@@ -20,13 +22,13 @@ import (
 
 func keyFunctions() []*module.Function {
 	functions := []*module.Function{
-		module.Query("key.list_all", "Return every key's name, by its status.", listAllKeys),
-		module.Query("key.list", "Return the names of the keys of one status.", listKeys),
-		module.Query("key.name_match", "Return the names of the keys that match.", matchKeys),
-		module.Query("key.print", "Return the public keys that match.", printKeys),
-		module.Query("key.finger", "Return the fingerprints of the keys that match.", fingerKeys),
-		module.Query("key.master_key_str", "Return the master's public key.", printMasterKey),
-		module.Query("key.finger_master", "Return the fingerprint of the master's key.", fingerMasterKey),
+		module.Query("key.list_all", "Return every key's name, by its status.", withKeys(listAllKeys)),
+		module.Query("key.list", "Return the names of the keys of one status.", withKeys(listKeys)),
+		module.Query("key.name_match", "Return the names of the keys that match.", withKeys(matchKeys)),
+		module.Query("key.print", "Return the public keys that match.", withKeys(printKeys)),
+		module.Query("key.finger", "Return the fingerprints of the keys that match.", withKeys(fingerKeys)),
+		module.Query("key.master_key_str", "Return the master's public key.", withKeys(printMasterKey)),
+		module.Query("key.finger_master", "Return the fingerprint of the master's key.", withKeys(fingerMasterKey)),
 		module.Query("key.gen", "Return a new pair of keys, as priv and pub.", generateKey),
 		module.Action("key.gen_accept", "The same, and accept the public one for a minion.", generateAndAccept),
 		module.Query("minions.connected", "Return the minions that are connected.", func(ctx context.Context, env *module.Env, _ module.NoArgs) (value.Value, error) {
@@ -40,7 +42,16 @@ func keyFunctions() []*module.Function {
 	return functions
 }
 
-func keyFolder(env *module.Env) keys.Folder { return keys.Folder(env.Config.Text("pki_dir")) }
+// withKeys makes a function of one that needs the master's keys.
+func withKeys[A any](use func(context.Context, *module.Env, keys.Ring, A) (*value.Dict, error)) func(context.Context, *module.Env, A) (*value.Dict, error) {
+	return func(ctx context.Context, env *module.Env, a A) (answer *value.Dict, err error) {
+		err = inventory.WithKeys(ctx, env.Config, func(ring keys.Ring) (err error) {
+			answer, err = use(ctx, env, ring, a)
+			return err
+		})
+		return answer, err
+	}
+}
 
 // byStatus lists keys under their statuses. The statuses that are named appear even if empty.
 func byStatus(found []keys.Filed, always ...keys.Status) *value.Dict {
@@ -54,8 +65,8 @@ func byStatus(found []keys.Filed, always ...keys.Status) *value.Dict {
 	return listing
 }
 
-func listAllKeys(_ context.Context, env *module.Env, _ module.NoArgs) (*value.Dict, error) {
-	found, err := keyFolder(env).Find("*", keys.Statuses()...)
+func listAllKeys(_ context.Context, _ *module.Env, ring keys.Ring, _ module.NoArgs) (*value.Dict, error) {
+	found, err := ring.Find("*", keys.Statuses()...)
 	listing := byStatus(found, keys.Statuses()...)
 	listing.Set("local", value.Of([]string{"master.pem", "master.pub"}))
 	return listing, err
@@ -65,18 +76,18 @@ type matchArgs struct {
 	Match string `arg:"match,required" doc:"A glob for the names, or several joined by commas; for key.list, a status such as accepted."`
 }
 
-func listKeys(ctx context.Context, env *module.Env, a matchArgs) (*value.Dict, error) {
+func listKeys(ctx context.Context, env *module.Env, ring keys.Ring, a matchArgs) (*value.Dict, error) {
 	statuses, err := keys.ParseStatuses(a.Match)
 	if err != nil || len(statuses) > 1 {
-		all, listErr := listAllKeys(ctx, env, module.NoArgs{})
+		all, listErr := listAllKeys(ctx, env, ring, module.NoArgs{})
 		return all, cmp.Or(err, listErr)
 	}
-	found, err := keyFolder(env).Find("*", statuses...)
+	found, err := ring.Find("*", statuses...)
 	return byStatus(found, statuses...), err
 }
 
-func matchKeys(_ context.Context, env *module.Env, a matchArgs) (*value.Dict, error) {
-	found, err := keyFolder(env).Find(a.Match, keys.Statuses()...)
+func matchKeys(_ context.Context, _ *module.Env, ring keys.Ring, a matchArgs) (*value.Dict, error) {
+	found, err := ring.Find(a.Match, keys.Statuses()...)
 	return byStatus(found), err
 }
 
@@ -92,8 +103,8 @@ func (a hashArgs) fingerprinter(env *module.Env) func(string) (string, error) {
 	}
 }
 
-func printKeys(_ context.Context, env *module.Env, a matchArgs) (*value.Dict, error) {
-	listing, err := keyFolder(env).Describe(a.Match, asItIs)
+func printKeys(_ context.Context, _ *module.Env, ring keys.Ring, a matchArgs) (*value.Dict, error) {
+	listing, err := ring.Describe(a.Match, asItIs)
 	listing.Delete("local")
 	return listing, err
 }
@@ -103,17 +114,17 @@ type fingerArgs struct {
 	hashArgs
 }
 
-func fingerKeys(_ context.Context, env *module.Env, a fingerArgs) (*value.Dict, error) {
-	return keyFolder(env).Describe(a.Match, a.fingerprinter(env))
+func fingerKeys(_ context.Context, env *module.Env, ring keys.Ring, a fingerArgs) (*value.Dict, error) {
+	return ring.Describe(a.Match, a.fingerprinter(env))
 }
 
-func printMasterKey(_ context.Context, env *module.Env, _ module.NoArgs) (*value.Dict, error) {
-	listing, err := keyFolder(env).Describe("master.pub", asItIs)
+func printMasterKey(_ context.Context, _ *module.Env, ring keys.Ring, _ module.NoArgs) (*value.Dict, error) {
+	listing, err := ring.Describe("master.pub", asItIs)
 	return value.DictOf("local", listing.Get("local")), err
 }
 
-func fingerMasterKey(_ context.Context, env *module.Env, a hashArgs) (*value.Dict, error) {
-	listing, err := keyFolder(env).Describe("master.pub", a.fingerprinter(env))
+func fingerMasterKey(_ context.Context, env *module.Env, ring keys.Ring, a hashArgs) (*value.Dict, error) {
+	listing, err := ring.Describe("master.pub", a.fingerprinter(env))
 	return value.DictOf("local", listing.Get("local")), err
 }
 
@@ -130,29 +141,32 @@ type changeArgs struct {
 	Denied   bool        `arg:"include_denied" doc:"Accept or reject denied keys too."`
 }
 
-func (a changeArgs) find(folder keys.Folder, statuses []keys.Status) ([]keys.Filed, error) {
+func (a changeArgs) find(ring keys.Ring, statuses []keys.Status) ([]keys.Filed, error) {
 	names, isExact := a.Match.(*value.Dict)
 	if !isExact {
-		return folder.Find(strings.Join(value.Strings(a.Match), ","), statuses...)
+		return ring.Find(strings.Join(value.Strings(a.Match), ","), statuses...)
 	}
-	found, err := folder.Find("*", statuses...)
+	found, err := ring.Find("*", statuses...)
 	return slices.DeleteFunc(found, func(key keys.Filed) bool {
 		return !slices.Contains(value.Strings(names.Get(string(key.Status))), string(key.ID))
 	}), err
 }
 
-// run returns where the keys that it changed are now.
 func (c keyChange) run(ctx context.Context, env *module.Env, _ *host.Writer, a changeArgs) (*value.Dict, error) {
+	return withKeys(c.apply)(ctx, env, a)
+}
+
+// apply returns where the keys that it changed are now.
+func (c keyChange) apply(ctx context.Context, env *module.Env, ring keys.Ring, a changeArgs) (*value.Dict, error) {
 	included := map[keys.Status]bool{keys.Pending: true, keys.Rejected: a.Rejected, keys.Accepted: a.Accepted, keys.Denied: a.Denied}
-	folder := keyFolder(env)
-	found, err := a.find(folder, slices.DeleteFunc(keys.Statuses(), func(s keys.Status) bool { return c.to != "" && (!included[s] || s == c.to) }))
+	found, err := a.find(ring, slices.DeleteFunc(keys.Statuses(), func(s keys.Status) bool { return c.to != "" && (!included[s] || s == c.to) }))
 	var moved []keys.Filed
 	var events []wire.Event
 	for i := 0; i < len(found) && err == nil; i++ {
 		if key := found[i]; c.to == "" {
-			err = folder.Delete(key.ID, key.Status)
+			err = ring.Delete(key.ID, key.Status)
 		} else {
-			err, moved = folder.Move(key.ID, key.Status, c.to), append(moved, keys.Filed{ID: key.ID, Status: c.to})
+			err, moved = ring.Move(key.ID, key.Status, c.to), append(moved, keys.Filed{ID: key.ID, Status: c.to})
 		}
 		if err == nil {
 			events = append(events, control.KeyEvent(c.act, found[i].ID))
@@ -184,19 +198,22 @@ func generateKey(_ context.Context, env *module.Env, a generateArgs) (*value.Dic
 	return value.DictOf("priv", string(private), "pub", string(public)), errors.Join(err, privateErr, publicErr)
 }
 
-func generateAndAccept(ctx context.Context, env *module.Env, w *host.Writer, a generateArgs) (*value.Dict, error) {
-	id, err := wire.ParseMinionID(a.ID)
-	path := keyFolder(env).Path(keys.Accepted, id)
-	if err != nil || (w.Exists(path) && !a.Force) {
-		return value.NewDict(), err
-	}
-	pair, err := generateKey(ctx, env, a)
-	if err = cmp.Or(err, keyFolder(env).Prepare()); err != nil {
-		return nil, err
-	}
-	if err := w.WriteText(path, pair.Text("pub"), host.Attributes{Mode: new(host.Mode(0o644))}); err != nil {
-		return nil, err
-	}
-	master(env).AnnounceKeys(ctx, []wire.Event{control.KeyEvent("accept", id)})
-	return pair, nil
+func generateAndAccept(ctx context.Context, env *module.Env, _ *host.Writer, a generateArgs) (*value.Dict, error) {
+	return withKeys(func(ctx context.Context, env *module.Env, ring keys.Ring, a generateArgs) (*value.Dict, error) {
+		id, err := wire.ParseMinionID(a.ID)
+		if err != nil {
+			return nil, err
+		}
+		if _, err := ring.Read(id, keys.Accepted); !errors.Is(err, fs.ErrNotExist) && !a.Force {
+			return value.NewDict(), err
+		}
+		pair, err := generateKey(ctx, env, a)
+		if err == nil {
+			err = ring.Write(id, keys.Accepted, pair.Text("pub"))
+		}
+		if err == nil {
+			master(env).AnnounceKeys(ctx, []wire.Event{control.KeyEvent("accept", id)})
+		}
+		return pair, err
+	})(ctx, env, a)
 }

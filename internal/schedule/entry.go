@@ -56,8 +56,11 @@ type Definition struct {
 // Entry is a job of a schedule.
 type Entry struct {
 	Definition
+	// Interval is the time between its runs, or 0 if it goes by the calendar.
+	Interval time.Duration
+	// Planned is, for a [Starter], the time that the run was due at before any splay.
+	Planned time.Time
 
-	interval          time.Duration
 	times             []moment // of when and once
 	cron              cron.Schedule
 	extra             []moment
@@ -104,9 +107,9 @@ func (e *Entry) Job() wire.Job {
 
 func (e *Entry) readTimes(whens *value.Dict) (err error) {
 	const minute, hour, day = 60, 60 * 60, 24 * 60 * 60
-	e.interval = module.Seconds(e.Seconds + e.Minutes*minute + e.Hours*hour + e.Days*day)
+	e.Interval = module.Seconds(e.Seconds + e.Minutes*minute + e.Hours*hour + e.Days*day)
 	kinds := 0
-	for _, isSet := range []bool{e.interval != 0, len(e.When) > 0, e.Cron != "", e.Once != ""} {
+	for _, isSet := range []bool{e.Interval != 0, len(e.When) > 0, e.Cron != "", e.Once != ""} {
 		if isSet {
 			kinds++
 		}
@@ -114,7 +117,7 @@ func (e *Entry) readTimes(whens *value.Dict) (err error) {
 	switch {
 	case kinds > 1:
 		return errors.New(`it can have only one of an interval ("seconds", "minutes", "hours", "days"), "when", "cron" and "once"`)
-	case e.interval < 0:
+	case e.Interval < 0:
 		return errors.New("its interval is below zero")
 	case e.Cron != "":
 		if e.cron, err = parseCron(e.Cron); err != nil {
@@ -196,8 +199,8 @@ func (e *Entry) readLimits() error {
 // next returns the first regular time after now, or the zero time.
 func (e *Entry) next(now time.Time) time.Time {
 	switch {
-	case e.interval > 0:
-		return now.Add(e.interval)
+	case e.Interval > 0:
+		return now.Add(e.Interval)
 	case e.cron != nil:
 		return e.cron.Next(now)
 	}

@@ -102,7 +102,7 @@ func (s *Scheduler) newTimer(name string, written value.Value, whens *value.Dict
 	t.plan(now)
 	if former != nil && former.entry != nil {
 		t.isStarting, t.lastRun = former.isStarting, former.lastRun
-		if entry.interval > 0 && entry.interval == former.entry.interval { // or frequent edits would keep it from ever running
+		if entry.Interval > 0 && entry.Interval == former.entry.Interval { // or frequent edits would keep it from ever running
 			t.planned, t.due = former.planned, former.due
 		}
 	}
@@ -153,17 +153,18 @@ func (s *Scheduler) startDue(now time.Time) (next time.Time) {
 		}
 		if t.isStarting {
 			t.isStarting = false
-			s.attempt(t, "", now)
+			s.attempt(t, "", now, now)
 		} else if isRegular || isExtra {
-			s.attempt(t, t.entry.obstacle(planned, now), now)
+			s.attempt(t, t.entry.obstacle(planned, now), planned, now)
 		}
 		next = earlier(next, earlier(t.due, t.extraDue))
 	}
 	return next
 }
 
-func (s *Scheduler) attempt(t *timer, obstacle string, now time.Time) {
+func (s *Scheduler) attempt(t *timer, obstacle string, planned, now time.Time) {
 	entry := *t.entry
+	entry.Planned = planned
 	if obstacle == inSkipRange && entry.RunAfterSkip {
 		t.extraDue = earlier(t.extraDue, entry.barred.end.after(now).Add(time.Second))
 	}

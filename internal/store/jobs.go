@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"encoding/json"
 	"errors"
 	"slices"
@@ -42,7 +41,7 @@ var (
 // AddJob records a new job.
 func (s *Store) AddJob(job wire.Job, targets []Target) error {
 	var added bool
-	err := s.commit(func(ctx context.Context, tx *sql.Tx) (err error) {
+	err := s.commit(func(ctx context.Context, tx handle) (err error) {
 		added, err = addJob(ctx, tx, job, targets)
 		return err
 	})
@@ -52,16 +51,16 @@ func (s *Store) AddJob(job wire.Job, targets []Target) error {
 	return err
 }
 
-func addJob(ctx context.Context, tx *sql.Tx, job wire.Job, targets []Target) (added bool, err error) {
+func addJob(ctx context.Context, tx handle, job wire.Job, targets []Target) (added bool, err error) {
 	text, err := json.Marshal(job)
 	if err != nil {
 		return false, err
 	}
-	if added, err = changed(tx.ExecContext(ctx, `INSERT INTO jobs VALUES (?, ?, ?) ON CONFLICT DO NOTHING`, job.ID, time.Now().UnixMilli(), text)); !added {
+	if added, err = tx.exec(ctx, `INSERT INTO jobs VALUES (?, ?, ?) ON CONFLICT DO NOTHING`, job.ID, time.Now().UnixMilli(), text); !added {
 		return false, err
 	}
 	for _, t := range targets {
-		_, err := tx.ExecContext(ctx, `INSERT INTO targets (job, minion, stage, deadline, reason) VALUES (?, ?, ?, ?, ?)`, job.ID, t.Minion, t.Stage, t.Deadline, t.Missing)
+		_, err := tx.exec(ctx, `INSERT INTO targets (job, minion, stage, deadline, reason) VALUES (?, ?, ?, ?, ?)`, job.ID, t.Minion, t.Stage, t.Deadline, t.Missing)
 		if err != nil {
 			return false, err
 		}
@@ -69,19 +68,11 @@ func addJob(ctx context.Context, tx *sql.Tx, job wire.Job, targets []Target) (ad
 	return true, nil
 }
 
-func changed(result sql.Result, err error) (bool, error) {
-	if err != nil {
-		return false, err
-	}
-	rows, err := result.RowsAffected()
-	return rows > 0, err
-}
-
 // Claim reports whether the minion may run the job. It may ask again if it missed the answer.
 func (s *Store) Claim(id wire.JobID, minion wire.MinionID) (granted bool, err error) {
-	err = s.commit(func(ctx context.Context, tx *sql.Tx) (err error) {
-		granted, err = changed(tx.ExecContext(ctx, `UPDATE targets SET stage = 'claimed'
-			WHERE job = ? AND minion = ? AND (stage = 'claimed' OR (stage = 'offered' AND deadline > ?))`, id, minion, time.Now().UnixMilli()))
+	err = s.commit(func(ctx context.Context, tx handle) (err error) {
+		granted, err = tx.exec(ctx, `UPDATE targets SET stage = 'claimed'
+			WHERE job = ? AND minion = ? AND (stage = 'claimed' OR (stage = 'offered' AND deadline > ?))`, id, minion, time.Now().UnixMilli())
 		return err
 	})
 	return granted, err
@@ -94,24 +85,27 @@ func (s *Store) Deliver(job wire.Job, minion wire.MinionID, r wire.Return) (isNe
 	if r.Missing != "" {
 		stage = Missing
 	}
+	const settle = `UPDATE targets SET stage = ?, reason = ?, retcode = ?, outputter = ?, value = ? WHERE job = ? AND minion = ? AND stage NOT IN ('returned', ?)`
 	var stages []Stage
-	err = s.commit(func(ctx context.Context, tx *sql.Tx) (err error) {
-		if _, err := addJob(ctx, tx, job, []Target{{Minion: minion, Stage: Claimed}}); err != nil {
+	err = s.commit(func(ctx context.Context, tx handle) (err error) {
+		record := func() (bool, error) {
+			return tx.exec(ctx, settle, stage, r.Missing, r.Retcode, r.Outputter, []byte(r.Value), job.ID, minion, stage)
+		}
+		if isNew, err = record(); isNew || err != nil {
 			return err
 		}
-		if stages, err = collect(ctx, tx, alone[Stage], `SELECT stage FROM targets WHERE job = ? AND minion = ?`, job.ID, minion); err != nil {
-			return err
+		added, err := addJob(ctx, tx, job, []Target{{Minion: minion, Stage: Claimed}})
+		if added {
+			isNew, err = record()
+		} else if err == nil {
+			stages, err = collect(ctx, tx, alone[Stage], `SELECT stage FROM targets WHERE job = ? AND minion = ?`, job.ID, minion)
 		}
-		_, err = tx.ExecContext(ctx, `UPDATE targets SET stage = ?, reason = ?, retcode = ?, outputter = ?, value = ?
-			WHERE job = ? AND minion = ? AND stage != 'returned'`, stage, r.Missing, r.Retcode, r.Outputter, []byte(r.Value), job.ID, minion)
 		return err
 	})
-	if err != nil {
-		return false, err
-	} else if len(stages) == 0 {
-		return false, ErrNotATarget
+	if err == nil && !isNew && len(stages) == 0 {
+		err = ErrNotATarget
 	}
-	return stages[0] != Returned && stages[0] != stage, nil
+	return isNew && err == nil, err
 }
 
 // Withdraw ends the offers whose deadline has passed, and returns the jobs that had any.

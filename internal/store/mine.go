@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"database/sql"
 
 	"github.com/brine-cm/brine/internal/wire"
 )
@@ -15,10 +14,10 @@ type Published struct {
 
 // UpdateMine changes what a minion has published.
 func (s *Store) UpdateMine(minion wire.MinionID, update wire.MineUpdate) error {
-	return s.commit(func(ctx context.Context, tx *sql.Tx) (err error) {
+	return s.commit(func(ctx context.Context, tx handle) (err error) {
 		run := func(statement string, args ...any) {
 			if err == nil {
-				_, err = tx.ExecContext(ctx, statement, args...)
+				_, err = tx.exec(ctx, statement, args...)
 			}
 		}
 		if update.Clear {

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"time"
 
 	"github.com/brine-cm/brine/internal/wire"
@@ -48,9 +47,9 @@ func (s *Store) EachFacts(ctx context.Context, visit func(wire.MinionID, Facts) 
 
 // SetSeen records that the minions were connected at that time.
 func (s *Store) SetSeen(ids []wire.MinionID, at time.Time) error {
-	return s.commit(func(ctx context.Context, tx *sql.Tx) error {
+	return s.commit(func(ctx context.Context, tx handle) error {
 		for _, id := range ids {
-			if _, err := tx.ExecContext(ctx, `INSERT INTO minions (id, seen) VALUES (?, ?) ON CONFLICT (id) DO UPDATE SET seen = excluded.seen`, id, at.UnixMilli()); err != nil {
+			if _, err := tx.exec(ctx, `INSERT INTO minions (id, seen) VALUES (?, ?) ON CONFLICT (id) DO UPDATE SET seen = excluded.seen`, id, at.UnixMilli()); err != nil {
 				return err
 			}
 		}

@@ -1,20 +1,20 @@
-// Package store is the master's database: jobs, their returns, and what is known of each minion.
+// Package store is the master's database: jobs, their returns, and what is known of each
+// minion. It is a file of SQLite's or, for masters that share it, PostgreSQL.
 package store
 
 import (
+	"cmp"
 	"context"
-	"database/sql"
 	"embed"
 	"errors"
 	"fmt"
 	"io/fs"
-	"net/url"
-	"os"
 	"path/filepath"
-
-	_ "modernc.org/sqlite" // the driver
+	"strings"
+	"time"
 
 	"github.com/brine-cm/brine/internal/config"
+	"github.com/brine-cm/brine/internal/module"
 )
 
 // The schema's version is the number of these that have been applied. A released one never changes.
@@ -24,38 +24,50 @@ var migrations embed.FS
 
 // Store is an open database. It is safe for concurrent use, also by several processes.
 type Store struct {
-	db     *sql.DB
+	db     handle
 	writes chan write
 	done   chan struct{}
 }
 
-// Path returns where a master keeps its database.
+// Path returns where a master keeps its database, unless it has a store_url.
 func Path(cfg *config.Config) string { return cfg.CachePath("store", "master.db") }
 
-// Open opens a database, which it creates or brings up to date as needed.
-func Open(ctx context.Context, path string) (*Store, error) {
-	if err := errors.Join(os.MkdirAll(filepath.Dir(filepath.Dir(path)), 0o755), os.MkdirAll(filepath.Dir(path), 0o700)); err != nil {
-		return nil, err
+// Location returns the path or the URL of a master's database.
+func Location(cfg *config.Config) string { return cmp.Or(cfg.Text("store_url"), Path(cfg)) }
+
+// IsShared reports whether a master's database is one that others may use too. Then it also holds the keys.
+func IsShared(cfg *config.Config) bool { return cfg.Text("store_url") != "" }
+
+const (
+	connections    = 4
+	connectTimeout = 10 * time.Second
+)
+
+// Open opens a database by its [Location], and creates it or brings it up to date as needed.
+func Open(ctx context.Context, location string) (*Store, error) {
+	open := openSQLite
+	if isPostgres(location) {
+		open = openPostgres
+	} else if !filepath.IsAbs(location) {
+		return nil, errors.New("store_url must begin with postgres://")
 	}
-	// It holds pillar. SQLite gives its other files the mode of this one.
-	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o600)
+	db, dialect, err := open(location)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("open the store: %w", err)
 	}
-	settings := "_txlock=immediate&_pragma=busy_timeout(30000)&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=foreign_keys(1)"
-	db, err := sql.Open("sqlite", (&url.URL{Scheme: "file", Path: path, RawQuery: settings}).String())
-	if err = errors.Join(err, file.Close()); err != nil {
-		return nil, err
-	}
-	const connections = 4
 	db.SetMaxOpenConns(connections)
-	s := &Store{db, make(chan write), make(chan struct{})}
+	db.SetMaxIdleConns(connections) // a new one has to read the schema and prepare its statements
+	s := &Store{handle{database: &database{DB: db, dialect: dialect}}, make(chan write), make(chan struct{})}
 	if err := s.migrate(ctx); err != nil {
-		return nil, errors.Join(fmt.Errorf("open %s: %w", path, err), db.Close())
+		name, _, _ := strings.Cut(location, "?") // a password may be among the parameters too
+		return nil, errors.Join(fmt.Errorf("open %s: %w", module.RedactURLs(name), err), db.Close())
 	}
 	go s.commitInGroups(context.WithoutCancel(ctx))
 	return s, nil
 }
+
+// Ping reports whether the database answers.
+func (s *Store) Ping(ctx context.Context) error { return s.db.PingContext(ctx) }
 
 // Close closes the database. No other call may be under way.
 func (s *Store) Close() error {
@@ -66,9 +78,14 @@ func (s *Store) Close() error {
 
 func (s *Store) migrate(ctx context.Context) error {
 	names, _ := fs.Glob(migrations, "migrations/*.sql")
-	return s.transact(ctx, func(tx *sql.Tx) error {
+	return s.db.transact(ctx, func(h handle) error {
+		if h.beforeMigrating != "" {
+			if _, err := h.tx.ExecContext(ctx, h.beforeMigrating); err != nil {
+				return err
+			}
+		}
 		var version int
-		if err := tx.QueryRowContext(ctx, "PRAGMA user_version").Scan(&version); err != nil {
+		if err := h.tx.QueryRowContext(ctx, h.readVersion).Scan(&version); err != nil {
 			return err
 		}
 		if version > len(names) {
@@ -76,7 +93,7 @@ func (s *Store) migrate(ctx context.Context) error {
 		}
 		for i, name := range names[version:] {
 			script, _ := migrations.ReadFile(name)
-			if _, err := tx.ExecContext(ctx, fmt.Sprintf("%s\nPRAGMA user_version = %d", script, version+i+1)); err != nil {
+			if _, err := h.tx.ExecContext(ctx, h.translate(string(script))+fmt.Sprintf(h.writeVersion, version+i+1)); err != nil {
 				return fmt.Errorf("%s: %w", name, err)
 			}
 		}
@@ -84,34 +101,22 @@ func (s *Store) migrate(ctx context.Context) error {
 	})
 }
 
-func (s *Store) transact(ctx context.Context, do func(*sql.Tx) error) error {
-	tx, err := s.db.BeginTx(ctx, nil)
-	if err != nil {
-		return err
-	}
-	if err := do(tx); err != nil {
-		_ = tx.Rollback() // SQLite may have done so itself
-		return err
-	}
-	return tx.Commit()
-}
-
 // write is a change that waits for its commit. It may run again if its group fails.
 type write struct {
-	do        func(context.Context, *sql.Tx) error
+	do        func(context.Context, handle) error
 	committed chan error
 }
 
 // commit returns once the change is on disk.
-func (s *Store) commit(do func(context.Context, *sql.Tx) error) error {
+func (s *Store) commit(do func(context.Context, handle) error) error {
 	w := write{do, make(chan error, 1)}
 	s.writes <- w
 	return <-w.committed
 }
 
 func (s *Store) exec(statement string, args ...any) error {
-	return s.commit(func(ctx context.Context, tx *sql.Tx) error {
-		_, err := tx.ExecContext(ctx, statement, args...)
+	return s.commit(func(ctx context.Context, tx handle) error {
+		_, err := tx.exec(ctx, statement, args...)
 		return err
 	})
 }
@@ -150,7 +155,7 @@ func (s *Store) gather(first write) []write {
 }
 
 func (s *Store) apply(ctx context.Context, group []write) error {
-	return s.transact(ctx, func(tx *sql.Tx) error {
+	return s.db.transact(ctx, func(tx handle) error {
 		for _, w := range group {
 			if err := w.do(ctx, tx); err != nil {
 				return err
@@ -159,27 +164,3 @@ func (s *Store) apply(ctx context.Context, group []write) error {
 		return nil
 	})
 }
-
-type querier interface {
-	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
-}
-
-// collect runs a query, and reads each row into the fields that columns picks from a new T.
-func collect[T any](ctx context.Context, db querier, columns func(*T) []any, query string, args ...any) ([]T, error) {
-	rows, err := db.QueryContext(ctx, query, args...)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var all []T
-	for rows.Next() {
-		var row T
-		if err := rows.Scan(columns(&row)...); err != nil {
-			return nil, err
-		}
-		all = append(all, row)
-	}
-	return all, rows.Err()
-}
-
-func alone[T any](column *T) []any { return []any{column} }

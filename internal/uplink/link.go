@@ -156,6 +156,11 @@ type Backoff struct {
 	current           time.Duration
 }
 
+// NewReconnectBackoff returns the pauses of a minion that has lost its master.
+func NewReconnectBackoff(longest time.Duration) Backoff {
+	return Backoff{Shortest: 250 * time.Millisecond, Longest: longest}
+}
+
 // Wait pauses, or fails as soon as ctx ends.
 func (b *Backoff) Wait(ctx context.Context) error {
 	b.current = max(b.Shortest, min(2*b.current, b.Longest))

@@ -52,6 +52,16 @@ func (id *JobID) UnmarshalText(text []byte) (err error) {
 	return err
 }
 
+// Next returns the id of a microsecond later.
+func (id JobID) Next() JobID { return JobID(module.NewJobID(id.Time().Add(time.Microsecond))) }
+
+// Time returns when the job began, or the zero time for an id that a minion made up.
+func (id JobID) Time() time.Time {
+	const wholeSeconds = len("20060102150405")
+	at, _ := time.Parse("20060102150405.000000", string(id[:wholeSeconds]+"."+id[wholeSeconds:]))
+	return at
+}
+
 // Job is work for minions.
 type Job struct {
 	ID         JobID  `json:"jid,omitempty"`

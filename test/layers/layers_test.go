@@ -20,7 +20,7 @@ var layers = [][]string{
 	{"schedule", "reactor", "beacon", "returner"},
 	{"uplink", "control", "event", "inventory", "store", "spool", "bus", "keys", "wire"},
 	{"state", "render", "pillar", "python", "fileserver", "source", "grains", "match", "output"},
-	{"module", "host", "config", "logging", "tlsclient", "version"},
+	{"module", "host", "config", "logging", "metrics", "tlsclient", "version"},
 	{"jinja", "yaml", "pyjson", "pyre", "strptime", "shell", "charset", "value", "diag"},
 }
 

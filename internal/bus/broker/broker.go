@@ -6,7 +6,6 @@ import (
 	"context"
 	"crypto/rsa"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"log/slog"
 	"net"
@@ -32,6 +31,7 @@ type Options struct {
 	// Admit decides a sign-in, after the minion has proved that it holds the key.
 	Admit    func(id wire.MinionID, key *rsa.PublicKey, grains map[string]string) bool
 	Handlers []Handler
+	Cluster  ClusterOptions
 }
 
 // Broker is a running bus.
@@ -61,23 +61,24 @@ const (
 // Start listens and serves, until [Broker.Stop]. Handlers get ctx.
 func Start(ctx context.Context, options Options) (*Broker, error) {
 	b := &Broker{Options: options, ready: make(chan struct{}), connections: map[uint64]connection{}, peers: map[wire.MinionID]*peer{}}
-	// The server only logs why it cannot listen.
-	probe, err := (&net.ListenConfig{}).Listen(ctx, "tcp", net.JoinHostPort(options.Host, strconv.Itoa(options.Port)))
-	if err != nil {
+	var err error
+	if options.Port, err = freePort(ctx, options.Host, options.Port); err != nil {
 		return nil, fmt.Errorf("listen on ret_port: %w", err)
 	}
-	options.Port = probe.Addr().(*net.TCPAddr).Port //nolint:forcetypeassert // it is a TCP listener
 	security, err := keys.ServerTLS(options.Key)
-	if err = errors.Join(err, probe.Close()); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	b.Port = options.Port
-	b.server, err = server.NewServer(&server.Options{
+	settings := &server.Options{
 		Host: options.Host, Port: options.Port, NoSigs: true, NoLog: true, NoSystemAccount: true,
 		TLSConfig: security, TLSHandshakeFirst: true, TLSTimeout: signInSeconds, AuthTimeout: signInSeconds,
 		CustomClientAuthentication: gate{b}, MaxControlLine: maxSignIn, MaxSubs: 16, PingInterval: bus.Keepalive,
-	})
-	if err != nil {
+	}
+	if err := options.Cluster.configure(ctx, settings, options.Key); err != nil {
+		return nil, err
+	}
+	if b.server, err = server.NewServer(settings); err != nil {
 		return nil, err
 	}
 	b.server.Start()
@@ -87,6 +88,15 @@ func Start(ctx context.Context, options Options) (*Broker, error) {
 	}
 	close(b.ready)
 	return b, nil
+}
+
+// freePort tries a port, or picks one for 0, since the server only logs why it cannot listen.
+func freePort(ctx context.Context, host string, port int) (int, error) {
+	probe, err := (&net.ListenConfig{}).Listen(ctx, "tcp", net.JoinHostPort(host, strconv.Itoa(port)))
+	if err != nil {
+		return 0, err
+	}
+	return probe.Addr().(*net.TCPAddr).Port, probe.Close() //nolint:forcetypeassert // it is a TCP listener
 }
 
 // join connects the master itself, which signs in with its own key.
@@ -99,7 +109,7 @@ func (b *Broker) join(ctx context.Context) error {
 		return err
 	}
 	b.self, err = nats.Connect("", nats.InProcessServer(b.server), nats.Secure(security), nats.TLSHandshakeFirst(),
-		nats.Timeout(signInSeconds*time.Second), nats.MaxReconnects(-1), nats.ReconnectWait(100*time.Millisecond),
+		nats.Timeout(signInSeconds*time.Second), nats.NoEcho(), nats.MaxReconnects(-1), nats.ReconnectWait(100*time.Millisecond),
 		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) {
 			b.Log.WarnContext(ctx, "The bus is overloaded: "+err.Error())
 		}))

@@ -37,7 +37,7 @@ func (k *keyring) list(kind string) error {
 	if err != nil {
 		return k.in.UsageError(err)
 	}
-	found, err := k.folder.Find("*", statuses...)
+	found, err := k.ring.Find("*", statuses...)
 	if err != nil {
 		return err
 	}
@@ -53,7 +53,7 @@ func (k *keyring) finger(_ context.Context, pattern string) error {
 }
 
 func (k *keyring) showContents(pattern string, describe func(pemText string) (string, error)) error {
-	listing, err := k.folder.Describe(pattern, describe)
+	listing, err := k.ring.Describe(pattern, describe)
 	if err != nil {
 		return err
 	}
@@ -73,21 +73,21 @@ func (k *keyring) widened(others map[string]keys.Status) []keys.Status {
 
 func (k *keyring) accept(ctx context.Context, pattern string) error {
 	statuses := k.widened(map[string]keys.Status{"rejected": keys.Rejected, "denied": keys.Denied})
-	return k.change(ctx, "accept", "accepted", pattern, statuses, func(key keys.Filed) error { return k.folder.Move(key.ID, key.Status, keys.Accepted) })
+	return k.change(ctx, "accept", "accepted", pattern, statuses, func(key keys.Filed) error { return k.ring.Move(key.ID, key.Status, keys.Accepted) })
 }
 
 func (k *keyring) reject(ctx context.Context, pattern string) error {
 	statuses := k.widened(map[string]keys.Status{"accepted": keys.Accepted, "denied": keys.Denied})
-	return k.change(ctx, "reject", "rejected", pattern, statuses, func(key keys.Filed) error { return k.folder.Move(key.ID, key.Status, keys.Rejected) })
+	return k.change(ctx, "reject", "rejected", pattern, statuses, func(key keys.Filed) error { return k.ring.Move(key.ID, key.Status, keys.Rejected) })
 }
 
 func (k *keyring) remove(ctx context.Context, pattern string) error {
-	return k.change(ctx, "delete", "deleted", pattern, keys.Statuses(), func(key keys.Filed) error { return k.folder.Delete(key.ID, key.Status) })
+	return k.change(ctx, "delete", "deleted", pattern, keys.Statuses(), func(key keys.Filed) error { return k.ring.Delete(key.ID, key.Status) })
 }
 
 // change shows the keys, asks, and changes exactly those that it showed.
 func (k *keyring) change(ctx context.Context, act, verb, pattern string, statuses []keys.Status, apply func(keys.Filed) error) error {
-	found, err := k.folder.Find(pattern, statuses...)
+	found, err := k.ring.Find(pattern, statuses...)
 	if err != nil {
 		return err
 	}

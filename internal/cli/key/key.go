@@ -12,6 +12,7 @@ import (
 
 	"github.com/brine-cm/brine/internal/cli"
 	"github.com/brine-cm/brine/internal/config"
+	"github.com/brine-cm/brine/internal/inventory"
 	"github.com/brine-cm/brine/internal/keys"
 )
 
@@ -30,7 +31,7 @@ type keyring struct {
 	in      cli.Invocation
 	flags   *cli.Flags
 	cfg     *config.Config
-	folder  keys.Folder
+	ring    keys.Ring
 	printer *cli.Printer
 }
 
@@ -93,11 +94,13 @@ func run(ctx context.Context, in cli.Invocation) (err error) {
 		dir := k.flags.Text("gen-keys-dir")
 		return errors.Join(os.MkdirAll(dir, 0o700), keys.Generate(dir, name, k.cfg.Int("keysize")))
 	}
-	k.folder = keys.Folder(k.cfg.Text("pki_dir"))
 	if k.printer, err = k.flags.NewPrinter(k.cfg); err != nil {
 		return err
 	}
-	return k.printer.Close(k.act(ctx))
+	return k.printer.Close(inventory.WithKeys(ctx, k.cfg, func(ring keys.Ring) error {
+		k.ring = ring
+		return k.act(ctx)
+	}))
 }
 
 func (k *keyring) act(ctx context.Context) error {

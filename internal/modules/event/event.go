@@ -127,11 +127,15 @@ func fire(ctx context.Context, env *module.Env, _ *host.Writer, a fireArgs) (boo
 type stateArgs struct {
 	Name        string `arg:"name,required" doc:"The event's tag."`
 	ShowChanged bool   `arg:"show_changed" default:"true" doc:"Report the event as a change."`
+	Watcher     string `arg:"sfun" doc:"Set by a watch: the state's own function, which is added to the data."`
 	content
 }
 
 func planSend(_ context.Context, env *module.Env, a stateArgs) (module.Plan, error) {
 	plan := module.Plan{Comment: "Event fired", Pending: "Event would have been fired"}
+	if a.Watcher != "" {
+		a.Further.Set("sfun", value.Str(a.Watcher))
+	}
 	if a.ShowChanged {
 		plan.Changes = value.DictOf("tag", a.Name, "data", value.OrNone(a.Data))
 	}

@@ -42,8 +42,12 @@ type Args struct {
 
 // Keywords returns the arguments as state.sls takes them. Orchestrations do not wait for each other.
 func (a Args) Keywords() *value.Dict {
-	return value.DictOf("mods", a.Mods, "saltenv", a.Saltenv, "test", a.Test, "exclude", a.Exclude, "pillar", a.Pillar,
+	keywords := value.DictOf("mods", a.Mods, "saltenv", a.Saltenv, "test", a.Test, "pillar", a.Pillar,
 		"pillarenv", a.Pillarenv, "pillar_enc", a.PillarEnc, "concurrent", true)
+	if a.Exclude != nil {
+		keywords.Set("exclude", a.Exclude)
+	}
+	return keywords
 }
 
 // Run runs an orchestration, and returns its results as "data", beside "outputter" and "retcode".
