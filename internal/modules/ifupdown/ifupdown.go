@@ -1,4 +1,5 @@
-// Package ifupdown holds the network.* states and the ip.* functions, for systems that keep their network in /etc/network.
+// Package ifupdown holds the network.* states and the ip.* functions, for systems that configure
+// their network for ifup: in /etc/network on Debian's family, and in ifcfg files on Red Hat's.
 package ifupdown
 
 import (
@@ -26,8 +27,8 @@ const (
 func Module() module.Module {
 	return module.Module{
 		Available: func(env *module.Env) error {
-			if env.Grains.Text("os_family") != "Debian" {
-				return errors.New("Brine configures the network only on Debian's family")
+			if env.Grains.Text("os_family") != "Debian" && !isRedHat(env) {
+				return errors.New("Brine configures the network only on the families of Debian and Red Hat")
 			}
 			return nil
 		},
@@ -85,9 +86,12 @@ func holder(h *host.Reader, name string) (*sysfile.File, error) {
 }
 
 func getInterface(_ context.Context, env *module.Env, a nameArg) ([]string, error) {
-	file, err := holder(env.Host, a.Name)
+	file, err := (&interfaceArgs{Name: a.Name}).file(env)
 	if err != nil {
 		return nil, err
+	}
+	if isRedHat(env) {
+		return file.Lines, nil
 	}
 	own, _, _ := extract(file.Lines, a.Name)
 	return withEndings(own), nil
@@ -98,12 +102,20 @@ type switchArgs struct {
 	Kind string `arg:"iface_type" doc:"Its type. A slave is left to its bond."`
 }
 
+// switchCommand overrides ifupdown's record of what is up, which another tool may have outdated.
+func switchCommand(env *module.Env, program, name string) host.Command {
+	if isRedHat(env) {
+		return host.Cmd(program, name)
+	}
+	return host.Cmd(program, "--force", name)
+}
+
 func switcher(program string) func(context.Context, *module.Env, *host.Writer, switchArgs) (value.Value, error) {
-	return func(ctx context.Context, _ *module.Env, w *host.Writer, a switchArgs) (value.Value, error) {
-		if a.Kind == "slave" || a.Kind == "source" {
-			return value.None, nil
+	return func(ctx context.Context, env *module.Env, w *host.Writer, a switchArgs) (value.Value, error) {
+		if err := checkName(a.Name); err != nil || among("slave teamport source", a.Kind) {
+			return value.None, err
 		}
-		said, err := sysfile.Tell(ctx, w, program, "--", a.Name)
+		said, err := sysfile.Tell(ctx, w, switchCommand(env, program, a.Name).Args...)
 		return value.Str(said), err
 	}
 }
@@ -111,7 +123,7 @@ func switcher(program string) func(context.Context, *module.Env, *host.Writer, s
 type interfaceArgs struct {
 	Name       string      `arg:"name,required" doc:"The interface."`
 	Enabled    bool        `arg:"enabled" default:"true" doc:"Bring it up, now and at boot."`
-	Kind       string      `arg:"type" default:"eth" doc:"eth, vlan, bond, slave, bridge or source."`
+	Kind       string      `arg:"type" default:"eth" doc:"eth, vlan, bond, slave, bridge; on Debian source; on Red Hat team, teamport, ipip, ib or alias."`
 	Hotplug    bool        `arg:"hotplug" doc:"Bring it up when it appears."`
 	IPv4       *bool       `arg:"enable_ipv4" doc:"False leaves IPv4 out."`
 	IPv6       *bool       `arg:"enable_ipv6" doc:"False leaves IPv6 out."`
@@ -121,8 +133,13 @@ type interfaceArgs struct {
 	Settings   *value.Dict `arg:"**kwargs" doc:"Its settings, such as proto, ipaddr, netmask, gateway, dns, and each with ipv6 before it."`
 }
 
-func (a *interfaceArgs) file(h *host.Reader) (*sysfile.File, error) {
-	switch {
+func (a *interfaceArgs) file(env *module.Env) (*sysfile.File, error) {
+	h := env.Host
+	switch err := checkName(a.Name); {
+	case err != nil:
+		return nil, err
+	case isRedHat(env):
+		return sysfile.Read(h, scriptsFolder+"/ifcfg-"+a.Name)
 	case a.File == "":
 		return holder(h, a.Name)
 	case filepath.IsAbs(a.File):
@@ -132,7 +149,12 @@ func (a *interfaceArgs) file(h *host.Reader) (*sysfile.File, error) {
 }
 
 // wanted returns the interface's present and wanted lines, and puts the latter into the file.
-func (a *interfaceArgs) wanted(file *sysfile.File) (old, lines, ignored []string, err error) {
+func (a *interfaceArgs) wanted(env *module.Env, file *sysfile.File) (old, lines, ignored []string, err error) {
+	if isRedHat(env) {
+		old = file.Lines
+		file.Lines, ignored, err = a.ifcfg()
+		return old, file.Lines, ignored, err
+	}
 	if a.Kind == "source" {
 		line := "source " + a.Source
 		if lines = []string{line}; slices.Contains(file.Lines, line) {
@@ -148,37 +170,41 @@ func (a *interfaceArgs) wanted(file *sysfile.File) (old, lines, ignored []string
 }
 
 func planInterface(_ context.Context, env *module.Env, a interfaceArgs) (module.Plan, error) {
-	file, err := a.file(env.Host)
+	file, err := a.file(env)
 	if err != nil {
 		return module.Plan{}, err
 	}
-	old, lines, ignored, err := a.wanted(file)
+	old, lines, ignored, err := a.wanted(env, file)
 	if err != nil {
 		return module.Plan{}, err
 	}
 	subject := "Interface " + a.Name
 	plan := module.Plan{Comment: subject + " is up to date."}
 	if len(ignored) > 0 {
-		plan.Warnings = []string{"ifupdown has no use for: " + strings.Join(ignored, ", ")}
+		plan.Warnings = []string{"This interface has no use for: " + strings.Join(ignored, ", ")}
 	}
 	change := difference(old, lines)
 	switch {
 	case slices.Equal(meaning(old), meaning(lines)):
-		return plan, a.planStatus(&plan, false)
+		return plan, a.planStatus(env, &plan, false)
 	case len(old) == 0:
 		plan.Pending, plan.Comment, change = subject+" is set to be added.", subject+" added.", "Added network interface."
 	default:
 		plan.Pending, plan.Comment = subject+" is set to be updated:\n"+change, subject+" updated."
 	}
 	plan.Add("interface", change, func(ctx context.Context, w *host.Writer) error {
-		if helper := map[string]string{"vlan": "vlan", "bridge": "bridge-utils", "bond": "ifenslave"}[a.Kind]; helper != "" {
+		helpers := map[string]string{"vlan": "vlan", "bridge": "bridge-utils", "bond": "ifenslave"}
+		if isRedHat(env) {
+			helpers = map[string]string{"team": "teamd"}
+		}
+		if helper := helpers[a.Kind]; helper != "" {
 			if _, err := env.Act(ctx, w, "pkg.install", module.Positional(helper)); err != nil {
 				return err
 			}
 		}
 		return file.Save(w)
 	})
-	return plan, a.planStatus(&plan, true)
+	return plan, a.planStatus(env, &plan, true)
 }
 
 func isUp(name string) (bool, error) {
@@ -189,9 +215,9 @@ func isUp(name string) (bool, error) {
 }
 
 // planStatus adds the step that brings the interface up, down, or both.
-func (a *interfaceArgs) planStatus(plan *module.Plan, rewritten bool) error {
+func (a *interfaceArgs) planStatus(env *module.Env, plan *module.Plan, rewritten bool) error {
 	up, err := isUp(a.Name)
-	if err != nil || a.NoIfUpDown || a.Kind == "slave" || a.Kind == "source" || (up == a.Enabled && (!up || !rewritten)) {
+	if err != nil || a.NoIfUpDown || among("slave teamport source", a.Kind) || (up == a.Enabled && (!up || !rewritten)) {
 		return err
 	}
 	outcome, programs := "is up", []string{"ifup"}
@@ -204,7 +230,7 @@ func (a *interfaceArgs) planStatus(plan *module.Plan, rewritten bool) error {
 	plan.Pending = cmp.Or(plan.Pending, "Interface "+a.Name+" is set to be brought "+strings.TrimPrefix(programs[0], "if")+".")
 	plan.Add("status", "Interface "+a.Name+" "+outcome, func(ctx context.Context, w *host.Writer) (err error) {
 		for _, program := range programs { // Only the last counts: an ifdown that fails must not leave it down.
-			err = w.Do(ctx, host.Cmd(program, "--force", "--", a.Name))
+			err = w.Do(ctx, switchCommand(env, program, a.Name))
 		}
 		return err
 	})

@@ -115,28 +115,40 @@ func (s *stanzas) place(kind, argument string, given value.Value) bool {
 	return true
 }
 
-// completeBond numbers the mode, and adds the defaults that Salt writes for it.
-func (s *stanzas) completeBond() error {
+// The numbers of some of a bond's modes.
+const (
+	roundRobin = 0
+	byHash     = 2
+	lacp       = 4
+)
+
+func bondMode(name string) (int, error) {
 	modes := strings.Fields("balance-rr active-backup balance-xor broadcast 802.3ad balance-tlb balance-alb")
-	mode, err := strconv.Atoi(s.device["bond-mode"])
+	mode, err := strconv.Atoi(name)
 	if err != nil {
-		mode = slices.Index(modes, s.device["bond-mode"])
+		mode = slices.Index(modes, name)
 	}
 	if mode < 0 || mode >= len(modes) {
-		return fmt.Errorf("a bond's mode must be one of %s, or its number", strings.Join(modes, ", "))
+		return 0, fmt.Errorf("a bond's mode must be one of %s, or its number", strings.Join(modes, ", "))
 	}
+	return mode, nil
+}
+
+// completeBond numbers the mode, and adds the defaults that Salt writes for it.
+func (s *stanzas) completeBond() error {
+	mode, err := bondMode(s.device["bond-mode"])
 	s.device["bond-mode"] = strconv.Itoa(mode)
 	defaults := map[string]string{"miimon": "100", "downdelay": "200", "updelay": "0", "use_carrier": "on"}
-	switch modes[mode] {
-	case "balance-rr", "balance-xor":
+	switch mode {
+	case roundRobin, byHash:
 		defaults = map[string]string{"arp_interval": "250"}
-	case "802.3ad":
+	case lacp:
 		defaults["lacp_rate"], defaults["ad_select"] = "0", "0"
 	}
 	for option, text := range defaults {
 		s.device["bond-"+option] = cmp.Or(s.device["bond-"+option], text)
 	}
-	return nil
+	return err
 }
 
 // lines returns the interface's part of an interfaces file.

@@ -10,6 +10,7 @@ import (
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/modules/sysfile"
+	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/shell"
 	"github.com/brine-cm/brine/internal/value"
 )
@@ -23,12 +24,22 @@ func apply(ctx context.Context, env *module.Env, w *host.Writer, a applyArgs) (b
 	if a.Later {
 		return true, nil
 	}
-	_, err := env.Act(ctx, w, "service.restart", module.Positional("networking"))
+	service := "networking"
+	if release, _ := value.ToInt(env.Grains.Get("osmajorrelease")); isRedHat(env) && release >= 8 {
+		service = "NetworkManager"
+	} else if isRedHat(env) {
+		service = "network"
+	}
+	_, err := env.Act(ctx, w, "service.restart", module.Positional(service))
 	return sysfile.Done(err)
 }
 
-// routeScripts reads the scripts that add an interface's routes and delete them.
-func routeScripts(h *host.Reader, name string) (up, down *sysfile.File, err error) {
+// routeScripts reads the scripts that add an interface's routes and delete them, or the files that list them.
+func routeScripts(env *module.Env, name string) (up, down *sysfile.File, err error) {
+	h := env.Host
+	if isRedHat(env) {
+		return routeFiles(h, name)
+	}
 	script := "/route-" + strings.ReplaceAll(name, ".", "_") // run-parts passes over a name with a dot.
 	up, upErr := sysfile.Read(h, "/etc/network/if-up.d"+script)
 	down, downErr := sysfile.Read(h, "/etc/network/if-down.d"+script)
@@ -36,7 +47,7 @@ func routeScripts(h *host.Reader, name string) (up, down *sysfile.File, err erro
 }
 
 func getRoutes(_ context.Context, env *module.Env, a nameArg) ([]string, error) {
-	up, down, err := routeScripts(env.Host, a.Name)
+	up, down, err := routeScripts(env, a.Name)
 	if err != nil {
 		return nil, err
 	}
@@ -49,36 +60,61 @@ type routesArgs struct {
 	applyArgs
 }
 
-func (a routesArgs) script(verb string) ([]string, error) {
-	lines := []string{"#!/bin/sh", "# " + verb, `test "${IFACE}" = "` + a.Name + `" || exit 0`}
+// lines writes the routes that are of use, each after a prefix.
+func (a routesArgs) lines(prefix string, ofUse func(address string) bool) (lines []string, err error) {
 	for _, item := range a.Routes {
 		route, _ := item.(*value.Dict)
 		if route.Text("ipaddr") == "" {
 			return nil, errors.New("each route must be a mapping with ipaddr")
 		}
+		if !ofUse(route.Text("ipaddr")) {
+			continue
+		}
 		if label := route.Text("name"); label != "" {
 			lines = append(lines, "# "+label)
 		}
-		part := func(prefix, key string) string {
+		part := func(before, key string) string {
 			if route.Text(key) == "" {
 				return ""
 			}
-			return prefix + shell.Quote(route.Text(key))
+			return before + shell.Quote(route.Text(key))
 		}
-		lines = append(lines, "ip route "+verb+part(" ", "ipaddr")+part("/", "netmask")+" "+part("via ", "gateway")+" dev "+shell.Quote(a.Name)+part(" metric ", "metric"))
+		device := " " + part("via ", "gateway") + " dev " + shell.Quote(a.Name)
+		if prefix == "" && route.Text("gateway") != "" {
+			device = part(" via ", "gateway")
+		} else if prefix == "" {
+			device = " dev " + shell.Quote(a.Name)
+		}
+		lines = append(lines, part(prefix, "ipaddr")+part("/", "netmask")+device+part(" metric ", "metric"))
 	}
 	return lines, sysfile.OneLine("a route", lines...)
 }
 
+// contents returns what the two files of the routes should hold.
+func (a routesArgs) contents(env *module.Env) (contents [2][]string, err error) {
+	for i, verb := range []string{"add", "del"} {
+		if isRedHat(env) {
+			contents[i], err = a.lines("", func(address string) bool { return strings.Contains(address, ":") == (i == 1) })
+		} else {
+			contents[i], err = a.lines("ip route "+verb+" ", func(string) bool { return true })
+			contents[i] = append([]string{"#!/bin/sh", "# " + verb, `test "${IFACE}" = "` + a.Name + `" || exit 0`}, contents[i]...)
+		}
+		if err != nil {
+			break
+		}
+	}
+	return contents, err
+}
+
 func planRoutes(_ context.Context, env *module.Env, a routesArgs) (module.Plan, error) {
-	up, down, readErr := routeScripts(env.Host, a.Name)
-	adding, err := a.script("add")
-	deleting, _ := a.script("del") // It would fail alike.
+	first, second, readErr := routeScripts(env, a.Name)
+	contents, err := a.contents(env)
 	if err = cmp.Or(readErr, err); err != nil {
 		return module.Plan{}, err
 	}
-	subject, old := "Interface "+a.Name+" routes", slices.Concat(up.Lines, down.Lines)
-	change := difference(old, slices.Concat(adding, deleting))
+	subject := "Interface " + a.Name + " routes"
+	old := slices.DeleteFunc(slices.Concat(first.Lines, second.Lines), func(line string) bool { return line == "" })
+	change := difference(old, slices.Concat(contents[:]...))
 	plan := module.Plan{Pending: subject + " are set to be updated:\n" + change, Comment: subject + " updated."}
 	switch {
 	case change == "":
@@ -88,10 +124,13 @@ func planRoutes(_ context.Context, env *module.Env, a routesArgs) (module.Plan, 
 	}
 	plan.Add("network_routes", change, func(_ context.Context, w *host.Writer) error {
 		mode := host.Mode(0o755)
+		if isRedHat(env) {
+			mode = 0o644
+		}
 		write := func(path string, lines []string) error {
 			return w.WriteText(path, strings.Join(withEndings(lines), ""), host.Attributes{Mode: &mode})
 		}
-		return errors.Join(write(up.Path, adding), write(down.Path, deleting))
+		return errors.Join(write(first.Path, contents[0]), write(second.Path, contents[1]))
 	})
 	plan.Do(a.step(env))
 	return plan, nil
@@ -136,6 +175,10 @@ func (m machine) setResolver(keyword, text string) {
 }
 
 func getSettings(_ context.Context, env *module.Env, _ module.NoArgs) ([]string, error) {
+	if isRedHat(env) {
+		text, err := env.Host.ReadText(globalFile)
+		return tool.Lines(text), err
+	}
 	m, err := readMachine(env.Host)
 	if err != nil {
 		return nil, err
@@ -150,35 +193,54 @@ type systemArgs struct {
 	Search   []string       `arg:"search" doc:"The domains to search."`
 	Now      bool           `arg:"apply_hostname" doc:"Take the name now, and not only at the next boot."`
 	applyArgs
+	globalArgs
 }
 
-func planSystem(_ context.Context, env *module.Env, a systemArgs) (module.Plan, error) {
+// edit changes the machine's files in memory, and returns them with the difference.
+func (a *systemArgs) edit(env *module.Env) (files []*sysfile.File, change string, err error) {
+	if isRedHat(env) {
+		file, err := sysfile.Read(env.Host, globalFile)
+		if err != nil {
+			return nil, "", err
+		}
+		old := slices.Clone(file.Lines)
+		err = a.fillGlobal(file)
+		return []*sysfile.File{file}, difference(old, file.Lines), err
+	}
 	search := strings.Join(a.Search, " ")
 	m, err := readMachine(env.Host)
 	if err = cmp.Or(err, sysfile.OneLine("a domain", a.Hostname, search)); err != nil {
-		return module.Plan{}, err
+		return nil, "", err
 	}
 	old := m.summary()
 	if a.Enabled != nil {
 		m.defaults.SetVariable("CONFIGURE_INTERFACES", map[module.Switch]string{true: "yes", false: "no"}[*a.Enabled])
 	}
 	short, domain, _ := strings.Cut(a.Hostname, ".")
-	renamed := a.Hostname != "" && m.name() != short && m.name() != a.Hostname
-	if renamed {
+	if a.Hostname != "" && m.name() != short && m.name() != a.Hostname {
 		m.hostname.Lines = []string{short}
 	}
 	m.setResolver("domain", domain)
 	m.setResolver("search", search)
-	change := difference(old, m.summary())
+	return []*sysfile.File{m.defaults, m.hostname, m.resolver}, difference(old, m.summary()), nil
+}
+
+func planSystem(_ context.Context, env *module.Env, a systemArgs) (module.Plan, error) {
+	files, change, err := a.edit(env)
 	plan := module.Plan{Pending: "Global network settings are set to be updated:\n" + change, Comment: "Global network settings are up to date."}
-	if change == "" {
-		return plan, nil
+	if err != nil || change == "" {
+		return plan, err
 	}
-	plan.Add("network_settings", change, func(ctx context.Context, w *host.Writer) error {
-		if err := errors.Join(m.defaults.Save(w), m.hostname.Save(w), m.resolver.Save(w)); err != nil || !renamed || !a.Now {
-			return err
+	if isRedHat(env) && !files[0].Exists {
+		plan.Pending, change = "Global network settings are set to be added.", "Added global network settings."
+	}
+	plan.Add("network_settings", change, func(ctx context.Context, w *host.Writer) (err error) {
+		for _, file := range files {
+			err = errors.Join(err, file.Save(w))
 		}
-		_, err := env.Act(ctx, w, "network.mod_hostname", module.Positional(a.Hostname))
+		if err == nil && a.Now && a.Hostname != "" {
+			_, err = env.Act(ctx, w, "network.mod_hostname", module.Positional(a.Hostname))
+		}
 		return err
 	})
 	plan.Do(a.step(env))
