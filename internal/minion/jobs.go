@@ -24,7 +24,7 @@ func (m *minion) accept(ctx context.Context, notice wire.Notice) {
 	if notice.Inline != nil && notice.Inline.IsPing() {
 		env := *m.env
 		env.Job, env.Plugins = module.NewJob(string(notice.ID)), nil // no Python runs for the daemon itself
-		m.deliver(ctx, *notice.Inline, RunCalls(ctx, &env, notice.Inline.Calls))
+		m.deliver(ctx, *notice.Inline, RunCalls(ctx, &env, *notice.Inline))
 		return
 	}
 	claim, err := bus.Call(ctx, m.master, wire.Claim, notice.ID)

@@ -16,6 +16,7 @@ import (
 	"github.com/brine-cm/brine/internal/logging"
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/node"
+	"github.com/brine-cm/brine/internal/python"
 	"github.com/brine-cm/brine/internal/spool"
 	"github.com/brine-cm/brine/internal/uplink"
 	"github.com/brine-cm/brine/internal/value"
@@ -59,7 +60,7 @@ func RunJob(ctx context.Context, input io.Reader, console io.Writer) error {
 		go SendProgress(ctx, master, &progress)
 	}
 
-	result := RunCalls(ctx, env, o.Job.Calls)
+	result := RunCalls(ctx, env, o.Job)
 	defer node.SendToReturners(ctx, env, o.Job, result)
 	if err := spool.Of(cfg).Finish(o.Job.ID, spool.Outcome{Return: result, Refresh: env.Job.WantsRefresh()}); err != nil {
 		log.ErrorContext(ctx, "The return goes straight to the master, since it cannot be kept: "+err.Error())
@@ -79,12 +80,12 @@ func SendProgress(ctx context.Context, master bus.Requester, latest *atomic.Poin
 }
 
 // RunCalls runs one call, or several into a mapping by function.
-func RunCalls(ctx context.Context, env *module.Env, calls []wire.Call) wire.Return {
+func RunCalls(ctx context.Context, env *module.Env, job wire.Job) wire.Return {
 	var whole wire.Return
 	results := value.NewDict()
-	for _, call := range calls {
-		result, retcode, outputter := runCall(ctx, env, call)
-		if len(calls) == 1 {
+	for _, call := range job.Calls {
+		result, retcode, outputter := runCall(ctx, env, job, call)
+		if len(job.Calls) == 1 {
 			return wire.Return{Value: wire.Pack(result), Retcode: retcode, Outputter: outputter}
 		}
 		results.Set(call.Function, result)
@@ -97,13 +98,16 @@ func RunCalls(ctx context.Context, env *module.Env, calls []wire.Call) wire.Retu
 }
 
 // runCall returns a failure as text, as Salt does.
-func runCall(ctx context.Context, env *module.Env, call wire.Call) (result value.Value, retcode int, outputter string) {
+func runCall(ctx context.Context, env *module.Env, job wire.Job, call wire.Call) (result value.Value, retcode int, outputter string) {
 	function, err := env.Table.Function(env, call.Function)
 	if err != nil {
 		return value.Str(err.Error()), 1, ""
 	}
 	args, err := call.Args()
 	if err = errors.Join(err, checkBlackout(env, call.Function)); err == nil {
+		target, _ := job.Target.Unpack() // a scheduled job has none
+		python.OriginOf(env.Job).Publish(call.Function, args,
+			value.DictOf("jid", job.ID, "tgt", value.OrNone(target), "tgt_type", job.TargetType, "user", job.User, "ret", job.Returners.Names))
 		result, retcode, err = env.RunJob(ctx, call.Function, args)
 	}
 	if _, ok := errors.AsType[*module.ArgumentError](err); ok {

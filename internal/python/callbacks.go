@@ -4,10 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"strings"
 
+	"github.com/brine-cm/brine/internal/config"
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/value"
+	"github.com/brine-cm/brine/internal/version"
 )
 
 // serve answers a request of the host's.
@@ -45,7 +48,42 @@ func (c caller) serve(ctx context.Context, verb string, a arguments) (any, error
 	case "state":
 		return c.runState(ctx, a.text(0), value.Listify(a.at(1)), keywords.Copy())
 	}
+	return c.serveLibrary(ctx, verb, a)
+}
+
+// serveLibrary answers for the modules under salt.
+func (c caller) serveLibrary(ctx context.Context, verb string, a arguments) (any, error) {
+	switch verb {
+	case "version":
+		return version.Salt, nil
+	case "config":
+		return c.loadConfig(ctx, a.text(0), a.text(1))
+	case "event":
+		data, _ := a.at(1).(*value.Dict)
+		if onEvent := OriginOf(c.env.Job).OnEvent; onEvent != nil && data != nil {
+			return nil, onEvent(ctx, a.text(0), data)
+		}
+		return nil, errors.New("only a runner has __jid_event__, and an event's data is a dict")
+	}
 	return nil, fmt.Errorf("Brine has no request %q", verb)
+}
+
+// loadConfig reads the settings of a minion or a master from the folder of a file.
+func (c caller) loadConfig(ctx context.Context, role, path string) (_ *value.Dict, err error) {
+	dir := filepath.Dir(path)
+	if path == "" {
+		dir = c.env.Config.Dir()
+	}
+	var cfg *config.Config
+	if role == "master" {
+		cfg, _, err = config.LoadMaster(dir, nil)
+	} else {
+		cfg, _, err = config.LoadMinion(ctx, dir, nil)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return cfg.Opts, nil
 }
 
 func (c caller) data(name string) *value.Dict {

@@ -3,7 +3,6 @@ package python
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/value"
@@ -30,9 +29,8 @@ func LoadGrains(ctx context.Context, env *module.Env) *value.Dict {
 
 // ExternalPillar calls the pillar source of that name with its settings. It reports false if there is none.
 func ExternalPillar(ctx context.Context, env *module.Env, name string, settings value.Value, pillar *value.Dict) (data *value.Dict, exists bool, err error) {
-	files := indexOf(env, Pillar).files
-	i := slices.IndexFunc(files, func(file *plugin) bool { return file.stem == name })
-	if i < 0 {
+	source, exists := Pillar.Find(env, name)
+	if !exists {
 		return nil, false, nil
 	}
 	positional, keywords := value.NewList(value.Str(env.Config.ID()), pillar), value.NewDict()
@@ -43,7 +41,7 @@ func ExternalPillar(ctx context.Context, env *module.Env, name string, settings 
 	} else {
 		positional.Append(settings)
 	}
-	answer, err := caller{env: env}.ask(ctx, "call", files[i].path, "ext_pillar", positional, keywords)
+	answer, err := source.CallWith(ctx, env, "ext_pillar", module.Args{Positional: positional.Items, Keywords: keywords})
 	if data, _ = answer.(*value.Dict); data == nil && value.Truth(answer) {
 		err = fmt.Errorf("it returned a %s, not a dict", answer.TypeName())
 	}

@@ -1,4 +1,4 @@
-// Package python runs a tree's own Python: modules, states, grains, runners, pillar sources and the py renderer.
+// Package python runs a tree's own Python, and installed Salt extensions: plug-ins of each [Kind], and the py renderer.
 //
 // A job that needs any starts one host process, the package in runtime/, in the
 // machine's Python. Each side may call the other while it answers a call.
@@ -16,6 +16,7 @@ import (
 	"log/slog"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -24,13 +25,15 @@ import (
 	"github.com/brine-cm/brine/internal/value"
 )
 
-//go:embed runtime/*.py runtime/*/*.py runtime/*/*/*.py
+//go:embed runtime/*.py runtime/*/*.py runtime/*/*/*.py runtime/*/*/*/*.py
 var runtimeFiles embed.FS
 
 // session is a job's dealings with Python.
 type session struct {
 	process *process // nil until it is needed, and after it has failed
+	depth   int      // of the calls under way
 	indexes map[Kind]*index
+	jinja   []JinjaFunction // nil until they are looked for
 }
 
 // Stop ends the job's host, if it has one, and forgets what it has loaded.
@@ -39,7 +42,27 @@ func Stop(job *module.Job) {
 	if s.process != nil {
 		_ = s.process.stop() // it reports its own kill
 	}
-	*s = session{}
+	*s = session{depth: s.depth}
+}
+
+// Reload lets plug-ins see the libraries that have been installed since they were loaded.
+// It does nothing while Python is in a call.
+func Reload(job *module.Job) {
+	if s := module.Shared[session](job); s.process != nil && s.depth == 0 {
+		Stop(job)
+	}
+}
+
+// HasRefusals reports whether a plug-in that the job asked for failed or declined to load.
+func HasRefusals(job *module.Job) bool {
+	for _, kind := range module.Shared[session](job).indexes {
+		for _, found := range kind.byName {
+			if found.err != nil {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 type process struct {
@@ -54,7 +77,7 @@ func (p *process) stop() error {
 }
 
 func start(ctx context.Context, env *module.Env) (*process, error) {
-	name := cmp.Or(env.Config.Text("python_executable"), "python3")
+	name := interpreter(env)
 	program := env.Host.Which(name)
 	if program == "" {
 		return nil, fmt.Errorf("it needs Python 3.8 or later, and %s is not installed; python_executable can name another", name)
@@ -73,8 +96,10 @@ func start(ctx context.Context, env *module.Env) (*process, error) {
 	defer theirRequests.Close()
 	defer theirAnswers.Close()
 	p := &process{exec.CommandContext(context.WithoutCancel(ctx), program, "-B", "-u", "-c", sources["boot.py"]), requests, answers, bufio.NewReader(answers)}
-	// What a plug-in prints must not end up in the JSON that a script reads.
 	p.command.Stdout, p.command.Stderr, p.command.ExtraFiles = os.Stderr, os.Stderr, []*os.File{theirRequests, theirAnswers}
+	if stdout := OriginOf(env.Job).Stdout; stdout != nil {
+		p.command.Stdout, p.command.WaitDelay = stdout, time.Second // a daemon that it started may keep the pipe open
+	}
 	p.command.Env, p.command.Dir = env.Host.Environ(), "/"
 	if err = errors.Join(err, requestsErr, answersErr); err == nil {
 		err = p.command.Start()
@@ -97,10 +122,12 @@ type caller struct {
 // ask makes a request about the file at path, and serves the host's own until it answers.
 func (c caller) ask(ctx context.Context, verb, path string, arguments ...any) (value.Value, error) {
 	s := module.Shared[session](c.env.Job)
+	s.depth++
+	defer func() { s.depth-- }()
 	if s.process == nil {
 		var err error
 		if s.process, err = start(ctx, c.env); err == nil {
-			_, err = c.converse(ctx, s, message("set_up", Utils.folders(c.env.Config), logLevel(ctx, c.env.Log)))
+			_, err = c.converse(ctx, s, c.setUp(ctx))
 		}
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", path, err)
@@ -111,6 +138,15 @@ func (c caller) ask(ctx context.Context, verb, path string, arguments ...any) (v
 		err = fmt.Errorf("%s: %w", path, err)
 	}
 	return answer, err
+}
+
+func (c caller) setUp(ctx context.Context) value.Value {
+	utilities, imported := Utils.folders(c.env.Config), Utils.folders(c.env.Config)
+	for _, found := range extensions(c.env) {
+		utilities, imported = append(utilities, filepath.Join(found.folder, string(Utils))), append(imported, found.root)
+	}
+	ofJob := value.DictOf("__jid__", c.env.Job.ID, "__user__", OriginOf(c.env.Job).User, "__tag__", "salt/run/"+c.env.Job.ID)
+	return message("set_up", utilities, imported, logLevel(ctx, c.env.Log), ofJob)
 }
 
 var errHostLost = errors.New("Python did not answer")
@@ -136,6 +172,10 @@ func (c caller) converse(ctx context.Context, s *session, outgoing value.Value) 
 		case verb == "log":
 			level, _ := value.ToInt(arguments.at(0))
 			c.env.Log.Log(ctx, slog.Level((level-pythonInfo)*levelStep/pythonStep), arguments.text(1))
+			outgoing = nil
+		case verb == "retcode":
+			code, _ := value.ToInt(arguments.at(0))
+			c.env.Job.SetRetcode(code)
 			outgoing = nil
 		default:
 			answer, err := c.serve(ctx, verb, arguments)

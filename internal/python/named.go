@@ -38,11 +38,19 @@ func (k Kind) Find(env *module.Env, name string) (_ Plugin, exists bool) {
 
 // Call calls one of the plug-in's functions.
 func (p Plugin) Call(ctx context.Context, env *module.Env, function string, positional ...value.Value) (value.Value, error) {
+	return p.CallWith(ctx, env, function, module.Args{Positional: positional})
+}
+
+// CallWith is [Plugin.Call] with keywords.
+func (p Plugin) CallWith(ctx context.Context, env *module.Env, function string, args module.Args) (value.Value, error) {
 	if p.problem != nil {
 		return nil, p.problem
 	}
-	return caller{env: env}.ask(ctx, "call", p.path, function, value.NewList(positional...), value.NewDict())
+	return caller{env: env}.ask(ctx, "call", p.path, function, value.NewList(args.Positional...), args.Keywords.Copy())
 }
+
+// Has reports whether the plug-in has a function. One that failed to load has all, and they fail.
+func (p Plugin) Has(function string) bool { return p.problem != nil || p.functions.Has(function) }
 
 // CallIfDefined is [Plugin.Call] for a function that a plug-in need not have. It gives nil without it.
 func (p Plugin) CallIfDefined(ctx context.Context, env *module.Env, function string, positional ...value.Value) (value.Value, error) {

@@ -1,6 +1,7 @@
 package python
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -28,6 +29,7 @@ const (
 
 	Returners Kind = "returners"
 	Beacons   Kind = "beacons"
+	SDB       Kind = "sdb"
 )
 
 // synced returns where [Sync] puts a kind.
@@ -55,8 +57,9 @@ type index struct {
 }
 
 type plugin struct {
-	stem, path string
-	text       string
+	stem, path  string
+	text        string
+	isExtension bool
 }
 
 type lookup struct {
@@ -73,7 +76,12 @@ func indexOf(env *module.Env, kind Kind) *index {
 		s.indexes = map[Kind]*index{}
 	}
 	found, seen := &index{byName: map[string]lookup{}}, map[string]bool{}
-	for _, folder := range kind.folders(env.Config) {
+	folders := kind.folders(env.Config)
+	ownCount := len(folders)
+	for _, installed := range extensions(env) {
+		folders = append(folders, filepath.Join(installed.folder, string(kind)))
+	}
+	for i, folder := range folders {
 		entries, _ := os.ReadDir(folder) // most do not exist
 		for _, entry := range entries {
 			stem, isFile := strings.CutSuffix(entry.Name(), ".py")
@@ -82,7 +90,7 @@ func indexOf(env *module.Env, kind Kind) *index {
 				path = filepath.Join(path, "__init__.py")
 			}
 			if text, err := os.ReadFile(path); err == nil && !seen[stem] && !strings.HasPrefix(stem, "_") && !strings.HasPrefix(stem, ".") {
-				found.files, seen[stem] = append(found.files, &plugin{stem, path, string(text)}), true
+				found.files, seen[stem] = append(found.files, &plugin{stem, path, string(text), i >= ownCount}), true
 			}
 		}
 	}
@@ -124,6 +132,8 @@ func find(env *module.Env, kind Kind, name string) (*module.Table, error) {
 		answer, err := caller{env: env}.ask(context.Background(), "describe", file.path)
 		about, _ := answer.(*value.Dict)
 		switch own := about.Text("name"); {
+		case err != nil && file.isExtension: // as when a library that it needs is missing
+			found.err = cmp.Or(found.err, fmt.Errorf("%w: %w", module.ErrDeclined, err))
 		case err != nil && name == file.stem:
 			found.err = fmt.Errorf("%s did not load: %w", file.path, err)
 		case err != nil:
@@ -132,6 +142,9 @@ func find(env *module.Env, kind Kind, name string) (*module.Table, error) {
 		case about.Text("declined") != "":
 			found.err = fmt.Errorf("%w: %s", module.ErrDeclined, about.Text("declined"))
 		case !declared[own]:
+			if file.isExtension {
+				yieldToBuiltIn(env, kind, about)
+			}
 			modules, declared[own] = append(modules, declare(kind, file.path, about)), true
 		}
 	}
@@ -140,6 +153,23 @@ func find(env *module.Env, kind Kind, name string) (*module.Table, error) {
 	}
 	all.byName[name] = found
 	return found.table, found.err
+}
+
+// yieldToBuiltIn leaves an extension only the functions that Brine lacks here.
+func yieldToBuiltIn(outer *module.Env, kind Kind, about *value.Dict) {
+	env, docs := *outer, about.Dict("docs")
+	env.Plugins = nil
+	for function := range docs.Copy().Named() {
+		name := about.Text("name") + "." + function
+		isBuiltIn := env.Has(name)
+		if kind == States {
+			_, err := env.Table.State(&env, name)
+			isBuiltIn = err == nil
+		}
+		if isBuiltIn {
+			docs.Delete(function)
+		}
+	}
 }
 
 type callArgs struct {
@@ -162,7 +192,7 @@ func declare(kind Kind, path string, about *value.Dict) (m module.Module) {
 			continue
 		}
 		f := module.Action(name, docs.Text(function), func(ctx context.Context, env *module.Env, w *host.Writer, a callArgs) (value.Value, error) {
-			return caller{env, w}.ask(ctx, "call", path, function, value.NewList(a.Positional...), a.Keywords)
+			return caller{env, w}.ask(ctx, "call", path, function, value.NewList(a.Positional...), a.Keywords, OriginOf(env.Job).take(name))
 		})
 		f.IsPlugin = true
 		m.Functions = append(m.Functions, f)

@@ -14,19 +14,30 @@ import (
 	"github.com/brine-cm/brine/internal/jinja/object"
 	"github.com/brine-cm/brine/internal/jinja/syntax"
 	"github.com/brine-cm/brine/internal/module"
+	"github.com/brine-cm/brine/internal/python"
 	"github.com/brine-cm/brine/internal/render/filters"
 	"github.com/brine-cm/brine/internal/value"
 )
 
-// environments holds a *jinja.Environment for each syntax.Options in use, so
+// environments holds a *jinja.Environment for each dialect in use, so
 // that a template is compiled once in a process.
 var environments sync.Map
 
-func environmentFor(options syntax.Options) *jinja.Environment {
-	known, ok := environments.Load(options)
+type dialect struct {
+	options syntax.Options
+	plugins string
+}
+
+func environmentFor(options syntax.Options, plugins []python.JinjaFunction) *jinja.Environment {
+	key := dialect{options: options}
+	if len(plugins) > 0 {
+		key.plugins = fmt.Sprint(plugins)
+	}
+	known, ok := environments.Load(key)
 	if !ok {
 		extension := jinja.Extension{Filters: filters.Filters(), Tests: filters.Tests(), Globals: filters.Globals(), Tags: tags()}
-		known, _ = environments.LoadOrStore(options, jinja.NewEnvironment(options, extension))
+		addPlugins(&extension, plugins)
+		known, _ = environments.LoadOrStore(key, jinja.NewEnvironment(options, extension))
 	}
 	environment, _ := known.(*jinja.Environment)
 	return environment
@@ -57,7 +68,7 @@ func renderJinja(ctx context.Context, env *module.Env, t Template, inPipeline bo
 	if strings.HasSuffix(t.Text, "\n") || strings.HasSuffix(t.Text, "\r") {
 		input.Trailer = "\n"
 	}
-	return environmentFor(options).Render(ctx, &jinja.File{Source: diag.Source{Name: t.Name, Text: t.Text}, Path: t.Path}, input)
+	return environmentFor(options, python.JinjaFunctions(env)).Render(ctx, &jinja.File{Source: diag.Source{Name: t.Name, Text: t.Text}, Path: t.Path}, input)
 }
 
 func limits(settings *config.Config) object.Limits {

@@ -17,6 +17,7 @@ import (
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/node"
+	"github.com/brine-cm/brine/internal/output"
 	"github.com/brine-cm/brine/internal/python"
 	"github.com/brine-cm/brine/internal/value"
 	"github.com/brine-cm/brine/internal/wire"
@@ -132,6 +133,7 @@ func (c Caller) invoke(ctx context.Context, id wire.JobID, call module.RunnerCal
 		env.Config.Opts.Set("test", value.True)
 	}
 	result := module.RunnerResult{JobID: string(id)}
+	c.describeToPython(env, call)
 	function, err := findFunction(env, call)
 	if err == nil {
 		result.Value, err = env.Call(ctx, call.Function, withSaltenv(function, call))
@@ -155,6 +157,23 @@ func (c Caller) invoke(ctx context.Context, id wire.JobID, call module.RunnerCal
 		result.Retcode = cmp.Or(result.Retcode, 1)
 	}
 	return result
+}
+
+// describeToPython gives a runner in Python its __user__, its __jid_event__, its saltenv and a standard output.
+func (c Caller) describeToPython(env *module.Env, call module.RunnerCall) {
+	origin := python.OriginOf(env.Job)
+	origin.User, origin.Stdout = c.user(), c.Stdout
+	origin.Publish(call.Function, call.Args, value.DictOf("jid", env.Job.ID, "user", origin.User))
+	if call.Saltenv != "" {
+		origin.Keywords.Set("saltenv", value.Str(call.Saltenv))
+	}
+	origin.OnEvent = func(ctx context.Context, tag string, data *value.Dict) error {
+		c.warn(ctx, master(env).Fire(ctx, "salt/run/"+env.Job.ID+"/"+tag, data))
+		if c.Stdout == nil || c.IsIncidental || call.Incidental || env.Config.Bool("quiet") {
+			return nil
+		}
+		return output.Write(c.Stdout, cmp.Or(env.Config.Text("output"), "nested"), value.DictOf("event", data, "suffix", tag), output.Options{})
+	}
 }
 
 func findFunction(env *module.Env, call module.RunnerCall) (*module.Function, error) {

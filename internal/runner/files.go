@@ -102,7 +102,7 @@ func emptyFolders(listing module.Listing) any {
 }
 
 // masterKinds are the plug-ins that a master runs.
-var masterKinds = []python.Kind{python.Grains, python.Modules, python.Pillar, python.Returners, python.Runners, python.States, python.Utils}
+var masterKinds = []python.Kind{python.Grains, python.Modules, python.Pillar, python.Returners, python.Runners, python.SDB, python.States, python.Utils}
 
 type syncArgs struct {
 	Saltenvs  module.CommaList `arg:"saltenv" default:"base" doc:"The environments to take them from."`

@@ -14,6 +14,7 @@ import (
 	"github.com/brine-cm/brine/internal/logging"
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/node"
+	"github.com/brine-cm/brine/internal/python"
 	"github.com/brine-cm/brine/internal/uplink"
 	"github.com/brine-cm/brine/internal/value"
 	"github.com/brine-cm/brine/internal/wire"
@@ -93,7 +94,9 @@ func callFunction(ctx context.Context, env *module.Env, f *flags, printer *cli.P
 		return &cli.ExitError{Status: cli.ExitNoFunction, Err: err}
 	}
 	env.Job.OnProgress = func(done, total int, stateID string) { printer.Status.Show("[%d/%d] %s", done, total, stateID) }
-	result, retcode, err := env.RunJob(ctx, name, module.ParseArgs(words, f.verbatim))
+	args := module.ParseArgs(words, f.verbatim)
+	python.OriginOf(env.Job).Publish(name, args, value.DictOf("jid", env.Job.ID, "pid", os.Getpid(), "tgt", "salt-call"))
+	result, retcode, err := env.RunJob(ctx, name, args)
 	printer.Status.Clear()
 	if isReported := master != nil && env.Config.Bool("pub_ret"); err == nil && (isReported || f.Changed("return") || env.Config.Bool("return")) {
 		call, packed := wire.NewCall(name, module.ParseArgs(words, f.verbatim)), wire.Return{Value: wire.Pack(result), Retcode: retcode, Outputter: function.Outputter}

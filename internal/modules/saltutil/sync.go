@@ -12,10 +12,10 @@ import (
 )
 
 var (
-	kindsThatRun = []python.Kind{python.Beacons, python.Grains, python.Modules, python.Pillar, python.Returners, python.States, python.Utils}
+	kindsThatRun = []python.Kind{python.Beacons, python.Grains, python.Modules, python.Pillar, python.Returners, python.SDB, python.States, python.Utils}
 	plugInKinds  = append([]python.Kind{
 		"clouds", "engines", "executors", "log_handlers", "matchers", "output", "proxymodules", "renderers",
-		"sdb", "serializers", "thorium", "tops", "wrapper",
+		"serializers", "thorium", "tops", "wrapper",
 	}, kindsThatRun...)
 )
 

@@ -1,6 +1,6 @@
 // Package sdb has the functions that resolve sdb://PROFILE/KEY, a reference to
 // a value kept outside the configuration. A profile is a setting or a pillar
-// key, and names a driver: env or yaml.
+// key, and names a driver: env, yaml, or a plug-in.
 package sdb
 
 import (
@@ -15,6 +15,7 @@ import (
 	"github.com/brine-cm/brine/internal/diag"
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
+	"github.com/brine-cm/brine/internal/python"
 	"github.com/brine-cm/brine/internal/render"
 	"github.com/brine-cm/brine/internal/value"
 	"github.com/brine-cm/brine/internal/yaml"
@@ -35,6 +36,7 @@ type reference struct {
 	profile *value.Dict
 	driver  string
 	key     string
+	plugin  *python.Plugin // nil for a built-in driver
 }
 
 func parse(env *module.Env, uri value.Value) (reference, error) {
@@ -50,17 +52,33 @@ func parse(env *module.Env, uri value.Value) (reference, error) {
 	if !profile.Has("driver") {
 		return reference{}, fmt.Errorf("neither the configuration nor the pillar has an sdb profile '%s' with a driver", name)
 	}
-	return reference{profile, profile.Text("driver"), key}, nil
+	r := reference{profile: profile, driver: profile.Text("driver"), key: key}
+	if plugin, exists := python.SDB.Find(env, r.driver); exists {
+		r.plugin = &plugin
+	}
+	return r, nil
+}
+
+// ask calls the plug-in's get, set or delete.
+func (r reference) ask(ctx context.Context, env *module.Env, function string, rest ...value.Value) (value.Value, error) {
+	if !r.plugin.Has(function) {
+		return nil, fmt.Errorf("the sdb driver '%s' has no function %s", r.driver, function)
+	}
+	args := module.Args{Positional: append([]value.Value{value.Str(r.key)}, rest...), Keywords: value.DictOf("profile", r.profile)}
+	return r.plugin.CallWith(ctx, env, function, args)
 }
 
 func (r reference) cannot(verb string) error {
 	if r.driver == "env" || r.driver == "yaml" {
 		return fmt.Errorf("the sdb driver '%s' cannot %s values", r.driver, verb)
 	}
-	return fmt.Errorf("the sdb driver '%s' is not supported; there are env and yaml", r.driver)
+	return fmt.Errorf("the sdb driver '%s' is not supported; there are env, yaml, and those of _sdb and of extensions", r.driver)
 }
 
 func (r reference) read(ctx context.Context, env *module.Env) (value.Value, error) {
+	if r.plugin != nil {
+		return r.ask(ctx, env, "get")
+	}
 	switch r.driver {
 	case "env":
 		if text, isSet := env.Host.LookupEnv(r.key); isSet {
@@ -106,12 +124,15 @@ func (r reference) mergeFiles(ctx context.Context, env *module.Env) (*value.Dict
 }
 
 // write returns the value in force. A variable that is set already keeps its own.
-func (r reference) write(w *host.Writer, text string) (value.Value, error) {
+func (r reference) write(ctx context.Context, env *module.Env, w *host.Writer, v value.Value) (value.Value, error) {
+	if r.plugin != nil {
+		return r.ask(ctx, env, "set", v)
+	}
 	if r.driver != "env" {
 		return nil, r.cannot("store")
 	}
 	if _, isSet := w.LookupEnv(r.key); !isSet {
-		w.Setenv(r.key, text)
+		w.Setenv(r.key, value.String(v))
 	}
 	return value.Str(w.Getenv(r.key)), nil
 }
@@ -138,21 +159,24 @@ func get(ctx context.Context, env *module.Env, a getArgs) (value.Value, error) {
 
 type setArgs struct {
 	uriArg
-	Value string `arg:"value,required" doc:"The value."`
+	Value value.Value `arg:"value,required" doc:"The value."`
 }
 
-func set(_ context.Context, env *module.Env, w *host.Writer, a setArgs) (value.Value, error) {
+func set(ctx context.Context, env *module.Env, w *host.Writer, a setArgs) (value.Value, error) {
 	r, err := parse(env, a.URI)
 	if err != nil {
 		return nil, err
 	}
-	return r.write(w, a.Value)
+	return r.write(ctx, env, w, a.Value)
 }
 
-func remove(_ context.Context, env *module.Env, _ *host.Writer, a uriArg) (value.Value, error) {
+func remove(ctx context.Context, env *module.Env, _ *host.Writer, a uriArg) (value.Value, error) {
 	r, err := parse(env, a.URI)
 	if err != nil {
 		return nil, err
+	}
+	if r.plugin != nil {
+		return r.ask(ctx, env, "delete")
 	}
 	return nil, r.cannot("delete")
 }
@@ -183,5 +207,8 @@ func getOrSetHash(ctx context.Context, env *module.Env, w *host.Writer, a hashAr
 		}
 		drawn[i] = alphabet[n.Int64()]
 	}
-	return r.write(w, string(drawn))
+	if _, err := r.write(ctx, env, w, value.Str(drawn)); err != nil {
+		return nil, err
+	}
+	return value.Str(drawn), nil
 }

@@ -39,7 +39,7 @@ func Run(ctx context.Context, input io.Reader, output io.Writer) error {
 		result = wire.Return{Value: wire.Pack(value.Str("ERROR: " + err.Error())), Retcode: 1}
 	} else {
 		reportProgress(ctx, env.Job, controller)
-		result = minion.RunCalls(ctx, env, order.Job.Calls)
+		result = minion.RunCalls(ctx, env, order.Job)
 	}
 	_, err = bus.Call(context.WithoutCancel(ctx), controller, wire.Deliver, wire.Delivery{Job: wire.Job{ID: order.Job.ID}, Return: result})
 	return err

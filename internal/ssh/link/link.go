@@ -43,7 +43,7 @@ type Order struct {
 
 // PluginKinds returns the kinds of plug-ins that a target gets, each after those that it may use.
 func PluginKinds() []python.Kind {
-	return []python.Kind{python.Utils, python.Modules, python.States, python.Grains}
+	return []python.Kind{python.Utils, python.Modules, python.States, python.SDB, python.Grains}
 }
 
 // LogLine is a record of the agent's log, which is kept on the controller.

@@ -14,6 +14,7 @@ import (
 
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
+	"github.com/brine-cm/brine/internal/python"
 	"github.com/brine-cm/brine/internal/value"
 )
 
@@ -152,8 +153,12 @@ func (r *run) start(ctx context.Context, n *node, d decision) {
 	}
 }
 
-// reload lets later states see the grains or pillar that this one changed.
+// reload lets later states see the libraries, grains or pillar that this one changed.
 func (r *run) reload(ctx context.Context, report *Report) {
+	// A package may bring what a plug-in lacked.
+	if value.Truth(report.Chunk.Data.Get("reload_modules")) || (report.Changes.Len() > 0 && python.HasRefusals(r.env.Job)) {
+		python.Reload(r.env.Job)
+	}
 	var err error
 	if value.Truth(report.Chunk.Data.Get("reload_grains")) {
 		err = r.env.ReloadGrains(ctx)

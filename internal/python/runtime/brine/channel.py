@@ -5,6 +5,7 @@ from __future__ import annotations
 import base64
 import json
 import os
+import threading
 from collections.abc import Iterable, Mapping
 from typing import IO, Any, Callable
 
@@ -43,6 +44,7 @@ class Channel:
 
     def __init__(self) -> None:
         self.decoder = json.JSONDecoder(object_hook=decode)
+        self.asking = threading.RLock()  # a plug-in's threads take turns
 
     def send(self, message: list[Any]) -> None:
         self.answers.write(json.dumps(message).encode() + b"\n")
@@ -60,8 +62,9 @@ class Channel:
         os._exit(0)  # Brine has gone, and a plug-in's threads must not keep us
 
     def ask(self, verb: str, *arguments: Any) -> Any:
-        self.send([verb, *encode(arguments)])
-        return self.wait()
+        with self.asking:
+            self.send([verb, *encode(arguments)])
+            return self.wait()
 
 
 brine = Channel()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import importlib
 from collections.abc import Iterator, Mapping, MutableMapping
+from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, Callable
 
 from brine.channel import brine
@@ -66,6 +67,14 @@ class Functions(Table):
             raise KeyError(name)
         return lambda *args, **kwargs: brine.ask(self.verb, name, args, kwargs)
 
+    def __getattr__(self, module: str) -> SimpleNamespace:
+        """As in salt.cmd.run(...)."""
+        prefix = module + "."
+        found = {} if module.startswith("_") else {name[len(prefix) :]: self[name] for name in self if name.startswith(prefix)}
+        if not found:
+            raise AttributeError(module)
+        return SimpleNamespace(**found)
+
     def __iter__(self) -> Iterator[str]:
         return iter(brine.ask("names", self.verb))
 
@@ -93,6 +102,14 @@ class Utilities:
             return False
 
 
+class JobEvents:
+    """A runner's __jid_event__."""
+
+    def fire_event(self, data: Any, tag: str) -> None:
+        brine.ask("event", tag, data)
+
+
 opts, grains, pillar = Fetched("opts"), Fetched("grains"), Fetched("pillar")
 functions, states = Functions("call"), Functions("state")
-context: dict[Any, Any] = {}
+context: dict[Any, Any] = {"retcode": 0}
+of_job: dict[str, Any] = {"__jid_event__": JobEvents()}

@@ -26,6 +26,7 @@ def shared_globals() -> dict[str, Any]:
         "__pillar__": dunders.pillar,
         "__context__": dunders.context,
         "__utils__": dunders.Utilities(utilities),
+        **dunders.of_job,
     }
 
 
@@ -48,20 +49,28 @@ def load(path: str) -> ModuleType:
     return module
 
 
+@functools.lru_cache(maxsize=None)
 def public_functions(module: ModuleType) -> dict[str, Callable[..., Any]]:
     aliases = getattr(module, "__func_alias__", {})
     return {
         aliases.get(name, name): item
         for name, item in vars(module).items()
-        if not name.startswith("_")
-        and (isinstance(item, functools.partial) or (inspect.isfunction(item) and item.__module__ == module.__name__))
+        if not name.startswith("_") and is_offered(item, module)
     }
+
+
+def is_offered(item: Any, module: ModuleType) -> bool:
+    """A function that the plug-in has only imported is none of its own."""
+    if isinstance(item, functools.partial):
+        return True
+    return inspect.isfunction(item) and (item.__module__ == module.__name__ or item.__globals__ is vars(module))
 
 
 def virtual_name(path: str) -> tuple[str, str]:
     """Return the name that a plug-in goes by and, if it declines to load, why."""
     module = load(path)
     verdict = module.__virtual__() if hasattr(module, "__virtual__") else True
+    public_functions.cache_clear()  # __virtual__ may have added some
     verdict, reason = (*verdict, None)[:2] if isinstance(verdict, tuple) else (verdict, None)
     name = verdict if verdict and isinstance(verdict, str) else getattr(module, "__virtualname__", stem(path))
     return name, "" if verdict else str(reason or "its __virtual__ returned False")

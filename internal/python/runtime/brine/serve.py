@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import builtins
+import functools
 import inspect
 import logging
 import sys
@@ -13,9 +15,10 @@ from brine.channel import brine, encode
 from salt.exceptions import SaltException, SaltInvocationError
 
 
-def set_up(utility_folders: list[str], log_level: int) -> None:
+def set_up(utility_folders: list[str], import_folders: list[str], log_level: int, of_job: dict[str, Any]) -> None:
     loader.utility_folders.extend(utility_folders)
-    sys.path.extend(utility_folders)
+    sys.path.extend(folder for folder in import_folders if folder not in sys.path)
+    dunders.of_job.update(of_job)
     logging.root.setLevel(log_level)
 
 
@@ -25,24 +28,45 @@ def describe(path: str) -> dict[str, Any]:
     return {"name": name, "declined": declined, "docs": {key: function.__doc__ for key, function in functions.items()}}
 
 
+signature = functools.lru_cache(maxsize=None)(inspect.signature)
+
+
+def takes_any_keyword(function: Callable[..., Any]) -> bool:
+    return any(parameter.kind is parameter.VAR_KEYWORD for parameter in signature(function).parameters.values())
+
+
 def invoke(function: Callable[..., Any], args: list[Any], kwargs: dict[str, Any]) -> Any:
     try:
-        inspect.signature(function).bind(*args, **kwargs)
-    except TypeError as error:
-        raise SaltInvocationError(f"Passed invalid arguments: {error}") from None
-    return function(*args, **kwargs)
+        return function(*args, **kwargs)
+    except TypeError:
+        try:
+            signature(function).bind(*args, **kwargs)
+        except TypeError as error:
+            raise SaltInvocationError(f"Passed invalid arguments: {error}") from None
+        raise
 
 
-def call(path: str, name: str, args: list[Any], kwargs: dict[str, Any]) -> Any:
-    return invoke(loader.public_functions(loader.load(path))[name], args, kwargs)
+def call(path: str, name: str, args: list[Any], kwargs: dict[str, Any], offered: dict[str, Any] | None = None) -> Any:
+    """Of the offered keywords, a function gets those that it names, and with **kwargs those that describe the job."""
+    module = loader.load(path)
+    function = loader.public_functions(module).get(name) or getattr(module, name)
+    for key, item in (offered or {}).items():
+        if key in list(signature(function).parameters)[len(args) :] or (key.startswith("__pub_") and takes_any_keyword(function)):
+            kwargs.setdefault(key, item)
+    outer, dunders.context["retcode"] = dunders.context.get("retcode"), 0
+    try:
+        return invoke(function, args, kwargs)
+    finally:
+        if dunders.context.get("retcode"):
+            brine.send(["retcode", encode(dunders.context["retcode"])])
+        dunders.context["retcode"] = outer
 
 
 def run_state(path: str, name: str, own: dict[str, Any], low: dict[str, Any]) -> Any:
     """Pass a state's own arguments, and those of the engine's that it has room for."""
     module = loader.load(path)
     function = loader.public_functions(module)[name]
-    parameters = inspect.signature(function).parameters
-    takes_any = any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values())
+    parameters, takes_any = signature(function).parameters, takes_any_keyword(function)
     offered = {key: item for key, item in low.items() if takes_any or key in parameters}
     vars(module).update(__low__=low, __env__=low.get("__env__", "base"))
     return invoke(function, [], {**offered, **own})
@@ -76,6 +100,8 @@ VERBS: dict[str, Callable[..., Any]] = {
 
 def explain(error: BaseException) -> str:
     text = str(error) if isinstance(error, SaltException) else f"{type(error).__name__}: {error}"
+    if isinstance(error, ModuleNotFoundError) and str(error.name).startswith("salt."):
+        text = f"Brine does not provide {error.name}"
     frames = [frame for frame in traceback.extract_tb(error.__traceback__) if not frame.filename.startswith("<")]
     own = [frame for frame in frames if not frame.filename.startswith(sys.base_prefix + "/lib")] or frames
     return f"{text} ({own[-1].filename}, line {own[-1].lineno})" if own else text
@@ -104,6 +130,7 @@ def main(requests: IO[bytes], answers: IO[bytes]) -> None:
     brine.requests, brine.answers, brine.serve = requests, answers, serve
     sys.meta_path.insert(0, loader.BuiltInModules())
     logging.root.addHandler(Log())
-    for name in ("trace", "garbage"):  # levels that Salt adds
+    vars(builtins)["__salt_system_encoding__"] = "utf-8"
+    for name in ("trace", "garbage", "profile"):  # levels that Salt adds
         setattr(logging.Logger, name, logging.Logger.debug)
     brine.wait()

@@ -34,7 +34,9 @@ class LocalClient(_Client):
     def __init__(self, *_: object, **__: object) -> None:
         self.opts = dunders.opts
 
-    def cmd(self, tgt: Any, fun: str, arg: Sequence[Any] = (), timeout: int | None = None, tgt_type: str = "glob", **kwargs: Any) -> Any:
+    def cmd(
+        self, tgt: Any, fun: str, arg: Sequence[Any] = (), timeout: int | None = None, tgt_type: str = "glob", **kwargs: Any
+    ) -> Any:
         known = {key: item for key, item in kwargs.items() if key in _JOB_KEYWORDS + _RESULT_KEYWORDS}
         return _run("salt.execute", (tgt, fun, arg), {"timeout": timeout, "tgt_type": known.pop("expr_form", tgt_type), **known})
 

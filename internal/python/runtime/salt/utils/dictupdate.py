@@ -23,3 +23,34 @@ def update(dest: Any, upd: Any, recursive_update: bool = True, merge_lists: bool
 
 def merge(obj_a: Any, obj_b: Any, strategy: str = "smart", renderer: str = "yaml", merge_lists: bool = False) -> Any:
     return functions["slsutil.merge"](obj_a, obj_b, strategy, renderer, merge_lists)
+
+
+def _holder(data: Any, keys: str, delimiter: str) -> tuple[Any, str]:
+    *steps, last = keys.split(delimiter)
+    for step in steps:
+        if not isinstance(data.get(step), dict):
+            data[step] = {}
+        data = data[step]
+    return data, last
+
+
+def set_dict_key_value(in_dict: Any, keys: str, value: Any, delimiter: str = ":", ordered_dict: bool = False) -> Any:
+    holder, key = _holder(in_dict, keys, delimiter)
+    holder[key] = value
+    return in_dict
+
+
+def update_dict_key_value(in_dict: Any, keys: str, value: Any, delimiter: str = ":", ordered_dict: bool = False) -> Any:
+    holder, key = _holder(in_dict, keys, delimiter)
+    holder[key] = {**(holder.get(key) or {}), **dict(value)}
+    return in_dict
+
+
+def extend_dict_key_value(in_dict: Any, keys: str, value: Any, delimiter: str = ":", ordered_dict: bool = False) -> Any:
+    holder, key = _holder(in_dict, keys, delimiter)
+    holder[key] = [*(holder.get(key) or []), *value]
+    return in_dict
+
+
+def append_dict_key_value(in_dict: Any, keys: str, value: Any, delimiter: str = ":", ordered_dict: bool = False) -> Any:
+    return extend_dict_key_value(in_dict, keys, [value], delimiter)

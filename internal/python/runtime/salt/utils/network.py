@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ipaddress
+import socket
 from typing import Any
 
 from brine.dunders import functions
@@ -23,3 +24,21 @@ def ip_addrs6(interface: str | None = None, include_loopback: bool = False) -> A
 def in_subnet(cidr: str, addr: str | list[str] | None = None) -> bool:
     addresses = [addr] if isinstance(addr, str) else addr or ip_addrs() + ip_addrs6()
     return any(ipaddress.ip_address(address) in ipaddress.ip_network(cidr, strict=False) for address in addresses)
+
+
+def is_ip(ip_addr: Any, version: int | None = None) -> bool:
+    try:
+        return version in (ipaddress.ip_address(ip_addr).version, None)
+    except ValueError:
+        return False
+
+
+def is_ipv4(ip_addr: Any) -> bool:
+    return is_ip(ip_addr, 4)
+
+
+def is_ipv6(ip_addr: Any) -> bool:
+    return is_ip(ip_addr, 6)
+
+
+get_fqhostname = socket.getfqdn

@@ -3,5 +3,6 @@
 from __future__ import annotations
 
 from collections import OrderedDict
+from collections import defaultdict as DefaultOrderedDict
 
-__all__ = ["OrderedDict"]
+__all__ = ["DefaultOrderedDict", "OrderedDict"]

@@ -14,4 +14,8 @@ def which_bin(exes: list[str]) -> str | None:
     return next(filter(None, map(which, exes)), None)
 
 
-join = os.path.join
+def expand(path: str) -> str:
+    return os.path.realpath(os.path.expandvars(os.path.expanduser(path)))
+
+
+join, os_walk, readlink, islink = os.path.join, os.walk, os.readlink, os.path.islink

@@ -21,4 +21,4 @@ def is_windows() -> bool:
     return False
 
 
-is_proxy = is_sunos = is_openbsd = is_netbsd = is_aix = is_windows
+is_proxy = is_sunos = is_openbsd = is_netbsd = is_aix = is_junos = is_smartos = is_windows

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import IO, Any
 
+from salt.exceptions import CommandExecutionError
 from salt.serializers.yaml import deserialize, serialize
 
 
@@ -15,5 +16,6 @@ def safe_dump(data: Any, stream: IO[str] | None = None, **options: Any) -> str |
     return None
 
 
+YAMLError = CommandExecutionError
 dump = safe_dump
 load = safe_load = deserialize

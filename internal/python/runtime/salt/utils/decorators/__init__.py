@@ -4,7 +4,14 @@ from __future__ import annotations
 
 import functools
 import importlib.util
+from types import ModuleType
 from typing import Any, Callable
+
+import salt
+
+
+def __getattr__(name: str) -> ModuleType:
+    return salt.__getattr__(f"utils.decorators.{name}")
 
 
 def memoize(function: Callable[..., Any]) -> Callable[..., Any]:
