@@ -2,6 +2,7 @@ package node
 
 import (
 	"github.com/brine-cm/brine/internal/module"
+	"github.com/brine-cm/brine/internal/modules/cloud"
 	"github.com/brine-cm/brine/internal/modules/event"
 	"github.com/brine-cm/brine/internal/modules/orchestrate"
 	"github.com/brine-cm/brine/internal/modules/publish"
@@ -9,5 +10,5 @@ import (
 )
 
 func fleetModules() []module.Module {
-	return []module.Module{event.Module(), orchestrate.Module(), publish.Module(), routine.Beacons(), routine.Schedule()}
+	return []module.Module{cloud.Module(), event.Module(), orchestrate.Module(), publish.Module(), routine.Beacons(), routine.Schedule()}
 }

@@ -60,15 +60,16 @@ func (c Caller) RunAs(ctx context.Context, job wire.Job, call module.RunnerCall)
 	if c.IsIncidental || call.Incidental {
 		return c.invoke(ctx, job.ID, call)
 	}
-	job.Calls, job.User = []wire.Call{wire.NewCall(call.Label(), call.Args)}, c.user()
+	shown := argsOnRecord(call)
+	job.Calls, job.User = []wire.Call{wire.NewCall(call.Label(), shown)}, c.user()
 	job.Target, job.TargetType = wire.Pack(value.Str(c.Config.ID())), "list"
 	prefix := "salt/run/" + string(job.ID)
 	if call.Wheel {
 		prefix = "salt/wheel/" + string(job.ID)
 	}
-	arguments := value.NewList(call.Args.Positional...)
-	if call.Args.Keywords.Len() > 0 {
-		arguments = value.NewList(append(arguments.Items[:len(arguments.Items):len(arguments.Items)], call.Args.Keywords)...)
+	arguments := value.NewList(shown.Positional...)
+	if shown.Keywords.Len() > 0 {
+		arguments = value.NewList(append(arguments.Items[:len(arguments.Items):len(arguments.Items)], shown.Keywords)...)
 	}
 	report := value.DictOf("fun", call.Label(), "jid", job.ID, "user", job.User, "fun_args", value.DeepCopy(arguments))
 	master := control.ClientOf(c.Config)

@@ -17,7 +17,7 @@ import (
 func Module() module.Module {
 	return module.Module{Functions: slices.Concat(
 		jobFunctions(), manageFunctions(), fileFunctions(), stateFunctions(), minionFunctions(), cacheFunctions(),
-		queueFunctions(), reactorFunctions(), ownFunctions(), sshFunctions(),
+		queueFunctions(), reactorFunctions(), ownFunctions(), sshFunctions(), cloudFunctions(),
 	)}
 }
 

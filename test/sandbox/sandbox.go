@@ -78,6 +78,18 @@ func Bin(t *testing.T) string {
 	return binDir
 }
 
+// simulator is a program that tests may need, and that is built here and not installed.
+const simulator = "vsphere-sim"
+
+var buildSimulator = sync.OnceValue(func() error {
+	compile := exec.CommandContext(context.Background(), "go", "build", "-trimpath", "-ldflags=-s -w", "-o", binDir+"/", "github.com/brine-cm/brine/test/sandbox/"+simulator)
+	compile.Env = append(os.Environ(), "CGO_ENABLED=0")
+	if out, err := compile.CombinedOutput(); err != nil {
+		return fmt.Errorf("%s: %w\n%s", compile, err, out)
+	}
+	return nil
+})
+
 // Skip skips the test, except in CI, where nothing may be missing.
 func Skip(t *testing.T, reason string) {
 	t.Helper()
@@ -91,6 +103,11 @@ func Skip(t *testing.T, reason string) {
 func Need(t *testing.T, programs ...string) {
 	t.Helper()
 	for _, program := range programs {
+		if program == simulator {
+			Bin(t)
+			check(t, buildSimulator())
+			continue
+		}
 		_, err := exec.LookPath(program)
 		if _, sbinErr := os.Stat("/usr/sbin/" + program); err != nil && sbinErr != nil {
 			Skip(t, "needs "+program)

@@ -1,0 +1,34 @@
+package runner
+
+import (
+	"context"
+	"strings"
+
+	"github.com/brine-cm/brine/internal/cloud/drivers"
+	"github.com/brine-cm/brine/internal/host"
+	"github.com/brine-cm/brine/internal/module"
+	"github.com/brine-cm/brine/internal/modules/cloud"
+	"github.com/brine-cm/brine/internal/modules/cloud/cloudcall"
+	"github.com/brine-cm/brine/internal/value"
+)
+
+func cloudFunctions() []*module.Function { return cloud.Functions(performInCloud) }
+
+func performInCloud(ctx context.Context, env *module.Env, _ *host.Writer, request cloudcall.Request) (value.Value, error) {
+	request.ConfigDir = env.Config.Dir()
+	report, err := drivers.Perform(ctx, env.Log, request)
+	if err != nil {
+		return nil, err
+	}
+	callOf(env).problems = append(callOf(env).problems, report.Problems...)
+	return report.Value.Unpack()
+}
+
+// argsOnRecord keeps a machine's password, which a cloud runner may be given, out of events and the store.
+func argsOnRecord(call module.RunnerCall) module.Args {
+	if !strings.HasPrefix(call.Function, "cloud.") {
+		return call.Args
+	}
+	keywords, _ := cloudcall.Redacted(call.Args.Keywords.Copy()).(*value.Dict)
+	return module.Args{Positional: value.Listify(cloudcall.Redacted(value.NewList(call.Args.Positional...))), Keywords: keywords}
+}
