@@ -72,11 +72,13 @@ func (c *Conn) Close() { c.nats.Close() }
 // Closed is closed when the connection has ended, for whatever reason.
 func (c *Conn) Closed() <-chan struct{} { return c.closed }
 
-// Listen calls notify for each notice, one at a time. It returns the connection's id, for the hello.
-func (c *Conn) Listen(notify func(wire.Notice)) (uint64, error) {
+// Listen calls notify for each notice, one at a time, and report for one that is malformed. It returns the connection's id, for the hello.
+func (c *Conn) Listen(notify func(wire.Notice), report func(error)) (uint64, error) {
 	_, err := c.nats.Subscribe(NoticeSubject(c.id), func(message *nats.Msg) {
 		var notice wire.Notice
-		if json.Unmarshal(message.Data, &notice) == nil {
+		if err := json.Unmarshal(message.Data, &notice); err != nil {
+			report(fmt.Errorf("the master's notice of a job is malformed: %w", err))
+		} else {
 			notify(notice)
 		}
 	})

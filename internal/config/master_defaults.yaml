@@ -30,13 +30,17 @@ pki_dir: "/etc/salt/pki/master"
 presence_events: false
 preserve_minion_cache: false
 publish_port: 4505
+publish_session: 86400
+publish_signing_algorithm: "PKCS1v15-SHA1"
 reactor: []
+request_server_ttl: 0
 ret_port: 4506
 roster: "flat"
 roster_defaults: {}
 runner_dirs: []
 runner_returns: true
 salt_cp_chunk_size: 98304
+serve_salt_minions: false
 show_jid: false
 show_timeout: true
 sock_dir: "/var/run/salt/master"

@@ -14,6 +14,5 @@ order_masters: false
 pillar_cache: false
 rest_cherrypy: {}
 rest_tornado: {}
-serve_salt_minions: false
 sudo_acl: false
 syndic_master: "masterofmasters"

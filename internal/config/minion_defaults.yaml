@@ -124,6 +124,7 @@ master_alive_interval: 0
 master_failback_interval: 0
 master_finger: ""
 master_port: 4506
+master_protocol: "auto"
 master_shuffle: false
 master_sign_key_name: "master_sign"
 master_tops_first: false

@@ -87,15 +87,26 @@ func Encode(key *rsa.PublicKey) string {
 	return string(pem.EncodeToMemory(&pem.Block{Type: "PUBLIC KEY", Bytes: der}))
 }
 
+// ParsePublic is the reverse of [Encode]. It also reads the PKCS #1 form, and refuses a key that is too small or too large.
+func ParsePublic(pemText string) (*rsa.PublicKey, error) {
+	const mostBits = 16384 // work with a key grows faster than its size
+	block, _ := pem.Decode([]byte(pemText))
+	if block == nil {
+		return nil, errors.New("the key is not in PEM")
+	}
+	parsed, err := x509.ParsePKIXPublicKey(block.Bytes)
+	if err != nil {
+		parsed, err = x509.ParsePKCS1PublicKey(block.Bytes)
+	}
+	key, isRSA := parsed.(*rsa.PublicKey)
+	if err != nil || !isRSA || key.N.BitLen() < leastBits || key.N.BitLen() > mostBits {
+		return nil, fmt.Errorf("the key is not one of RSA, with %d to %d bits", leastBits, mostBits)
+	}
+	return key, nil
+}
+
 // holds reports whether text is the PEM of key.
 func holds(text []byte, key *rsa.PublicKey) bool {
-	block, _ := pem.Decode(text)
-	if block == nil {
-		return false
-	}
-	if parsed, err := x509.ParsePKIXPublicKey(block.Bytes); err == nil {
-		return key.Equal(parsed)
-	}
-	parsed, err := x509.ParsePKCS1PublicKey(block.Bytes)
+	parsed, err := ParsePublic(string(text))
 	return err == nil && key.Equal(parsed)
 }

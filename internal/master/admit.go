@@ -16,18 +16,22 @@ import (
 	"github.com/brine-cm/brine/internal/wire"
 )
 
-// admit decides a sign-in, and files a key that is new.
 func (m *master) admit(id wire.MinionID, key *rsa.PublicKey, grains map[string]string) bool {
+	return m.decide(id, key, grains) == keys.Accepted
+}
+
+// decide settles a sign-in, and files a key that is new. A minion that is to try again later hears [keys.Pending].
+func (m *master) decide(id wire.MinionID, key *rsa.PublicKey, grains map[string]string) keys.Status {
 	if most := m.cfg.Int("max_minions"); most > 0 && m.sessions.count() >= most && !m.sessions.has(id) {
 		m.log.Warn("A minion was turned away, because of max_minions", "minion", id)
 		m.announceSignIn(id, key, "full")
-		return false
+		return keys.Pending
 	}
 	if isAccepted, _ := m.keys.IsAccepted(id, key); isAccepted { // Admit reports any error
 		if !m.sessions.has(id) { // its jobs sign in too
 			m.announceSignIn(id, key, "accept")
 		}
-		return true
+		return keys.Accepted
 	}
 	m.admitting.Lock()
 	defer m.admitting.Unlock()
@@ -35,13 +39,12 @@ func (m *master) admit(id wire.MinionID, key *rsa.PublicKey, grains map[string]s
 	switch {
 	case err != nil:
 		m.log.Error("A key was not filed: "+err.Error(), "minion", id)
+		return keys.Pending
 	case status == keys.Denied:
 		m.log.Error("Authentication was denied: another key has this id", "minion", id)
 	}
-	if err == nil {
-		m.announceSignIn(id, key, map[keys.Status]string{keys.Accepted: "accept", keys.Pending: "pend", keys.Rejected: "reject", keys.Denied: "denied"}[status])
-	}
-	return err == nil && status == keys.Accepted
+	m.announceSignIn(id, key, map[keys.Status]string{keys.Accepted: "accept", keys.Pending: "pend", keys.Rejected: "reject", keys.Denied: "denied"}[status])
+	return status
 }
 
 func (m *master) verdict(id wire.MinionID, grains map[string]string) keys.Status {
@@ -107,6 +110,7 @@ func (m *master) dropRevoked(ctx context.Context) error {
 		isAccepted, err := m.keys.IsAccepted(id, key)
 		return isAccepted || err != nil // a database that is down revokes nothing
 	})
+	m.stock.sweep()
 	known, knownErr := m.store.Seen(ctx) // first, so that a minion that is accepted in between is not in it
 	accepted, err := m.keys.List(keys.Accepted)
 	if err = errors.Join(err, knownErr); err != nil {
@@ -118,6 +122,7 @@ func (m *master) dropRevoked(ctx context.Context) error {
 	for id := range known {
 		m.sessions.end(id)
 		m.cluster.SessionsEnded(id)
+		m.stock.noteProtocol(id, false)
 		err = errors.Join(err, m.store.Forget(id, "Its key is no longer accepted"))
 	}
 	return err

@@ -6,7 +6,6 @@ import (
 
 	"github.com/brine-cm/brine/internal/bus/broker"
 	"github.com/brine-cm/brine/internal/master/cluster"
-	"github.com/brine-cm/brine/internal/master/fileservice"
 	"github.com/brine-cm/brine/internal/store"
 	"github.com/brine-cm/brine/internal/value"
 	"github.com/brine-cm/brine/internal/wire"
@@ -46,7 +45,7 @@ func forAnyMinion[Request, Response any](serve func(context.Context, Request) (R
 }
 
 func (m *master) settings(context.Context, broker.Principal, wire.Empty) (wire.Data, error) {
-	return fileservice.Settings(m.cfg), nil
+	return wire.SharedSettings(m.cfg.Opts), nil
 }
 
 func (m *master) claim(ctx context.Context, from broker.Principal, id wire.JobID) (response wire.ClaimResponse, err error) {

@@ -32,6 +32,7 @@ type master struct {
 	workers workers
 	events  *event.Bus
 	reactor *reactor.Reactor
+	stock   *stock
 	files   *fileservice.Service
 	started time.Time
 
@@ -78,8 +79,11 @@ func Run(ctx context.Context, cfg *config.Config, log *slog.Logger) (err error) 
 		return fmt.Errorf("listen in sock_dir: %w", err)
 	}
 	defer listener.Close()
-	m.bus, err = broker.Start(ctx, broker.Options{Host: cfg.Text("interface"), Port: cfg.Int("ret_port"), Key: key, Log: log, Admit: m.admit, Handlers: m.handlers(), Cluster: clusterOptions(cfg)})
-	if err != nil {
+	options := broker.Options{Host: cfg.Text("interface"), Port: cfg.Int("ret_port"), Key: key, Log: log, Admit: m.admit, Handlers: m.handlers(), Cluster: clusterOptions(cfg)}
+	if err := m.serveStock(ctx, key, &options); err != nil {
+		return err
+	}
+	if m.bus, err = broker.Start(ctx, options); err != nil {
 		return err
 	}
 	defer m.workers.retire(0)

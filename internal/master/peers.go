@@ -8,6 +8,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/brine-cm/brine/internal/bus/broker"
@@ -38,20 +39,28 @@ func (m *master) readMine(ctx context.Context, from broker.Principal, query wire
 	return wire.Pack(found), nil
 }
 
+// sendForPeer publishes a minion's job. Every error is a refusal, since asking again could run it twice.
+func (m *master) sendForPeer(ctx context.Context, from wire.MinionID, peer wire.PeerJob) (sent control.Update, err error) {
+	<-m.busIsSet
+	if slices.ContainsFunc(peer.Job.Calls, func(call wire.Call) bool { return strings.HasPrefix(call.Function, "publish.") }) {
+		err = fmt.Errorf("%w: a publish function cannot be published", acl.ErrDenied) // it would act with the other minion's grants
+	} else {
+		sent, err = m.publish(ctx, acl.Minion(m.cfg, from), control.Request{Job: peer.Job, Patience: peer.Timeout})
+	}
+	if err != nil {
+		m.log.WarnContext(ctx, "A job for its peers was refused: "+err.Error(), "minion", from)
+		return sent, broker.Refusal(err)
+	}
+	return sent, nil
+}
+
 // publishForPeer runs a job for a minion, and answers with a return or a reason for each of its targets.
 func (m *master) publishForPeer(ctx context.Context, from broker.Principal, peer wire.PeerJob) (map[wire.MinionID]wire.Return, error) {
-	for _, call := range peer.Job.Calls {
-		if strings.HasPrefix(call.Function, "publish.") { // it would act with the other minion's grants
-			return nil, broker.Refusal(fmt.Errorf("%w: %s cannot be published", acl.ErrDenied, call.Function))
-		}
-	}
-	<-m.busIsSet
-	user, request := acl.Minion(m.cfg, from.ID()), control.Request{Job: peer.Job, Patience: peer.Timeout}
-	sent, err := m.publish(ctx, user, request)
+	sent, err := m.sendForPeer(ctx, from.ID(), peer)
 	if err != nil {
-		m.log.WarnContext(ctx, "A job for its peers was refused: "+err.Error(), "minion", from.ID())
-		return nil, broker.Refusal(err)
+		return nil, err
 	}
+	user, request := acl.Minion(m.cfg, from.ID()), control.Request{Patience: peer.Timeout}
 	returns := map[wire.MinionID]wire.Return{}
 	for _, id := range sent.Minions {
 		returns[id] = wire.Return{Missing: fmt.Sprintf("No return within the timeout of %s, in the job %s", peer.Timeout, sent.JobID)}

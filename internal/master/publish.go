@@ -86,11 +86,17 @@ func (m *master) publish(ctx context.Context, user acl.User, request control.Req
 	if job.IsPing() && job.Returners.Names == "" {
 		notice.Inline = &job
 	}
+	var stockMinions []wire.MinionID
 	for _, target := range targets {
-		answer.Minions = append(answer.Minions, target.Minion)
+		if answer.Minions = append(answer.Minions, target.Minion); target.Stage == store.Claimed {
+			stockMinions = append(stockMinions, target.Minion)
+		}
 		if target.Stage == store.Offered && m.isConnected(target.Minion) {
 			_ = m.bus.Notify(target.Minion, notice) // if it fails, the offer lapses and says so
 		}
+	}
+	if len(stockMinions) > 0 {
+		m.stock.send(job, stockMinions, request.Patience)
 	}
 	return answer, nil
 }
@@ -105,7 +111,9 @@ func (m *master) plan(ctx context.Context, selected []wire.MinionID, request con
 	var targets []store.Target
 	for _, id := range selected {
 		target := store.Target{Minion: id, Stage: store.Offered, Deadline: time.Now().Add(max(request.Patience, request.Queue)).UnixMilli()}
-		if !m.isConnected(id) {
+		if isConnected := m.isConnected(id); !isConnected && m.stock.mayReach(id) {
+			target.Stage = store.Claimed // a stock minion does not ask before it runs a job
+		} else if !isConnected {
 			if seen == nil {
 				var err error
 				if seen, err = m.store.Seen(ctx); err != nil {

@@ -76,9 +76,13 @@ func (m *master) address(id wire.MinionID) (_ string, isConnected bool) {
 	if connection, isOpen := m.sessions.connection(id); isOpen {
 		return m.bus.Address(connection), true
 	}
+	if address, isStock := m.stock.present().Addresses[id]; isStock && m.stock.mayReach(id) {
+		return address, true
+	}
 	return m.cluster.Address(id)
 }
 
+// isConnected reports whether a minion can be sent a notice, which a stock one cannot.
 func (m *master) isConnected(id wire.MinionID) bool {
 	if m.sessions.has(id) {
 		return true
@@ -90,6 +94,11 @@ func (m *master) isConnected(id wire.MinionID) bool {
 // connected lists the minions that listen to any master of the cluster, sorted.
 func (m *master) connected() []wire.MinionID {
 	ids := append(m.sessions.ids(), m.cluster.Minions()...)
+	for id := range m.stock.present().Addresses {
+		if m.stock.mayReach(id) {
+			ids = append(ids, id)
+		}
+	}
 	slices.Sort(ids)
 	return slices.Compact(ids)
 }
@@ -118,6 +127,7 @@ func (m *master) hello(ctx context.Context, from broker.Principal, request wire.
 		m.tell(cluster.JobNews{Job: job, Minion: id})
 	}
 	m.sessions.begin(id, request.Connection)
+	m.stock.noteProtocol(id, true)
 	m.cluster.SessionBegan(id, m.bus.Address(request.Connection))
 	offered, err := m.store.Offers(ctx, id)
 	for _, job := range offered {

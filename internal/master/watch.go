@@ -158,7 +158,7 @@ func (f following) survey(ctx context.Context) error {
 		if f.reported[target.Minion] {
 			continue
 		}
-		isConnected := f.isConnected(target.Minion)
+		isConnected := f.isConnected(target.Minion) || (target.Stage == store.Claimed && f.stock.isWatching(f.job) && f.stock.mayReach(target.Minion))
 		if _, known := f.awaited[target.Minion]; !known || isConnected {
 			f.awaited[target.Minion] = time.Now()
 		}

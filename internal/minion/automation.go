@@ -46,7 +46,7 @@ func (m *minion) prepareAutomation(ctx context.Context) error {
 	listener, err := control.OpenSocket(ctx, control.SocketPath(cfg), false)
 	if err != nil {
 		m.log.ErrorContext(ctx, "The schedule and the beacons cannot be changed, and no local event can be sent: "+err.Error())
-		return nil
+		return nil //nolint:nilerr // it can still take its master's jobs
 	}
 	go control.Serve(ctx, listener, m.log, func(commandCtx context.Context, from control.Peer, request control.Request, send func(control.Update) error) (control.Update, error) {
 		if !from.Privileged {

@@ -157,14 +157,17 @@ func (m *minion) resumeSpooled(ctx context.Context) error {
 	return err
 }
 
-func (m *minion) greet(ctx context.Context, conn *bus.Conn) error {
+func (m *minion) greet(ctx context.Context, conn uplink.Conn) error {
 	if err := m.refresh(ctx); err != nil {
 		return err
 	}
 	if err := m.resumeSpooled(ctx); err != nil {
 		return err
 	}
-	connection, err := conn.Listen(func(notice wire.Notice) { m.hold(notice.ID, func() { m.accept(ctx, notice) }) })
+	connection, err := conn.Listen(
+		func(notice wire.Notice) { m.hold(notice.ID, func() { m.accept(ctx, notice) }) },
+		func(err error) { m.log.ErrorContext(ctx, err.Error()) },
+	)
 	if err != nil {
 		return err
 	}

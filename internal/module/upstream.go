@@ -3,6 +3,8 @@ package module
 import (
 	"context"
 	"io/fs"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/brine-cm/brine/internal/value"
@@ -46,6 +48,14 @@ type Listing struct {
 	Files   []string
 	Folders []string          // the listed folder too; the root is "."
 	Links   map[string]string // the targets of those that are symbolic links
+}
+
+// EmptyFolders returns the folders that have no file in or below them.
+func (l Listing) EmptyFolders() []string {
+	return slices.DeleteFunc(slices.Clone(l.Folders), func(folder string) bool {
+		i, _ := slices.BinarySearch(l.Files, folder+"/")
+		return folder == "." || (i < len(l.Files) && strings.HasPrefix(l.Files[i], folder+"/"))
+	})
 }
 
 // PillarRequest tells which pillar to compile.

@@ -9,7 +9,6 @@ import (
 	"github.com/brine-cm/brine/internal/inventory"
 	"github.com/brine-cm/brine/internal/match"
 	"github.com/brine-cm/brine/internal/module"
-	"github.com/brine-cm/brine/internal/modules/mine"
 	"github.com/brine-cm/brine/internal/node"
 	"github.com/brine-cm/brine/internal/store"
 	"github.com/brine-cm/brine/internal/value"
@@ -169,7 +168,7 @@ func readMine(ctx context.Context, env *module.Env, a mineArgs) (*value.Dict, er
 		return nil, err
 	}
 	found, err := minions.Mine(ctx, inventory.Target{Kind: a.Kind, Expression: a.Target}, value.CommaList(a.Names), nil)
-	return mine.Shape(found, a.Names), err
+	return wire.ShapeMine(found, a.Names), err
 }
 
 type pillarArgs struct {

@@ -3,8 +3,6 @@ package runner
 import (
 	"context"
 	"errors"
-	"slices"
-	"strings"
 
 	"github.com/brine-cm/brine/internal/fileserver"
 	"github.com/brine-cm/brine/internal/fileserver/gitrepo"
@@ -24,7 +22,7 @@ func fileFunctions() []*module.Function {
 		module.Action("fileserver.update", "Fetch the gitfs remotes now.", updateFiles),
 		module.Action("saltutil.sync_all", "Copy the tree's Python plug-ins to the master.", syncAll),
 		module.Action("git_pillar.update", "Fetch the remotes of the git pillar now.", updatePillar),
-		module.Query("fileserver.empty_dir_list", "Return an environment's folders that have no files.", list(emptyFolders)),
+		module.Query("fileserver.empty_dir_list", "Return an environment's folders that have no files.", list(func(l module.Listing) any { return l.EmptyFolders() })),
 	}
 	for _, kind := range masterKinds {
 		functions = append(functions, module.Action("saltutil.sync_"+string(kind), "Copy the plug-ins in _"+string(kind)+" to the master.", syncOne(kind)))
@@ -92,13 +90,6 @@ func updatePillar(ctx context.Context, env *module.Env, _ *host.Writer, _ module
 		}
 	}
 	return updated, errors.Join(failures...)
-}
-
-func emptyFolders(listing module.Listing) any {
-	return slices.DeleteFunc(listing.Folders, func(folder string) bool {
-		i, _ := slices.BinarySearch(listing.Files, folder+"/")
-		return folder == "." || (i < len(listing.Files) && strings.HasPrefix(listing.Files[i], folder+"/"))
-	})
 }
 
 // masterKinds are the plug-ins that a master runs.

@@ -109,6 +109,8 @@ func versions(ctx context.Context, env *module.Env, _ module.NoArgs) (*value.Dic
 	for id, report := range answers.Named() {
 		if release := value.Traverse(report, "Salt Version:Brine", ":"); release == value.Str(version.Brine) {
 			file("Up to date", id, release)
+		} else if release == nil {
+			file("Minion runs Salt", id, value.OrNone(value.Traverse(report, "Salt Version:Salt", ":")))
 		} else {
 			file("Minion differs from master", id, value.Of(release))
 		}

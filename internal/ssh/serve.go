@@ -10,7 +10,6 @@ import (
 
 	"github.com/brine-cm/brine/internal/control"
 	"github.com/brine-cm/brine/internal/logging"
-	"github.com/brine-cm/brine/internal/master/fileservice"
 	"github.com/brine-cm/brine/internal/ssh/link"
 	"github.com/brine-cm/brine/internal/ssh/remote"
 	"github.com/brine-cm/brine/internal/version"
@@ -112,7 +111,7 @@ func (v *visit) order(rootDir string) (link.Order, error) {
 	}
 	job := wire.Job{ID: v.job.ID, Calls: v.job.Calls} // who else is a target is not its business
 	return link.Order{
-		Version: version.Brine, Job: job, Settings: wire.Pack(settings), MasterSettings: fileservice.Settings(v.cfg),
+		Version: version.Brine, Job: job, Settings: wire.Pack(settings), MasterSettings: wire.SharedSettings(v.cfg.Opts),
 		PluginSaltenvs: saltenvs, LogLevel: v.cfg.Text("log_level"),
 	}, err
 }

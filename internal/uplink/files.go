@@ -85,8 +85,9 @@ func (u *Upstream) Fetch(ctx context.Context, saltenv, name string) (module.File
 		var entry wire.FileEntry
 		if entry, err = u.stat(ctx, file, attempt > 0); err == nil {
 			local := filepath.Join(u.objects, entry.SHA256, file.Path)
-			if err = u.download(ctx, file, entry, local); err == nil {
-				return module.File{Local: local, Size: entry.Size, Mode: entry.Mode, ModTime: entry.ModTime}, nil
+			var info fs.FileInfo
+			if info, err = u.download(ctx, file, entry, local); err == nil {
+				return module.File{Local: local, Size: info.Size(), Mode: entry.Mode, ModTime: entry.ModTime}, nil
 			}
 		}
 		if !errors.Is(err, errChanged) {
@@ -112,17 +113,21 @@ func (u *Upstream) stat(ctx context.Context, file wire.Path, afresh bool) (wire.
 	return entry, nil
 }
 
-func (u *Upstream) download(ctx context.Context, file wire.Path, entry wire.FileEntry, local string) error {
-	if info, err := os.Stat(local); err == nil && info.Size() == entry.Size {
-		return nil
+func (u *Upstream) download(ctx context.Context, file wire.Path, entry wire.FileEntry, local string) (fs.FileInfo, error) {
+	if info, err := os.Stat(local); err == nil && (info.Size() == entry.Size || entry.Size == wire.UnknownSize) {
+		return info, nil
 	}
 	digest := sha256.New()
-	return source.Store(local, io.TeeReader(&remoteFile{ctx: ctx, master: u.master, file: file, size: entry.Size}, digest), func(string) error {
+	err := source.Store(local, io.TeeReader(&remoteFile{ctx: ctx, master: u.master, file: file, size: entry.Size}, digest), func(string) error {
 		if hex.EncodeToString(digest.Sum(nil)) != entry.SHA256 {
 			return errChanged
 		}
 		return nil
 	})
+	if err != nil {
+		return nil, err
+	}
+	return os.Stat(local)
 }
 
 // remoteFile reads a file of the master, a part at a time.
@@ -135,7 +140,7 @@ type remoteFile struct {
 }
 
 func (f *remoteFile) Read(buffer []byte) (n int, err error) {
-	if len(f.unread) == 0 && f.offset < f.size {
+	if len(f.unread) == 0 && (f.offset < f.size || f.size == wire.UnknownSize) {
 		if f.unread, err = bus.Call(f.ctx, f.master, wire.Read, wire.ReadRequest{Path: f.file, Offset: f.offset}); err != nil {
 			return 0, err
 		}

@@ -28,10 +28,10 @@ type Link struct {
 	cfg    *config.Config
 	grains *value.Dict
 
-	mu          sync.Mutex
-	masters     []string // the one that last worked is first
-	credentials *bus.Credentials
-	conn        *bus.Conn
+	mu       sync.Mutex
+	masters  []string // the one that last worked is first
+	identity *identity
+	conn     Conn
 }
 
 // HasMaster reports whether a minion with these settings talks to a master.
@@ -62,7 +62,7 @@ func (l *Link) Masters() []string {
 }
 
 // Connect returns the open connection, or tries each master once for a new one.
-func (l *Link) Connect(ctx context.Context) (*bus.Conn, error) {
+func (l *Link) Connect(ctx context.Context) (_ Conn, err error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.conn != nil {
@@ -72,12 +72,15 @@ func (l *Link) Connect(ctx context.Context) (*bus.Conn, error) {
 			return l.conn, nil
 		}
 	}
-	if err := l.loadCredentials(); err != nil {
-		return nil, err
+	if l.identity == nil {
+		if l.identity, err = l.loadIdentity(); err != nil {
+			l.identity = nil
+			return nil, err
+		}
 	}
 	var failures []error
 	for i, master := range l.masters {
-		conn, err := bus.Dial(ctx, master, *l.credentials)
+		conn, err := l.dial(ctx, master)
 		if err == nil {
 			l.conn, l.masters = conn, slices.Concat(l.masters[i:], l.masters[:i])
 			return conn, nil
@@ -85,29 +88,6 @@ func (l *Link) Connect(ctx context.Context) (*bus.Conn, error) {
 		failures = append(failures, err)
 	}
 	return nil, cmp.Or(errors.Join(failures...), errors.New("the setting 'master' names no master"))
-}
-
-func (l *Link) loadCredentials() error {
-	if l.credentials != nil {
-		return nil
-	}
-	id, err := wire.ParseMinionID(l.cfg.ID())
-	if err != nil {
-		return err
-	}
-	key, err := keys.LoadIdentity(l.cfg.Text("pki_dir"), "minion", l.cfg.Int("keysize"))
-	if err != nil {
-		return err
-	}
-	security, err := keys.ClientTLS(key, keys.TrustMaster(l.cfg.Text("pki_dir"), l.cfg.Text("master_finger"), l.cfg.Text("hash_type")))
-	if err != nil {
-		return err
-	}
-	l.credentials = &bus.Credentials{ID: id, TLS: security, Grains: map[string]string{}}
-	for _, name := range l.cfg.Strings("autosign_grains") {
-		l.credentials.Grains[name] = l.grains.Text(name)
-	}
-	return nil
 }
 
 // Close ends the connection, if there is one.
@@ -144,7 +124,7 @@ func (l *Link) Request(ctx context.Context, method string, body []byte) ([]byte,
 	}
 }
 
-func attempt(ctx context.Context, conn *bus.Conn, timeout time.Duration, method string, body []byte) ([]byte, error) {
+func attempt(ctx context.Context, conn Conn, timeout time.Duration, method string, body []byte) ([]byte, error) {
 	ctx, cancel := context.WithTimeout(ctx, timeout*time.Duration(1+len(body)/(16*bus.ChunkSize)))
 	defer cancel()
 	return conn.Request(ctx, method, body)

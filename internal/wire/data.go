@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"math/big"
+	"time"
+	"unicode/utf8"
 
 	"github.com/vmihailenco/msgpack/v5"
 	"github.com/vmihailenco/msgpack/v5/msgpcode"
@@ -66,12 +68,21 @@ func pack(e *msgpack.Encoder, v value.Value, depth int) error {
 
 // Unpack returns the value; empty data is None. Data from a peer cannot make it
 // allocate much more than the data's own size would need, nor recurse without bound.
-func (d Data) Unpack() (value.Value, error) {
+func (d Data) Unpack() (value.Value, error) { return d.unpack(&unpacker{}) }
+
+// UnpackForeign is [Data.Unpack] for what Salt packed, which has no type for bytes and
+// has times. It refuses more than mostValues values in all, unless that is 0.
+func (d Data) UnpackForeign(mostValues int) (value.Value, error) {
+	return d.unpack(&unpacker{isForeign: true, mostValues: mostValues})
+}
+
+func (d Data) unpack(u *unpacker) (value.Value, error) {
 	if len(d) == 0 {
 		return value.None, nil
 	}
-	source := bytes.NewReader(d)
-	v, err := unpacker{msgpack.NewDecoder(source), source}.value(0)
+	u.source = bytes.NewReader(d)
+	u.Decoder = msgpack.NewDecoder(u.source)
+	v, err := u.value(0)
 	if err != nil {
 		return nil, fmt.Errorf("malformed data: %w", err)
 	}
@@ -87,14 +98,20 @@ func (d Data) Dict() *value.Dict {
 
 type unpacker struct {
 	*msgpack.Decoder
-	source *bytes.Reader
+	source             *bytes.Reader
+	isForeign          bool
+	values, mostValues int
 }
 
-func (u unpacker) value(depth int) (value.Value, error) {
+func (u *unpacker) value(depth int) (value.Value, error) {
 	code, err := u.PeekCode()
-	switch {
+	switch u.values++; {
 	case err != nil:
 		return nil, err
+	case u.values > u.mostValues && u.mostValues > 0:
+		return nil, fmt.Errorf("it has more than %d values", u.mostValues)
+	case u.isForeign && (msgpcode.IsString(code) || msgpcode.IsBin(code) || msgpcode.IsExt(code)):
+		return u.foreignText(code)
 	case depth > value.MaxDepth:
 		return nil, fmt.Errorf("it is nested more than %d levels deep", value.MaxDepth)
 	case msgpcode.IsString(code):
@@ -114,7 +131,7 @@ func (u unpacker) value(depth int) (value.Value, error) {
 	return value.Of(scalar), err
 }
 
-func (u unpacker) bytes(size int, err error) ([]byte, error) {
+func (u *unpacker) bytes(size int, err error) ([]byte, error) {
 	if err != nil || size < 0 || size > u.source.Len() {
 		return nil, errors.Join(err, errors.New("a string is cut short"))
 	}
@@ -122,7 +139,29 @@ func (u unpacker) bytes(size int, err error) ([]byte, error) {
 	return data, u.ReadFull(data)
 }
 
-func (u unpacker) bigInt() (value.Value, error) {
+// foreignText gives text if the bytes are valid as that. A time, or a large number, becomes its text.
+func (u *unpacker) foreignText(code byte) (value.Value, error) {
+	const timeType = 78
+	var kind int8
+	var size int
+	var err error
+	if msgpcode.IsExt(code) {
+		kind, size, err = u.DecodeExtHeader()
+	} else {
+		size, err = u.DecodeBytesLen()
+	}
+	data, err := u.bytes(size, err)
+	if kind == timeType {
+		at, timeErr := time.Parse("20060102T15:04:05.999999", string(data))
+		return value.Str(at.Format("2006-01-02 15:04:05.999999")), errors.Join(err, timeErr)
+	}
+	if utf8.Valid(data) {
+		return value.Str(data), err
+	}
+	return value.Bytes(data), err
+}
+
+func (u *unpacker) bigInt() (value.Value, error) {
 	const mostDigits = 1 << 16 // parsing takes quadratic time
 	kind, size, err := u.DecodeExtHeader()
 	digits, err := u.bytes(size, err)
@@ -134,7 +173,7 @@ func (u unpacker) bigInt() (value.Value, error) {
 	return nil, errors.Join(err, errors.New("an extension is not a number"))
 }
 
-func (u unpacker) list(depth int) (value.Value, error) {
+func (u *unpacker) list(depth int) (value.Value, error) {
 	list := value.NewList()
 	n, err := u.DecodeArrayLen()
 	for ; n > 0 && err == nil; n-- {
@@ -145,7 +184,7 @@ func (u unpacker) list(depth int) (value.Value, error) {
 	return list, err
 }
 
-func (u unpacker) dict(depth int) (value.Value, error) {
+func (u *unpacker) dict(depth int) (value.Value, error) {
 	d := value.NewDict()
 	n, err := u.DecodeMapLen()
 	for ; n > 0 && err == nil; n-- {

@@ -119,6 +119,9 @@ type FileEntry struct {
 	ModTime time.Time   `json:"mtime,omitzero"`
 }
 
+// UnknownSize is the size of a file whose server does not say.
+const UnknownSize = -1
+
 // ReadSize is the most of a file that one [ReadRequest] gets.
 const ReadSize = 384 << 10 // 512 KiB once encoded
 

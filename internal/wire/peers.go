@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/brine-cm/brine/internal/module"
+	"github.com/brine-cm/brine/internal/value"
 )
 
 // MineUpdate changes what the sender has published in the mine: first Clear, then Delete, then Set.
@@ -89,4 +90,13 @@ func (r RunnerResult) Unpack() (result module.RunnerResult, err error) {
 		result.Value, err = r.Value.Unpack()
 	}
 	return result, err
+}
+
+// ShapeMine leaves out the level of names from the answer to a [MineQuery], if it was asked for by a single one.
+func ShapeMine(found *value.Dict, asked value.Value) *value.Dict {
+	names := value.CommaList(asked)
+	if _, isList := value.Sequence(asked); isList || len(names) != 1 {
+		return found
+	}
+	return found.Dict(names[0]).Copy()
 }

@@ -6,6 +6,7 @@ import (
 	"crypto/rsa"
 	"errors"
 	"fmt"
+	"log"
 	"math/big"
 	"sync"
 	"sync/atomic"
@@ -97,7 +98,7 @@ func (m *minion) greet(ctx context.Context, conn *bus.Conn) (err error) {
 			if _, isHeld := m.holding.LoadOrStore(notice.ID, true); !isHeld {
 				go m.work(ctx, notice)
 			}
-		})
+		}, func(err error) { log.Print(err) })
 	}
 	for id := range m.holding.Range {
 		hello.Holding = append(hello.Holding, id.(wire.JobID)) //nolint:forcetypeassert // it holds nothing else

@@ -18,7 +18,7 @@ var layers = [][]string{
 	{"node"},
 	{"modules"},
 	{"schedule", "reactor", "beacon", "returner"},
-	{"uplink", "control", "event", "inventory", "store", "spool", "bus", "keys", "wire"},
+	{"uplink", "control", "event", "inventory", "store", "spool", "bus", "saltwire", "keys", "wire"},
 	{"state", "render", "pillar", "python", "fileserver", "source", "grains", "match", "output"},
 	{"module", "host", "config", "logging", "metrics", "tlsclient", "version"},
 	{"jinja", "yaml", "pyjson", "pyre", "strptime", "shell", "charset", "value", "diag"},

@@ -11,6 +11,7 @@ import (
 	"net"
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
@@ -32,6 +33,8 @@ type Options struct {
 	Admit    func(id wire.MinionID, key *rsa.PublicKey, grains map[string]string) bool
 	Handlers []Handler
 	Cluster  ClusterOptions
+	// ServeOthers, if set, is given the connections to the port that do not begin as TLS does.
+	ServeOthers func(context.Context, net.Conn)
 }
 
 // Broker is a running bus.
@@ -71,7 +74,7 @@ func Start(ctx context.Context, options Options) (*Broker, error) {
 	}
 	b.Port = options.Port
 	settings := &server.Options{
-		Host: options.Host, Port: options.Port, NoSigs: true, NoLog: true, NoSystemAccount: true,
+		Host: options.Host, Port: options.Port, DontListen: options.ServeOthers != nil, NoSigs: true, NoLog: true, NoSystemAccount: true,
 		TLSConfig: security, TLSHandshakeFirst: true, TLSTimeout: signInSeconds, AuthTimeout: signInSeconds,
 		CustomClientAuthentication: gate{b}, MaxControlLine: maxSignIn, MaxSubs: 16, PingInterval: bus.Keepalive,
 	}
@@ -81,8 +84,12 @@ func Start(ctx context.Context, options Options) (*Broker, error) {
 	if b.server, err = server.NewServer(settings); err != nil {
 		return nil, err
 	}
+	b.server.SetLoggerV2(strangerLog{b.Log, new(atomic.Int64)}, false, false, false)
 	b.server.Start()
-	if err := b.join(ctx); err != nil {
+	if err = b.join(ctx); err == nil && options.ServeOthers != nil {
+		err = Accept(ctx, b.Log, options.Host, b.Port, b.sort)
+	}
+	if err != nil {
 		b.server.Shutdown()
 		return nil, err
 	}

@@ -132,6 +132,18 @@ func (b *Broker) receive(ctx context.Context, request *nats.Msg) {
 	}
 }
 
+// As returns the master as a minion sees it, for one whose requests another protocol has authenticated.
+func (b *Broker) As(id wire.MinionID) bus.Requester { return proxy{b, Principal{id}} }
+
+type proxy struct {
+	broker *Broker
+	from   Principal
+}
+
+func (p proxy) Request(ctx context.Context, method string, body []byte) ([]byte, error) {
+	return p.broker.dispatch(ctx, p.from, method, body)
+}
+
 func (b *Broker) dispatch(ctx context.Context, from Principal, method string, body []byte) (response []byte, err error) {
 	defer func() {
 		if problem := recover(); problem != nil {

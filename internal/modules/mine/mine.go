@@ -44,16 +44,7 @@ func get(ctx context.Context, env *module.Env, a getArgs) (*value.Dict, error) {
 			found.Dict(name).Delete(env.Config.ID())
 		}
 	}
-	return Shape(found, a.Names), err
-}
-
-// Shape leaves out the level of names from what was found, if it was asked for by a single one.
-func Shape(found *value.Dict, asked value.Value) *value.Dict {
-	names := value.CommaList(asked)
-	if _, isList := value.Sequence(asked); isList || len(names) != 1 {
-		return found
-	}
-	return found.Dict(names[0]).Copy()
+	return wire.ShapeMine(found, a.Names), err
 }
 
 // definition is one entry of mine_functions.

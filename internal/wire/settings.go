@@ -1,10 +1,6 @@
-package fileservice
+package wire
 
-import (
-	"github.com/brine-cm/brine/internal/config"
-	"github.com/brine-cm/brine/internal/value"
-	"github.com/brine-cm/brine/internal/wire"
-)
+import "github.com/brine-cm/brine/internal/value"
 
 // sharedSettings are those with which the master decides how its tree is read.
 var sharedSettings = []string{
@@ -12,13 +8,13 @@ var sharedSettings = []string{
 	"renderer", "state_aggregate", "state_auto_order", "state_events", "state_top", "state_top_saltenv", "top_file_merging_strategy",
 }
 
-// Settings answers [wire.Settings] from a master's config.
-func Settings(cfg *config.Config) wire.Data {
+// SharedSettings picks from a master's settings its answer to [Settings].
+func SharedSettings(all *value.Dict) Data {
 	settings := value.NewDict()
 	for _, key := range sharedSettings {
-		if setting := cfg.Get(key); !value.IsNone(setting) {
+		if setting := all.Get(key); !value.IsNone(setting) {
 			settings.Set(key, setting)
 		}
 	}
-	return wire.Pack(settings)
+	return Pack(settings)
 }
