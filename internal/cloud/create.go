@@ -134,7 +134,7 @@ func (o *operation) create(ctx context.Context, c *census, w *wish) outcome {
 
 // grain is the minion's grain salt-cloud.
 func (w *wish) grain() *value.Dict {
-	profile := value.Value(value.None)
+	profile := value.None
 	if w.profile != "" {
 		profile = value.Str(w.profile)
 	}

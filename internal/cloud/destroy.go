@@ -93,11 +93,12 @@ func (o *operation) destroy(ctx context.Context, s sighting) outcome {
 		o.announce(ctx, s.Name, "destroying", "destroying instance", value.DictOf("name", s.Name))
 		result.answer, err = session.Destroy(ctx, s.Machine)
 	}
-	if errors.Is(err, driver.ErrUnsure) {
+	switch {
+	case errors.Is(err, driver.ErrUnsure):
 		result.existence, result.err = uncertain, fmt.Errorf("%s may have been destroyed: %w", s.Name, err)
-	} else if err != nil {
+	case err != nil:
 		result.err = fmt.Errorf("%s was not destroyed: %w", s.Name, err)
-	} else {
+	default:
 		result.existence, result.isChanged = absent, true
 		if err := o.forgetMinion(ctx, s); err != nil {
 			result.err = fmt.Errorf("%s was destroyed, but its key is still accepted: %w", s.Name, err)

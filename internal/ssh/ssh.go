@@ -51,6 +51,7 @@ type Controller struct {
 
 	files          *fileservice.Service
 	pillars        *pool.Pool
+	warming        sync.Once // of pillars
 	agents         *install.Agents
 	ownKey         func() (string, error)
 	pluginSaltenvs func() ([]string, error)

@@ -10,6 +10,7 @@ import (
 	"path"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/brine-cm/brine/internal/control"
 	"github.com/brine-cm/brine/internal/shell"
@@ -34,7 +35,7 @@ func (v *visit) run(ctx context.Context) wire.Return {
 	} else if v.target.problem != nil {
 		return failure(v.target.problem)
 	}
-	result, err := v.attempt(ctx, v.cfg.Bool("ssh_key_deploy"))
+	result, err := v.attempt(ctx, v.cfg.Bool("ssh_key_deploy") && v.depth == 0)
 	if errors.Is(err, remote.ErrDenied) && v.offerKey(ctx) {
 		result, err = v.attempt(ctx, true)
 	}
@@ -49,7 +50,12 @@ func (v *visit) attempt(ctx context.Context, deploysKey bool) (wire.Return, erro
 	if isRaw && !deploysKey && v.target.PreFlight == "" {
 		return v.runRaw(ctx, login)
 	}
+	var warming sync.WaitGroup
+	if !isRaw {
+		warming.Go(func() { v.warming.Do(func() { v.pillars.Warm(ctx) }) }) // while ssh logs in
+	}
 	machine, err := login.Open(ctx)
+	warming.Wait()
 	if err != nil {
 		return wire.Return{}, err
 	}

@@ -104,7 +104,7 @@ func Plan(ctx context.Context, order Order) (_ *Minion, err error) {
 
 // checkMaster also keeps a new key from taking the place of a working minion's.
 func (m *Minion) checkMaster(ctx context.Context) error {
-	isUp, err := m.isConnected(ctx)
+	isUp, err := IsConnected(ctx, m.order.Master, m.ID)
 	switch {
 	case isUp:
 		return fmt.Errorf("a minion with the id %s already exists, and is connected", m.ID)
@@ -116,8 +116,9 @@ func (m *Minion) checkMaster(ctx context.Context) error {
 
 const ping = "test.ping"
 
-func (m *Minion) isConnected(ctx context.Context) (bool, error) {
-	known, err := control.ClientOf(m.order.Master).Resolve(ctx, request(m.order.Master, m.ID, wire.Call{Function: ping}))
+// IsConnected asks the master about a minion.
+func IsConnected(ctx context.Context, master *config.Config, id wire.MinionID) (bool, error) {
+	known, err := control.ClientOf(master).Resolve(ctx, request(master, id, wire.Call{Function: ping}))
 	return len(known.Minions) > len(known.Down), err
 }
 
@@ -169,7 +170,7 @@ func (m *Minion) await(ctx context.Context) error {
 		return nil
 	}
 	return driver.Await(ctx, "the minion to answer", "wait_for_minion_timeout", m.Patience, func() (bool, error) {
-		if isUp, _ := m.isConnected(ctx); !isUp { // the master may be restarting
+		if isUp, _ := IsConnected(ctx, m.order.Master, m.ID); !isUp { // the master may be restarting
 			return false, nil
 		}
 		_, err := Run(ctx, m.order.Master, m.ID, ping, module.Args{})

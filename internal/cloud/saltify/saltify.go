@@ -9,6 +9,7 @@ import (
 	"maps"
 	"net/netip"
 	"slices"
+	"time"
 
 	"github.com/brine-cm/brine/internal/cloud/deploy"
 	"github.com/brine-cm/brine/internal/cloud/driver"
@@ -128,20 +129,28 @@ func (f *fleet) Destroy(ctx context.Context, machine driver.Machine) (value.Valu
 	return report, err
 }
 
-// removeConfig takes the keys last, in one job: a job signs in with them.
+// removeConfig also stops the minion, once it has answered, or it would offer its key again.
 func (f *fleet) removeConfig(ctx context.Context, machine driver.Machine) error {
 	const retire = `[ ! -d /run/systemd/system ] || systemctl -q disable salt-minion || exit
-rm -f "$1" "$2/minion.pem" "$2/minion.pub" "$2/minion_master.pub"`
+rm -f "$1" "$2/minion.pem" "$2/minion.pub" "$2/minion_master.pub" && pid=$(cat "$3") && { (sleep 1; kill "$pid") >/dev/null 2>&1 & }`
 	words := []string{"/bin/sh", "-c", retire, "sh"}
-	for _, setting := range []string{"conf_file", "pki_dir"} {
+	for _, setting := range []string{"conf_file", "pki_dir", "pidfile"} {
 		path, err := f.run(ctx, machine, "config.get", setting)
 		if err != nil {
 			return err
 		}
 		words = append(words, value.Text(path))
 	}
-	_, err := f.run(ctx, machine, "cmd.run", shell.Join(words...))
-	return err
+	if _, err := f.run(ctx, machine, "cmd.run", shell.Join(words...)); err != nil {
+		return err
+	}
+	const patience = 15 * time.Second // after that, taking its key cuts it off
+	for began := time.Now(); time.Since(began) < patience && module.Sleep(ctx, 100*time.Millisecond) == nil; {
+		if isUp, _ := deploy.IsConnected(ctx, f.Master, wire.MinionID(machine.ID)); !isUp {
+			break
+		}
+	}
+	return nil
 }
 
 // Actions implements [driver.Driver].

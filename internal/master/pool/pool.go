@@ -89,6 +89,15 @@ func (p *Pool) take(ctx context.Context) (*worker, error) {
 	return start(ctx, p.settings)
 }
 
+// Warm starts a worker ahead of the first task. A failure shows when that comes.
+func (p *Pool) Warm(ctx context.Context) {
+	if w, err := p.take(ctx); err == nil {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		w.used, p.idle = time.Now(), append(p.idle, w)
+	}
+}
+
 // Retire stops the workers that have had no work for a while.
 func (p *Pool) Retire(idleFor time.Duration) {
 	p.mu.Lock()

@@ -28,7 +28,7 @@ func (a *Agent) Send(machine *remote.Shell, to string) error {
 // Folders are the places where a user's files may be kept, as words for the shell. The first that is fit is used.
 type Folders string
 
-const userID = `"$(id -u)"`
+const userID = `"${brine_uid:=$(id -u)}"`
 
 // Usual returns the folders for when the operator names none: several, since any may be full or noexec.
 func Usual(suffix string) Folders {

@@ -38,12 +38,12 @@ func cache(ctx context.Context, env *module.Env, query Query) (entries Entries, 
 	}
 	entries = Entries{}
 	for _, minion := range minions {
-		entry, err := cachedEntry(ctx, kept, minion, order)
-		if err != nil {
+		switch entry, err := cachedEntry(ctx, kept, minion, order); {
+		case err != nil:
 			return nil, fmt.Errorf("roster_order: %w", err)
-		} else if WithDefaults(env, entry).Has("host") {
+		case WithDefaults(env, entry).Has("host"):
 			entries[minion.ID] = entry
-		} else {
+		default:
 			env.Log.WarnContext(ctx, "roster_order finds no host for the minion "+minion.ID)
 		}
 	}
