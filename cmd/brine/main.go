@@ -4,6 +4,7 @@ package main
 
 import (
 	"github.com/brine-cm/brine/internal/cli"
+	"github.com/brine-cm/brine/internal/cli/api"
 	"github.com/brine-cm/brine/internal/cli/call"
 	"github.com/brine-cm/brine/internal/cli/cloud"
 	"github.com/brine-cm/brine/internal/cli/key"
@@ -17,7 +18,7 @@ import (
 
 func main() {
 	cli.Main(
-		call.Command(), minion.Command(), master.Command(), publish.Command(), publish.CopyCommand(), key.Command(), run.Command(), ssh.Command(), cloud.Command(), master.MoveStoreCommand(), cli.Links(),
+		call.Command(), minion.Command(), master.Command(), publish.Command(), publish.CopyCommand(), key.Command(), run.Command(), ssh.Command(), cloud.Command(), api.Command(), master.MoveStoreCommand(), cli.Links(),
 		minion.JobCommand(), master.WorkerCommand(), sshagent.Command(), ssh.AskpassCommand(), cloud.CallCommand(),
 	)
 }

@@ -38,7 +38,7 @@ func (f *Flags) Serve(ctx context.Context, cfg *config.Config, warnings []string
 	if err != nil {
 		return f.in.UsageError(err)
 	}
-	lock, err := lockCache(cfg)
+	lock, err := lockCache(cfg, f.lockName())
 	if err = errors.Join(err, os.Unsetenv(detachedMark)); err != nil {
 		return err
 	}
@@ -72,11 +72,19 @@ func detach(ctx context.Context) error {
 	return daemon.Start()
 }
 
-func lockCache(cfg *config.Config) (*os.File, error) {
+// lockName keeps salt-api apart from the master, whose cachedir it shares.
+func (f *Flags) lockName() string {
+	if f.saltName == "salt-api" {
+		return "api.lock"
+	}
+	return "daemon.lock"
+}
+
+func lockCache(cfg *config.Config, name string) (*os.File, error) {
 	if err := os.MkdirAll(cfg.CachePath(), 0o755); err != nil {
 		return nil, fmt.Errorf("%w; without root, set root_dir to a folder of your own", err)
 	}
-	lock, err := os.OpenFile(cfg.CachePath("daemon.lock"), os.O_RDWR|os.O_CREATE|syscall.O_NOFOLLOW, 0o600)
+	lock, err := os.OpenFile(cfg.CachePath(name), os.O_RDWR|os.O_CREATE|syscall.O_NOFOLLOW, 0o600)
 	if err != nil {
 		return nil, err
 	}

@@ -1,4 +1,6 @@
 # Where a master's defaults differ from a minion's, or add to them.
+api_logfile: "/var/log/salt/api"
+api_pidfile: "/var/run/salt-api.pid"
 auto_accept: false
 autoreject_file: null
 autosign_file: null
@@ -10,19 +12,24 @@ cluster_peers: []
 cluster_pool_port: 4520
 conf_file: "/etc/salt/master"
 default_include: "master.d/*.conf"
+eauth_audit_file: "/var/log/salt/audit"
+eauth_failures_per_minute: 10
 event_return: ""
 event_return_blacklist: []
 event_return_whitelist: []
 extension_modules: "/var/cache/salt/master/extmods"
+external_auth: {}
 file_client: "local"
 gather_job_timeout: 10
 keep_jobs_seconds: 86400
 log_file: "/var/log/salt/master"
 loop_interval: 60
 max_minions: 0
+netapi_enable_clients: []
 nodegroups: {}
 peer: {}
 peer_run: {}
+permissive_acl: false
 pidfile: "/var/run/salt-master.pid"
 pillar_render_timeout: 50
 pillar_safe_render_error: true
@@ -51,4 +58,7 @@ ssh_scan_timeout: 0.25
 ssh_timeout: 60
 store_url: ""
 timeout: 5
+token_expire: 43200
+token_expire_user_override: false
+token_file: "~/.salt_token"
 worker_threads: 5

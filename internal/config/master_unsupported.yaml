@@ -1,7 +1,7 @@
 # Settings that Salt's master honours and Brine's does not, with their defaults. Any other value gets a warning.
 cluster_pki_dir: null
+eauth_acl_module: ""
 ext_job_cache: ""
-external_auth: {}
 fips_mode: false
 gpg_cache: false
 log_granular_levels: {}
@@ -12,7 +12,6 @@ master_tops: {}
 open_mode: false
 order_masters: false
 pillar_cache: false
-rest_cherrypy: {}
 rest_tornado: {}
 sudo_acl: false
 syndic_master: "masterofmasters"

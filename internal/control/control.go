@@ -31,6 +31,10 @@ const (
 	KeysChanged Action = "keys-changed" // cut off the minions whose keys are gone, and fire Events
 	RunRunner   Action = "run"          // call Runner
 	Record      Action = "record"       // keep Job, which a runner was, with Return
+	Login       Action = "login"        // check Credentials, and answer with a Session
+	Identify    Action = "identify"     // answer with the Session of Bearer
+	Logout      Action = "logout"       // end it
+	RunOverSSH  Action = "ssh"          // run Job on a roster's machines, for Bearer
 )
 
 // What a minion does.
@@ -67,6 +71,10 @@ type Request struct {
 	Detached bool         `json:"detached,omitempty"`
 	Return   *wire.Return `json:"return,omitempty"`
 	Edit     TableEdit    `json:"edit,omitzero"`
+
+	// Bearer, if set, is the user of external_auth who asks, in place of the peer. See [WithBearer].
+	Bearer      *Bearer      `json:"bearer,omitempty"`
+	Credentials *Credentials `json:"credentials,omitempty"`
 }
 
 // Update is one thing that a daemon has to say.
@@ -88,6 +96,9 @@ type Update struct {
 	Event  *wire.Event        `json:"event,omitempty"`
 	Runner *wire.RunnerResult `json:"runner,omitempty"`
 	Table  Table              `json:"table,omitzero"`
+
+	Session   *Session `json:"session,omitempty"`
+	Throttled bool     `json:"throttled,omitempty"` // the error is [ErrThrottled]
 }
 
 // TableEdit changes one of the settings that a daemon lets be changed while it runs, such as its schedule.
@@ -166,11 +177,14 @@ func (c Client) stream(ctx context.Context, request Request, each func(Update) e
 	}
 	defer conn.Close()
 	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
+	request.Bearer = bearerOf(ctx)
 	err = json.NewEncoder(conn).Encode(request)
 	for updates := json.NewDecoder(conn); err == nil; {
 		var u Update
 		switch err = updates.Decode(&u); {
 		case err != nil:
+		case u.Throttled:
+			return ErrThrottled
 		case u.Denied:
 			return fmt.Errorf("%w: %s", ErrDenied, strings.TrimPrefix(u.Error, ErrDenied.Error()+": "))
 		case u.Error != "":

@@ -2,6 +2,7 @@ package control
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/brine-cm/brine/internal/config"
@@ -28,7 +29,9 @@ func (r Runners) Run(ctx context.Context, call module.RunnerCall) (module.Runner
 		return module.RunnerResult{}, err
 	}
 	answer, err := ClientOf(cfg).Ask(ctx, Request{Action: RunRunner, Runner: new(wire.PackRunnerCall(call))})
-	if err != nil {
+	if errors.Is(err, ErrDenied) && HasBearer(ctx) {
+		return module.RunnerResult{}, err
+	} else if err != nil {
 		return module.RunnerResult{}, fmt.Errorf("%s can run only on a master's machine: %w", call.Function, err)
 	}
 	return answer.Runner.Unpack()

@@ -84,7 +84,7 @@ func serveOne(ctx context.Context, conn *net.UnixConn, handle Handler) {
 		answer, err = handle(ctx, sender, request, func(u Update) error { return updates.Encode(u) })
 	}
 	if err != nil {
-		answer = Update{Error: err.Error(), Denied: errors.Is(err, ErrDenied)}
+		answer = Update{Error: err.Error(), Denied: errors.Is(err, ErrDenied), Throttled: errors.Is(err, ErrThrottled)}
 	}
 	if answer.Finished = true; ctx.Err() == nil {
 		_ = updates.Encode(answer) // the command may have gone away

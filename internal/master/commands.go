@@ -16,6 +16,8 @@ import (
 // obey answers a command. An account that is not privileged can only send jobs and follow its own.
 func (m *master) obey(ctx context.Context, from control.Peer, request control.Request, send func(control.Update) error) (answer control.Update, err error) {
 	switch user := acl.Local(m.cfg, from); {
+	case request.Bearer != nil:
+		return m.obeyExternal(ctx, from, request, send)
 	case request.Action == control.Publish:
 		return m.publish(ctx, user, request)
 	case request.Action == control.Watch:
@@ -37,7 +39,7 @@ func (m *master) obey(ctx context.Context, from control.Peer, request control.Re
 		}
 		return control.Update{Table: control.Table{Own: wire.Pack(m.reactor.Rules())}}, nil
 	case request.Action == control.RunRunner && request.Runner != nil:
-		return m.runForCommand(ctx, from, request), nil
+		return m.runAs(ctx, wire.Job{ID: wire.NewJobID(), User: cmp.Or(request.Job.User, from.Name)}, request), nil
 	case request.Action == control.Record && request.Return != nil:
 		_, _, err := m.recordOwn(request.Job, wire.MinionID(m.cfg.ID()), *request.Return)
 		return answer, err
@@ -59,8 +61,9 @@ func (m *master) survey(ctx context.Context, user acl.User, request control.Requ
 	return answer, err
 }
 
-func (m *master) runForCommand(ctx context.Context, from control.Peer, request control.Request) control.Update {
-	task := pool.RunnerTask{Call: *request.Runner, Job: wire.Job{ID: wire.NewJobID(), User: cmp.Or(request.Job.User, from.Name)}}
+// runAs calls the request's runner as a job.
+func (m *master) runAs(ctx context.Context, job wire.Job, request control.Request) control.Update {
+	task := pool.RunnerTask{Call: *request.Runner, Job: job}
 	if request.Detached {
 		m.tasks.Go(func() { m.logFailure(task, m.workers.runners.Run(m.lifetime, task)) })
 		return control.Update{JobID: task.Job.ID}

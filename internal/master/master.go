@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/brine-cm/brine/internal/api/auth"
 	"github.com/brine-cm/brine/internal/bus/broker"
 	"github.com/brine-cm/brine/internal/config"
 	"github.com/brine-cm/brine/internal/control"
@@ -34,6 +35,7 @@ type master struct {
 	reactor *reactor.Reactor
 	stock   *stock
 	files   *fileservice.Service
+	logins  *auth.Service
 	started time.Time
 
 	bus      *broker.Broker
@@ -69,12 +71,12 @@ func Run(ctx context.Context, cfg *config.Config, log *slog.Logger) (err error) 
 		return err
 	}
 	defer func() { err = errors.Join(err, m.store.Close()) }()
-	m.keys = m.inventory().Keys(ctx)
+	m.keys, m.logins = m.inventory().Keys(ctx), auth.New(cfg, log, m.store)
 	if m.reactor, err = reactor.New(cfg, log, m.events, reactorHost{m}); err != nil {
 		return err
 	}
-	// Other accounts may connect only if publisher_acl grants any of them something.
-	listener, err := control.OpenSocket(ctx, control.SocketPath(cfg), cfg.Bool("publisher_acl"))
+	// Other accounts may connect only if publisher_acl or external_auth grants any of them something.
+	listener, err := control.OpenSocket(ctx, control.SocketPath(cfg), cfg.Bool("publisher_acl") || cfg.Bool("external_auth"))
 	if err != nil {
 		return fmt.Errorf("listen in sock_dir: %w", err)
 	}
@@ -120,7 +122,7 @@ func (m *master) keepHouse(ctx context.Context) {
 			failures = append(failures, err)
 		}
 		if slowChores {
-			failures = append(failures, m.pruneJobs(), m.store.SetSeen(m.sessions.ids(), time.Now()))
+			failures = append(failures, m.pruneJobs(), m.logins.Prune(ctx), m.store.SetSeen(m.sessions.ids(), time.Now()))
 			debug.FreeOSMemory()
 		}
 		if err := errors.Join(failures...); err == nil {

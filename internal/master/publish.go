@@ -28,7 +28,7 @@ func (m *master) resolve(ctx context.Context, user acl.User, request control.Req
 	}
 	target := inventory.Target{
 		Kind: request.Job.TargetType, Expression: expression, Delimiter: request.Delimiter, Only: request.Only,
-		WithFacts: !user.Privileged, FromMinion: user.IsMinion(),
+		WithFacts: user.IsLimitedByTarget(), FromMinion: user.IsMinion(),
 	}
 	err = m.inventory().Each(ctx, target, func(minion match.Subject) error {
 		selected = append(selected, wire.MinionID(minion.ID))

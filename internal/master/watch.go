@@ -90,7 +90,7 @@ func (m *master) watch(ctx context.Context, user acl.User, request control.Reque
 	if err != nil {
 		return err
 	}
-	if job == nil || (!user.Privileged && job.User != user.Name) {
+	if job == nil || !user.MaySee(*job) {
 		return fmt.Errorf("%w: %s has no job %s", acl.ErrDenied, user.Name, id)
 	}
 	w, remove := m.watchers.add(id)

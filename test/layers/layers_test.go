@@ -14,7 +14,7 @@ const root = "github.com/brine-cm/brine/"
 // own layer and those below. docs/architecture.md shows the same table.
 var layers = [][]string{
 	{"cli"},
-	{"master", "minion", "runner", "ssh", "cloud"},
+	{"master", "minion", "runner", "ssh", "cloud", "api"},
 	{"node"},
 	{"modules"},
 	{"schedule", "reactor", "beacon", "returner"},
@@ -74,7 +74,7 @@ func TestModulesRunProgramsThroughHost(t *testing.T) {
 
 func TestAgentLinksNoServerCode(t *testing.T) {
 	// A template package stops the linker from pruning methods, which doubles the binary.
-	banned := []string{"text/template", "html/template", "testing", "github.com/nats-io/nats-server", "modernc.org/sqlite", "github.com/aws", "github.com/vmware/govmomi"}
+	banned := []string{"text/template", "html/template", "testing", "github.com/nats-io/nats-server", "modernc.org/sqlite", "github.com/aws", root + "internal/api", "github.com/vmware/govmomi"}
 	for _, line := range goList(t, "-deps", root+"cmd/brine-agent") {
 		if slices.ContainsFunc(banned, func(path string) bool { return line[0] == path || strings.HasPrefix(line[0], path+"/") }) {
 			t.Errorf("brine-agent links %s", line[0])

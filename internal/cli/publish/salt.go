@@ -65,7 +65,7 @@ func (s *sending) addFlags() {
 	f.Bool("output-diff", false, "Show only the states that changed or failed.")
 	f.AddReturnerFlags()
 	f.Refuse("executors", "module-executors", "executor-opts")
-	f.Refuse("external authentication", "auth,a", "eauth", "external-auth", "make-token,T", "username", "password")
+	f.AddLoginFlags()
 }
 
 func runSalt(ctx context.Context, in cli.Invocation) (err error) {
@@ -83,6 +83,11 @@ func runSalt(ctx context.Context, in cli.Invocation) (err error) {
 	if err := s.readRequest(); err != nil {
 		return in.UsageError(err)
 	}
+	ctx, logOut, err := s.flags.LogIn(ctx, s.cfg)
+	if err != nil {
+		return err
+	}
+	defer logOut()
 	printer, err := s.flags.NewPrinter(s.cfg)
 	if err != nil {
 		return err

@@ -37,7 +37,7 @@ func run(ctx context.Context, in cli.Invocation) error {
 	f.Bool("async", false, "Have the master run it, print the job's id, and do not wait.")
 	verbatim := f.StringSlice("no-parse", nil, "Keep the values of these keyword `NAMES` as text.")
 	f.Bool("args-stdin", false, "Read further options and arguments from standard input, one a line.")
-	f.Refuse("external authentication", "auth,a", "eauth", "external-auth", "make-token,T", "username", "password")
+	f.AddLoginFlags()
 	f.AddOutputFlags()
 	if done, err := f.Read(); done {
 		return err
@@ -55,12 +55,24 @@ func run(ctx context.Context, in cli.Invocation) error {
 		return cli.PrintDocs(in.Stdout, caller.NewEnv("", false), f.Arg(0))
 	}
 	call := module.RunnerCall{Function: f.Arg(0), Args: module.ParseArgs(f.Args()[1:], *verbatim)}
+	ctx, logOut, err := f.LogIn(ctx, cfg)
+	if err != nil {
+		return err
+	}
+	defer logOut()
 	if f.IsOn("async") {
 		return detach(ctx, in, cfg, call)
 	}
 	printer, err := f.NewPrinter(cfg)
 	if err != nil {
 		return err
+	}
+	if control.HasBearer(ctx) { // only the master can act for a user of external_auth
+		result, err := control.Runners{Config: cfg}.Run(ctx, call)
+		if err == nil {
+			err = report(ctx, printer, call, result)
+		}
+		return printer.Close(err)
 	}
 	showSteps(&caller, printer.Status)
 	result := caller.RunAs(ctx, wire.NewJob(), call)

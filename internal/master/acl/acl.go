@@ -1,5 +1,5 @@
-// Package acl decides who may send which job to which minions, by publisher_acl and its
-// blacklist, and what a minion may ask for, by peer and peer_run.
+// Package acl decides who may send which job to which minions, by publisher_acl, its blacklist
+// and external_auth, and what a minion may ask for, by peer and peer_run.
 package acl
 
 import (
@@ -91,7 +91,7 @@ func Authorize(user User, calls []wire.Call, minion match.Subject) error {
 			rules = append(rules, grant)
 		}
 		for target, functions := range byTarget.All() {
-			if selected, err := minion.Matches("compound", target); selected && err == nil {
+			if selected, err := minion.Matches("compound", target); selected && err == nil && !isForMaster(target) {
 				rules = append(rules, value.Listify(functions)...)
 			}
 		}
