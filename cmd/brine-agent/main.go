@@ -4,8 +4,11 @@ package main
 import (
 	"github.com/brine-cm/brine/internal/cli"
 	"github.com/brine-cm/brine/internal/cli/call"
+	"github.com/brine-cm/brine/internal/cli/doctor"
 	"github.com/brine-cm/brine/internal/cli/minion"
 	"github.com/brine-cm/brine/internal/cli/sshagent"
 )
 
-func main() { cli.Main(call.Command(), minion.Command(), minion.JobCommand(), sshagent.Command()) }
+func main() {
+	cli.Main(call.Command(), minion.Command(), doctor.Command(), minion.JobCommand(), sshagent.Command())
+}

@@ -7,7 +7,9 @@ import (
 	"github.com/brine-cm/brine/internal/cli/api"
 	"github.com/brine-cm/brine/internal/cli/call"
 	"github.com/brine-cm/brine/internal/cli/cloud"
+	"github.com/brine-cm/brine/internal/cli/doctor"
 	"github.com/brine-cm/brine/internal/cli/key"
+	"github.com/brine-cm/brine/internal/cli/manual"
 	"github.com/brine-cm/brine/internal/cli/master"
 	"github.com/brine-cm/brine/internal/cli/minion"
 	"github.com/brine-cm/brine/internal/cli/publish"
@@ -19,6 +21,7 @@ import (
 func main() {
 	cli.Main(
 		call.Command(), minion.Command(), master.Command(), publish.Command(), publish.CopyCommand(), key.Command(), run.Command(), ssh.Command(), cloud.Command(), api.Command(), master.MoveStoreCommand(), cli.Links(),
+		doctor.Command(), manual.CompletionCommand(), manual.PagesCommand(),
 		minion.JobCommand(), master.WorkerCommand(), sshagent.Command(), ssh.AskpassCommand(), cloud.CallCommand(),
 	)
 }

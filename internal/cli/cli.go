@@ -39,6 +39,9 @@ type Invocation struct {
 	Args           []string
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
+
+	commands []Command    // all of the binary's
+	describe func(*Flags) // if set, it gets the flags in place of a reading of them
 }
 
 // ExitError ends a command with a status of its own. Err is printed unless it is nil.
@@ -73,12 +76,13 @@ func (in Invocation) UsageError(problem error) error {
 func Main(commands ...Command) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // so that a second signal ends the process at once
-	in := Invocation{filepath.Base(os.Args[0]), os.Args[1:], os.Stdin, os.Stdout, os.Stderr}
+	in := Invocation{Program: filepath.Base(os.Args[0]), Args: os.Args[1:], Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}
 	os.Exit(Run(ctx, commands, in))
 }
 
 // Run is [Main] without the process. It returns the exit status.
 func Run(ctx context.Context, commands []Command, in Invocation) int {
+	in.commands = commands
 	err := dispatch(ctx, commands, in)
 	if err == nil {
 		return ExitOK
@@ -130,7 +134,7 @@ func printCommands(out io.Writer, program string, commands []Command) {
 	fmt.Fprintf(out, "Usage: %s COMMAND [ARGUMENT...]\n\nCommands:\n", program)
 	for _, c := range commands {
 		if c.Summary != "" {
-			fmt.Fprintf(out, "  %-8s %s\n", c.Name, c.Summary)
+			fmt.Fprintf(out, "  %-11s %s\n", c.Name, c.Summary)
 		}
 	}
 }

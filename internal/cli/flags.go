@@ -111,6 +111,10 @@ func (f *Flags) Settings() *value.Dict {
 
 // Read parses the command line. If done, the command must return err without doing more.
 func (f *Flags) Read() (done bool, err error) {
+	if f.in.describe != nil {
+		f.in.describe(f)
+		return true, nil
+	}
 	var names []string
 	f.VisitAll(func(flag *pflag.Flag) { names = append(names, flag.Name) })
 	f.SetNormalizeFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {

@@ -23,13 +23,25 @@ const leastBits = 2048
 // LoadIdentity reads dir/name.pem. If there is none, it makes one, with name.pub beside it.
 func LoadIdentity(dir, name string, bits int) (*rsa.PrivateKey, error) {
 	path := filepath.Join(dir, name+".pem")
-	text, err := os.ReadFile(path)
+	key, err := ReadPrivate(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		if err := Generate(dir, name, bits); err != nil && !errors.Is(err, fs.ErrExist) { // another process was first
 			return nil, err
 		}
-		text, err = os.ReadFile(path)
+		key, err = ReadPrivate(path)
 	}
+	if err != nil {
+		return nil, err
+	}
+	if public := filepath.Join(dir, name+".pub"); !host.New().Exists(public) {
+		err = writeKey(public, Encode(&key.PublicKey))
+	}
+	return key, err
+}
+
+// ReadPrivate reads a private key. Unlike [LoadIdentity], it never makes one.
+func ReadPrivate(path string) (*rsa.PrivateKey, error) {
+	text, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}
@@ -37,10 +49,7 @@ func LoadIdentity(dir, name string, bits int) (*rsa.PrivateKey, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	if public := filepath.Join(dir, name+".pub"); !host.New().Exists(public) {
-		err = writeKey(public, Encode(&key.PublicKey))
-	}
-	return key, err
+	return key, nil
 }
 
 // Generate makes dir/name.pem and dir/name.pub. It never replaces a private key.

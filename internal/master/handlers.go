@@ -3,6 +3,7 @@ package master
 import (
 	"context"
 	"errors"
+	"time"
 
 	"github.com/brine-cm/brine/internal/bus/broker"
 	"github.com/brine-cm/brine/internal/master/cluster"
@@ -30,6 +31,7 @@ func (m *master) handlers() []broker.Handler {
 		broker.Handle(wire.PeerPublish, m.publishForPeer),
 		broker.Handle(wire.PeerRun, m.runForPeer),
 		broker.Handle(wire.Push, m.receiveFile),
+		broker.Handle(wire.Clock, forAnyMinion(tellTime)),
 	}
 }
 
@@ -43,6 +45,8 @@ func forAnyMinion[Request, Response any](serve func(context.Context, Request) (R
 		return response, err
 	}
 }
+
+func tellTime(context.Context, wire.Empty) (time.Time, error) { return time.Now(), nil }
 
 func (m *master) settings(context.Context, broker.Principal, wire.Empty) (wire.Data, error) {
 	return wire.SharedSettings(m.cfg.Opts), nil

@@ -22,6 +22,7 @@ const (
 	List     Method[Path, Manifest]                = "list"
 	Read     Method[ReadRequest, []byte]           = "read"
 	Fire     Method[Event, Empty]                  = "event"
+	Clock    Method[Empty, time.Time]              = "clock"
 
 	MineSend    Method[MineUpdate, Empty]            = "mine-send"
 	MineGet     Method[MineQuery, Data]              = "mine-get"

@@ -15,7 +15,7 @@ const root = "github.com/brine-cm/brine/"
 var layers = [][]string{
 	{"cli"},
 	{"master", "minion", "runner", "ssh", "cloud", "api"},
-	{"node"},
+	{"node", "doctor"},
 	{"modules"},
 	{"schedule", "reactor", "beacon", "returner"},
 	{"uplink", "control", "event", "inventory", "store", "spool", "bus", "saltwire", "keys", "wire"},

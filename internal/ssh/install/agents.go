@@ -38,7 +38,10 @@ type Agents struct {
 
 const ownPlatform = runtime.GOOS + "/" + runtime.GOARCH
 
-// NewAgents returns the agents of ssh_agents_dir, and this machine's own.
+// packagedAgents is where a package has the agents of other platforms, seen from the folder of its programs.
+const packagedAgents = "../lib/brine/agents"
+
+// NewAgents returns the agents of ssh_agents_dir, those of Brine's package, and this machine's own.
 func NewAgents(cfg *config.Config) *Agents {
 	a := &Agents{dir: cmp.Or(cfg.Text("ssh_agents_dir"), filepath.Join(cfg.Dir(), "agents"))}
 	go a.load(ownPlatform) //nolint:errcheck // it is hashed while ssh connects, and the error is kept
@@ -72,6 +75,8 @@ func (a *Agents) find(platform string) (string, error) {
 	paths := []string{wanted}
 	if self, err := os.Executable(); err == nil && platform == ownPlatform {
 		paths = []string{filepath.Join(filepath.Dir(self), agentName), wanted, self} // brine can do all that the agent can
+	} else if err == nil {
+		paths = append(paths, filepath.Join(filepath.Dir(self), packagedAgents, platform, agentName))
 	}
 	for _, path := range paths {
 		if _, err := os.Stat(path); err == nil {
