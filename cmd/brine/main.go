@@ -8,6 +8,7 @@ import (
 	"github.com/brine-cm/brine/internal/cli/call"
 	"github.com/brine-cm/brine/internal/cli/cloud"
 	"github.com/brine-cm/brine/internal/cli/doctor"
+	"github.com/brine-cm/brine/internal/cli/inspect"
 	"github.com/brine-cm/brine/internal/cli/key"
 	"github.com/brine-cm/brine/internal/cli/manual"
 	"github.com/brine-cm/brine/internal/cli/master"
@@ -22,6 +23,7 @@ func main() {
 	cli.Main(
 		call.Command(), minion.Command(), master.Command(), publish.Command(), publish.CopyCommand(), key.Command(), run.Command(), ssh.Command(), cloud.Command(), api.Command(), master.MoveStoreCommand(), cli.Links(),
 		doctor.Command(), manual.CompletionCommand(), manual.PagesCommand(),
+		inspect.CheckCommand(), inspect.DiffCommand(), inspect.ExplainCommand(), inspect.GraphCommand(), inspect.DriftCommand(),
 		minion.JobCommand(), master.WorkerCommand(), sshagent.Command(), ssh.AskpassCommand(), cloud.CallCommand(),
 	)
 }

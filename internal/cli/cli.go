@@ -13,6 +13,7 @@ import (
 	"slices"
 	"syscall"
 
+	"github.com/brine-cm/brine/internal/secret"
 	"github.com/brine-cm/brine/internal/version"
 )
 
@@ -92,7 +93,7 @@ func Run(ctx context.Context, commands []Command, in Invocation) int {
 		exit = &ExitError{ExitFailure, err}
 	}
 	if exit.Err != nil {
-		fmt.Fprintln(in.Stderr, err)
+		fmt.Fprintln(in.Stderr, secret.Mask(err.Error()))
 	}
 	return exit.Status
 }

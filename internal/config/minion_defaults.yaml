@@ -20,6 +20,7 @@ cluster_mode: false
 cmd_safe: true
 conf_file: "/etc/salt/minion"
 decrypt_pillar: []
+secret_pillar_keys: []
 decrypt_pillar_default: "gpg"
 decrypt_pillar_delimiter: ":"
 decrypt_pillar_renderers: ["gpg"]

@@ -192,7 +192,13 @@ func (c *callSite) invoke(f *frame, callee value.Value, args object.Args) (resul
 	}
 	f.release(args)
 	if err != nil {
-		return nil, c.at.via(err, "called from")
+		err = c.at.via(err, "called from")
+		if f.recovery == nil {
+			return nil, err
+		}
+		if result = f.recovery.FromCall(err); result == nil {
+			return nil, err
+		}
 	}
 	return c.at.result(result, nil)
 }

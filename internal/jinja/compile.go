@@ -111,7 +111,7 @@ func (c *compiler) statement(stmt syntax.Stmt) statement {
 		at.literal = true
 		return c.unlessExtended(func(f *frame) error { return f.write(at, text) })
 	case *syntax.Print:
-		return c.unlessExtended(c.print(n))
+		return c.unlessExtended(recovering(c.site(n), c.print(n)))
 	case *syntax.Do:
 		return evaluateThen(c.expression(n.Value), func(*frame, value.Value) error { return nil })
 	case *syntax.If:

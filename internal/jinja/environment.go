@@ -87,6 +87,7 @@ type Input struct {
 	// Variables are seen by the template and by all that it loads.
 	Variables *value.Dict
 	Loader    Loader
+	Recovery  Recovery
 	Host      any           // passed on as object.State.Host
 	Limits    object.Limits // the zero value means object.DefaultLimits
 	Trailer   string        // is added to the output
@@ -104,6 +105,7 @@ func (e *Environment) Render(ctx context.Context, file *File, input Input) (*Out
 		},
 		environment: e,
 		loader:      input.Loader,
+		recovery:    input.Recovery,
 		globals:     &layer{input.Variables, e.globals},
 	}
 	main, err := r.prepare(file)

@@ -16,6 +16,7 @@ type run struct {
 	buffer
 	environment *Environment
 	loader      Loader
+	recovery    Recovery // may be nil
 	globals     *layer
 	modules     map[*template]*Module // those imported without context, which run only once
 	arguments   []value.Value         // a stack that lends calls their positional arguments

@@ -2,6 +2,7 @@ package logging
 
 import (
 	"fmt"
+	"github.com/brine-cm/brine/internal/secret"
 	"log/slog"
 	"os"
 	"regexp"
@@ -23,7 +24,7 @@ func (s sink) line(record slog.Record) string {
 func (s sink) field(name string, record slog.Record) any {
 	switch name {
 	case "message", "colormsg":
-		return message(record)
+		return secret.Mask(message(record))
 	case "levelname":
 		return levelName(record.Level)
 	case "bracketlevel", "colorlevel":

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/brine-cm/brine/internal/bus/broker"
+	"github.com/brine-cm/brine/internal/drift"
 	"github.com/brine-cm/brine/internal/master/cluster"
 	"github.com/brine-cm/brine/internal/store"
 	"github.com/brine-cm/brine/internal/value"
@@ -67,11 +68,15 @@ func (m *master) deliver(ctx context.Context, from broker.Principal, delivery wi
 	}
 	record := m.recordOwn
 	if job.User != "" { // every job that a master sends has one
+		if delivery.Return.Masked != nil {
+			m.tell(cluster.JobNews{Job: job.ID, Minion: from.ID(), Unmasked: delivery.Return.Value})
+		}
 		record = func(job wire.Job, minion wire.MinionID, result wire.Return) (wire.JobID, bool, error) {
 			isNew, err := m.store.Deliver(job, minion, result)
 			return job.ID, isNew, err
 		}
 	}
+	delivery.Return = delivery.Return.Public()
 	// These count only for a job that is not on record, which must not pass for an operator's.
 	job.Target, job.TargetType, job.User = wire.Pack(value.Str(from.ID())), "glob", "minion/"+string(from.ID())
 	id, isNew, err := record(job, from.ID(), delivery.Return)
@@ -82,6 +87,9 @@ func (m *master) deliver(ctx context.Context, from broker.Principal, delivery wi
 		m.counts.returns.Add(1)
 		m.tell(cluster.NewsOfReturn(id, from.ID(), delivery.Return))
 		m.announceReturn(ctx, job, from.ID(), delivery.Return)
+		if err := drift.Record(ctx, m.store, job, from.ID(), delivery.Return, time.Now()); err != nil {
+			m.log.WarnContext(ctx, "The minion's drift was not recorded: "+err.Error(), "minion", from.ID())
+		}
 	}
 	return wire.Empty{}, err
 }

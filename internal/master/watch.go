@@ -20,6 +20,13 @@ import (
 type watchers struct {
 	mu    sync.Mutex
 	byJob map[wire.JobID][]*watcher
+
+	unmasked sync.Map // the wire.Data of each recent delivery that the store has masked
+}
+
+type delivery struct {
+	job    wire.JobID
+	minion wire.MinionID
 }
 
 type watcher struct {
@@ -52,6 +59,11 @@ func (m *master) tell(news cluster.JobNews) {
 }
 
 func (ws *watchers) tell(news cluster.JobNews) {
+	if key := (delivery{news.Job, news.Minion}); news.Unmasked != nil {
+		ws.unmasked.Store(key, news.Unmasked) // the command may not be watching yet
+		time.AfterFunc(time.Minute, func() { ws.unmasked.Delete(key) })
+		return
+	}
 	ws.mu.Lock()
 	defer ws.mu.Unlock()
 	for _, w := range ws.byJob[news.Job] {
@@ -186,6 +198,9 @@ func (f following) reportIfSettled(ctx context.Context, minion wire.MinionID) er
 }
 
 func (f following) report(minion wire.MinionID, result wire.Return) error {
+	if whole, ok := f.watchers.unmasked.Load(delivery{f.job, minion}); ok && result.Missing == "" {
+		result.Value, _ = whole.(wire.Data)
+	}
 	f.reported[minion] = true
 	delete(f.awaited, minion)
 	return f.send(control.Update{Minion: minion, Return: &result})

@@ -12,7 +12,9 @@ import (
 	"github.com/brine-cm/brine/internal/config"
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/node"
+	"github.com/brine-cm/brine/internal/secret"
 	"github.com/brine-cm/brine/internal/uplink"
+	"github.com/brine-cm/brine/internal/value"
 	"github.com/brine-cm/brine/internal/wire"
 )
 
@@ -26,6 +28,7 @@ type snapshot struct {
 	Settings wire.Data           `json:"settings"`
 	Grains   wire.Data           `json:"grains"`
 	Pillar   wire.PillarResponse `json:"pillar"`
+	Secrets  wire.Data           `json:"secrets"` // the daemon's, such as the settings that came from sdb
 
 	grainsFile string // its text, to notice what grains.setval does
 }
@@ -54,9 +57,11 @@ func (m *minion) refresh(ctx context.Context) error {
 	if uplink.HasMaster(cfg) {
 		cfg = uplink.WithMasterSettings(cfg, settings)
 	} else {
-		next.Pillar = uplink.EncodePillar(node.CompilePillar(ctx, m.env, cfg.ID(), wanted))
+		pillar, err := node.CompilePillar(ctx, m.env, cfg.ID(), wanted)
+		next.Pillar = uplink.EncodePillar(wanted, pillar, err)
 	}
 	next.Settings, next.Grains = wire.Pack(cfg.Opts), request.Grains
+	next.Secrets = wire.Pack(value.Of(secret.All()))
 	m.facts.current.Store(next)
 	if len(next.Pillar.Errors) == 0 { // a broken pillar must not take the schedule away
 		m.takePillar(ctx, next.Pillar.Pillar.Dict(), grains)
@@ -70,6 +75,8 @@ func (s *snapshot) newEnv(ctx context.Context, log *slog.Logger, id wire.JobID) 
 	if err != nil {
 		return nil, err
 	}
+	secrets, _ := s.Secrets.Unpack() // the daemon packed them
+	secret.Note(secrets)
 	env.Pillar, env.PillarErr = uplink.DecodePillar(s.Pillar, nil)
 	env.PillarIsKept = true
 	return env, nil

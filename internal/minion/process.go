@@ -17,6 +17,7 @@ import (
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/node"
 	"github.com/brine-cm/brine/internal/python"
+	"github.com/brine-cm/brine/internal/secret"
 	"github.com/brine-cm/brine/internal/spool"
 	"github.com/brine-cm/brine/internal/uplink"
 	"github.com/brine-cm/brine/internal/value"
@@ -81,20 +82,19 @@ func SendProgress(ctx context.Context, master bus.Requester, latest *atomic.Poin
 
 // RunCalls runs one call, or several into a mapping by function.
 func RunCalls(ctx context.Context, env *module.Env, job wire.Job) wire.Return {
-	var whole wire.Return
+	var worst int
 	results := value.NewDict()
 	for _, call := range job.Calls {
 		result, retcode, outputter := runCall(ctx, env, job, call)
 		if len(job.Calls) == 1 {
-			return wire.Return{Value: wire.Pack(result), Retcode: retcode, Outputter: outputter}
+			return wire.NewReturn(result, retcode, outputter)
 		}
 		results.Set(call.Function, result)
 		if retcode != 0 {
-			whole.Retcode = retcode
+			worst = retcode
 		}
 	}
-	whole.Value = wire.Pack(results)
-	return whole
+	return wire.NewReturn(results, worst, "")
 }
 
 // runCall returns a failure as text, as Salt does.
@@ -111,9 +111,9 @@ func runCall(ctx context.Context, env *module.Env, job wire.Job, call wire.Call)
 		result, retcode, err = env.RunJob(ctx, call.Function, args)
 	}
 	if _, ok := errors.AsType[*module.ArgumentError](err); ok {
-		return value.Str(fmt.Sprintf("Passed invalid arguments to %s: %v\n\n%s", call.Function, err, function.Help())), 1, ""
+		return value.Str(fmt.Sprintf("Passed invalid arguments to %s: %s\n\n%s", call.Function, secret.Mask(err.Error()), function.Help())), 1, ""
 	} else if err != nil {
-		return value.Str("ERROR: " + err.Error()), 1, ""
+		return value.Str("ERROR: " + secret.Mask(err.Error())), 1, ""
 	}
 	return result, retcode, function.Outputter
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/pillar"
 	"github.com/brine-cm/brine/internal/python"
+	"github.com/brine-cm/brine/internal/secret"
 	"github.com/brine-cm/brine/internal/value"
 )
 
@@ -44,7 +45,7 @@ func (u *localUpstream) inPillarRoots(ctx context.Context, request module.Pillar
 
 // FireEvent puts the event on the bus of this machine's daemon. As in Salt, it is no failure that none runs.
 func (u *localUpstream) FireEvent(ctx context.Context, tag string, data *value.Dict) error {
-	if err := control.ClientOf(u.env.Config).Fire(ctx, tag, data); !errors.Is(err, control.ErrUnreachable) {
+	if err := control.ClientOf(u.env.Config).Fire(ctx, secret.Mask(tag), secret.MaskDict(data)); !errors.Is(err, control.ErrUnreachable) {
 		return err
 	}
 	u.env.Log.DebugContext(ctx, "No daemon takes the event", "tag", tag)

@@ -37,6 +37,7 @@ func (c *compiler) addExternal(ctx context.Context, pillar *value.Dict) *value.D
 			} else if err != nil {
 				c.failf("Failed to load ext_pillar %s: %w", name, err)
 			} else {
+				trace(ctx, Layer{Source: "ext_pillar " + name, Data: data}, nil)
 				pillar = c.merge(pillar, data)
 			}
 		}

@@ -42,6 +42,7 @@ func Compile(ctx context.Context, env *module.Env, request module.PillarRequest)
 	}
 	pillar = c.merge(pillar, request.Override)
 	c.decryptListed(ctx, pillar)
+	NoteSecrets(c.env.Config, pillar)
 	err := errors.Join(c.failures...)
 	if err != nil {
 		pillar.Set(ErrorsKey, value.Of(diag.Messages(err)))

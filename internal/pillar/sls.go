@@ -27,7 +27,7 @@ func (c *compiler) addFiles(ctx context.Context, pillar *value.Dict) *value.Dict
 			c.refuseEnvironment(ctx, saltenv)
 			continue
 		}
-		l := loader{compiler: c, saltenv: saltenv, optional: optional, rendered: map[string]*value.Dict{}}
+		l := loader{compiler: c, saltenv: saltenv, optional: optional, rendered: map[string]*value.Dict{}, documents: map[string]*render.Document{}}
 		for _, pattern := range patterns {
 			for _, sls := range orItself(l.glob(ctx, pattern), pattern) {
 				pillar = c.merge(pillar, l.load(ctx, sls, nil))
@@ -56,10 +56,12 @@ func orItself(names []string, pattern string) []string {
 // loader renders the files of one environment.
 type loader struct {
 	*compiler
-	saltenv  string
-	optional []string
-	rendered map[string]*value.Dict // each file's own data, without its includes
-	depth    int
+	saltenv   string
+	optional  []string
+	rendered  map[string]*value.Dict // each file's own data, without its includes
+	documents map[string]*render.Document
+	depth     int
+	under     []string // the keys under which includes put what is being loaded
 }
 
 // glob returns the SLS names that fit pattern.
@@ -104,9 +106,10 @@ func (l *loader) load(ctx context.Context, sls string, variables *value.Dict) *v
 		return nil
 	}
 	template.Context = variables
-	own := l.renderDict(ctx, what, template)
-	l.rendered[sls] = own
+	own, document := l.renderDict(ctx, what, template)
+	l.rendered[sls], l.documents[sls] = own, document
 	if !own.Has("include") {
+		l.trace(ctx, sls)
 		return own
 	}
 	includes, isList := own.Delete("include").(*value.List)
@@ -122,6 +125,7 @@ func (l *loader) withIncludes(ctx context.Context, parent render.Template, own *
 	defer func() { l.depth-- }()
 	merged, includesWin := value.NewDict(), l.env.Config.Bool("pillar_includes_override_sls")
 	if includesWin {
+		l.trace(ctx, parent.SLS)
 		merged = l.merge(merged, own)
 	}
 	variables := parent.Context // as in Salt, the latest defaults hold for the plain names after them
@@ -132,17 +136,27 @@ func (l *loader) withIncludes(ctx context.Context, parent render.Template, own *
 			variables, key = d.Dict(name).Dict("defaults"), d.Dict(name).Text("key")
 		}
 		for _, sls := range l.resolve(ctx, parent, name) {
-			data, done := l.rendered[sls]
-			if !done {
-				data = l.load(ctx, sls, variables)
-			}
-			merged = l.merge(merged, nestUnder(key, data))
+			merged = l.merge(merged, l.include(ctx, sls, key, variables))
 		}
 	}
 	if !includesWin {
+		l.trace(ctx, parent.SLS)
 		merged = l.merge(merged, own)
 	}
 	return merged
+}
+
+// include returns a file's data under a path of keys. One that was loaded before brings no includes.
+func (l *loader) include(ctx context.Context, sls, path string, variables *value.Dict) *value.Dict {
+	if outer := l.under; path != "" {
+		l.under = slices.Concat(outer, strings.Split(path, ":"))
+		defer func() { l.under = outer }()
+	}
+	if data, done := l.rendered[sls]; done {
+		l.trace(ctx, sls)
+		return nestUnder(path, data)
+	}
+	return nestUnder(path, l.load(ctx, sls, variables))
 }
 
 // resolve returns the files that an include names. Salt reads a name with a
@@ -172,17 +186,17 @@ func nestUnder(path string, data *value.Dict) *value.Dict {
 }
 
 // renderDict returns what a template renders to, or nil if that is nothing or it fails.
-func (c *compiler) renderDict(ctx context.Context, what string, template render.Template) *value.Dict {
+func (c *compiler) renderDict(ctx context.Context, what string, template render.Template) (*value.Dict, *render.Document) {
 	document, err := render.Data(ctx, c.env, "", template)
 	if err != nil {
 		c.failRender(ctx, what, err)
-		return nil
+		return nil, nil
 	}
 	data, isDict := document.Value.(*value.Dict)
 	if !isDict && value.Truth(document.Value) {
 		c.failf("%s failed: it does not render to a dictionary, but to a %s", what, document.Value.TypeName())
 	}
-	return data
+	return data, document
 }
 
 // slsPaths returns where an SLS may be, in the order of preference.

@@ -42,7 +42,7 @@ func (c *compiler) addTop(ctx context.Context, t top, template render.Template, 
 		c.failf("%s failed: %w", what, readErr)
 		return
 	}
-	file := c.renderDict(ctx, what, template)
+	file, _ := c.renderDict(ctx, what, template)
 	includes := value.Strings(file.Delete("include"))
 	for saltenv, section := range file.Named() {
 		targets, isDict := section.(*value.Dict)

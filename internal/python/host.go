@@ -121,6 +121,9 @@ type caller struct {
 
 // ask makes a request about the file at path, and serves the host's own until it answers.
 func (c caller) ask(ctx context.Context, verb, path string, arguments ...any) (value.Value, error) {
+	if c.env.Config.Bool(Withhold) {
+		return answerFromText(verb, path)
+	}
 	s := module.Shared[session](c.env.Job)
 	s.depth++
 	defer func() { s.depth-- }()

@@ -10,6 +10,7 @@ import (
 
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/render/gpg"
+	"github.com/brine-cm/brine/internal/secret"
 	"github.com/brine-cm/brine/internal/value"
 )
 
@@ -101,6 +102,7 @@ func (d *decrypter) message(armored string) (plain string, err error) {
 		plain, err = keys.Decrypt(armored)
 	}
 	if err == nil {
+		secret.Note(value.Str(plain))
 		return plain, nil
 	}
 	if must := d.env.Config.Get("gpg_decrypt_must_succeed"); must == nil || value.Truth(must) {

@@ -59,6 +59,7 @@ func renderJinja(ctx context.Context, env *module.Env, t Template, inPipeline bo
 	input := jinja.Input{
 		Variables: variables,
 		Loader:    func(name string, from *jinja.File) (*jinja.File, error) { return files.load(ctx, name, from) },
+		Recovery:  recoveryFor(ctx, t),
 		Host:      env,
 		Limits:    limits(env.Config),
 		Lenient:   env.Config.Bool("allow_undefined"),
@@ -73,7 +74,10 @@ func renderJinja(ctx context.Context, env *module.Env, t Template, inPipeline bo
 
 func limits(settings *config.Config) object.Limits {
 	read := func(key string, usual object.Limit) object.Limit {
-		return object.Limit{Max: cmp.Or(settings.Int(key), usual.Max), Setting: key}
+		if settings.Get(key) != nil {
+			usual.Max = cmp.Or(settings.Int(key), usual.Max)
+		}
+		return object.Limit{Max: usual.Max, Setting: key}
 	}
 	usual := object.DefaultLimits()
 	return object.Limits{

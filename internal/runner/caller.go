@@ -19,6 +19,7 @@ import (
 	"github.com/brine-cm/brine/internal/node"
 	"github.com/brine-cm/brine/internal/output"
 	"github.com/brine-cm/brine/internal/python"
+	"github.com/brine-cm/brine/internal/secret"
 	"github.com/brine-cm/brine/internal/value"
 	"github.com/brine-cm/brine/internal/wire"
 )
@@ -86,7 +87,7 @@ func (c Caller) RunAs(ctx context.Context, job wire.Job, call module.RunnerCall)
 	}
 	c.warn(ctx, master.Fire(ctx, prefix+"/ret", report))
 	if job.Schedule != "" && (job.Returners.Names != "" || c.Config.Bool("schedule_returner")) {
-		c.sendToReturners(ctx, job, wire.Return{Value: wire.Pack(result.Shown()), Retcode: result.Retcode})
+		c.sendToReturners(ctx, job, wire.NewReturn(result.Shown(), result.Retcode, ""))
 	}
 	return result
 }
@@ -110,11 +111,12 @@ func (c Caller) warn(ctx context.Context, err error) {
 	}
 }
 
-// withoutSecrets keeps a new private key out of events and the store.
+// withoutSecrets keeps secrets, and a new private key, out of events and the store.
 func withoutSecrets(call module.RunnerCall, answer value.Value) value.Value {
 	pair, _ := answer.(*value.Dict)
 	if !call.Wheel || !pair.Has("priv") {
-		return answer
+		masked, _ := secret.MaskValue(answer)
+		return masked
 	}
 	return value.DictOf("pub", pair.Get("pub"))
 }
@@ -144,7 +146,7 @@ func (c Caller) invoke(ctx context.Context, id wire.JobID, call module.RunnerCal
 		err = errors.Join(err, own.store.Close())
 	}
 	if err != nil {
-		result.Value, result.Retcode, result.Problems = nil, 1, []string{err.Error()}
+		result.Value, result.Retcode, result.Problems = nil, 1, []string{secret.Mask(err.Error())}
 		return result
 	}
 	answer, _ := result.Value.(*value.Dict)

@@ -89,7 +89,7 @@ func (s *Store) Deliver(job wire.Job, minion wire.MinionID, r wire.Return) (isNe
 	var stages []Stage
 	err = s.commit(func(ctx context.Context, tx handle) (err error) {
 		record := func() (bool, error) {
-			return tx.exec(ctx, settle, stage, r.Missing, r.Retcode, r.Outputter, []byte(r.Value), job.ID, minion, stage)
+			return tx.exec(ctx, settle, stage, r.Missing, r.Retcode, r.Outputter, []byte(r.Public().Value), job.ID, minion, stage)
 		}
 		if isNew, err = record(); isNew || err != nil {
 			return err

@@ -3,12 +3,14 @@ package uplink
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
 
 	"github.com/brine-cm/brine/internal/bus"
 	"github.com/brine-cm/brine/internal/config"
 	"github.com/brine-cm/brine/internal/diag"
 	"github.com/brine-cm/brine/internal/module"
+	"github.com/brine-cm/brine/internal/secret"
 	"github.com/brine-cm/brine/internal/value"
 	"github.com/brine-cm/brine/internal/wire"
 )
@@ -59,6 +61,10 @@ func DecodePillar(response wire.PillarResponse, err error) (*value.Dict, error) 
 	if err != nil {
 		return nil, err
 	}
+	if len(response.Secrets) > 0 {
+		secrets, _ := response.Secrets.Unpack() // the pillar's own error tells of a damaged message
+		secret.Note(secrets)
+	}
 	data, err := response.Pillar.Unpack()
 	failures := []error{err}
 	for _, text := range response.Errors {
@@ -70,7 +76,7 @@ func DecodePillar(response wire.PillarResponse, err error) (*value.Dict, error) 
 
 // FireEvent implements [module.Upstream].
 func (u *Upstream) FireEvent(ctx context.Context, tag string, data *value.Dict) error {
-	_, err := bus.Call(ctx, u.master, wire.Fire, wire.Event{Tag: tag, Data: wire.Pack(data)})
+	_, err := bus.Call(ctx, u.master, wire.Fire, wire.Event{Tag: secret.Mask(tag), Data: wire.Pack(secret.MaskDict(data))})
 	return err
 }
 
@@ -85,11 +91,18 @@ func WithMasterSettings(cfg *config.Config, settings wire.Data) *config.Config {
 	return cfg.With(chosen)
 }
 
-// EncodePillar packs the result of a compilation.
-func EncodePillar(pillar *value.Dict, err error) wire.PillarResponse {
+// EncodePillar packs the result of a compilation, and says which of its values are secret.
+func EncodePillar(request module.PillarRequest, pillar *value.Dict, err error) wire.PillarResponse {
 	response := wire.PillarResponse{Pillar: wire.Pack(pillar.Copy())}
+	// Nothing is said of what the minion sent itself, or it could try out guesses.
+	sent := secret.Within(value.Tuple{request.Grains.Copy(), request.Override.Copy()})
+	if secrets := slices.DeleteFunc(secret.Within(pillar.Copy()), func(text string) bool { return slices.Contains(sent, text) }); len(secrets) > 0 {
+		response.Secrets = wire.Pack(value.Of(secrets))
+	}
 	if err != nil {
-		response.Errors = diag.Messages(err)
+		for _, message := range diag.Messages(err) {
+			response.Errors = append(response.Errors, secret.Mask(message))
+		}
 	}
 	return response
 }

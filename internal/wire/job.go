@@ -13,6 +13,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/brine-cm/brine/internal/module"
+	"github.com/brine-cm/brine/internal/secret"
 	"github.com/brine-cm/brine/internal/value"
 )
 
@@ -162,6 +163,25 @@ type Return struct {
 	Outputter string `json:"out,omitempty"`
 	// Missing, if set, is why there is no value.
 	Missing string `json:"missing,omitempty"`
+	// Masked, if set, is Value without its secrets. Value is then only for the one who asked and is waiting.
+	Masked Data `json:"masked,omitempty"`
+}
+
+// NewReturn packs what a function gave.
+func NewReturn(result value.Value, retcode int, outputter string) Return {
+	r := Return{Value: Pack(result), Retcode: retcode, Outputter: outputter}
+	if masked, hasSecret := secret.MaskValue(result); hasSecret {
+		r.Masked = Pack(masked)
+	}
+	return r
+}
+
+// Public is the return as it is kept and announced.
+func (r Return) Public() Return {
+	if r.Masked != nil {
+		r.Value, r.Masked = r.Masked, nil
+	}
+	return r
 }
 
 // Shown is the value to show. That of a missing return begins with the words that scripts look for.
@@ -183,7 +203,7 @@ func (r Return) Failed() bool { return r.Retcode != 0 || r.Missing != "" }
 func (r Return) Describe(job Job, minion MinionID) *value.Dict {
 	about := job.Describe()
 	d := value.DictOf("id", minion, "jid", job.ID, "fun", about.Get("fun"), "fun_args", about.Get("arg"),
-		"return", r.Shown(), "retcode", r.Retcode, "success", !r.Failed())
+		"return", r.Public().Shown(), "retcode", r.Retcode, "success", !r.Failed())
 	if r.Missing != "" {
 		d.Set("retcode", value.Int(1))
 	}

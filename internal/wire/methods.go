@@ -87,8 +87,9 @@ type PillarRequest struct {
 
 // PillarResponse is a pillar. If there are errors, it is only for showing.
 type PillarResponse struct {
-	Pillar Data     `json:"pillar"`
-	Errors []string `json:"errors,omitempty"`
+	Pillar  Data     `json:"pillar"`
+	Errors  []string `json:"errors,omitempty"`
+	Secrets Data     `json:"secrets,omitempty"` // a list of the texts in it that are to be masked
 }
 
 // Path is a file or folder of the file server.

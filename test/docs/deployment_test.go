@@ -15,11 +15,15 @@ func example(t *testing.T, page string) (files map[string]string, commands strin
 	if err != nil {
 		t.Fatal(err)
 	}
-	files = map[string]string{}
-	for _, block := range regexp.MustCompile("(?s)```yaml\n# (/\\S+)\n(.*?)```").FindAllStringSubmatch(string(text), -1) {
+	return exampleFiles(string(text)), regexp.MustCompile("(?s)```sh\n(.*?)```").FindStringSubmatch(string(text))[1]
+}
+
+func exampleFiles(page string) map[string]string {
+	files := map[string]string{}
+	for _, block := range regexp.MustCompile("(?s)```yaml\n# (/\\S+)\n(.*?)```").FindAllStringSubmatch(page, -1) {
 		files[block[1]] = block[2]
 	}
-	return files, regexp.MustCompile("(?s)```sh\n(.*?)```").FindStringSubmatch(string(text))[1]
+	return files
 }
 
 func TestRollingDeploymentStopsAtTheFirstFailure(t *testing.T) {

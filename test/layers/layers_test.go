@@ -14,13 +14,13 @@ const root = "github.com/brine-cm/brine/"
 // own layer and those below. docs/architecture.md shows the same table.
 var layers = [][]string{
 	{"cli"},
-	{"master", "minion", "runner", "ssh", "cloud", "api"},
+	{"master", "minion", "runner", "inspect", "ssh", "cloud", "api"},
 	{"node", "doctor"},
 	{"modules"},
 	{"schedule", "reactor", "beacon", "returner"},
-	{"uplink", "control", "event", "inventory", "store", "spool", "bus", "saltwire", "keys", "wire"},
+	{"uplink", "control", "event", "inventory", "drift", "store", "spool", "bus", "saltwire", "keys", "wire"},
 	{"state", "render", "pillar", "python", "fileserver", "source", "grains", "match", "output"},
-	{"module", "host", "config", "logging", "metrics", "tlsclient", "version"},
+	{"module", "host", "config", "logging", "secret", "metrics", "tlsclient", "version"},
 	{"jinja", "yaml", "pyjson", "pyre", "strptime", "shell", "charset", "value", "diag"},
 }
 

@@ -99,7 +99,7 @@ func callFunction(ctx context.Context, env *module.Env, f *flags, printer *cli.P
 	result, retcode, err := env.RunJob(ctx, name, args)
 	printer.Status.Clear()
 	if isReported := master != nil && env.Config.Bool("pub_ret"); err == nil && (isReported || f.Changed("return") || env.Config.Bool("return")) {
-		call, packed := wire.NewCall(name, module.ParseArgs(words, f.verbatim)), wire.Return{Value: wire.Pack(result), Retcode: retcode, Outputter: function.Outputter}
+		call, packed := wire.NewCall(name, module.ParseArgs(words, f.verbatim)), wire.NewReturn(result, retcode, function.Outputter).Public()
 		if node.SendToReturners(ctx, env, wire.Job{ID: wire.JobID(env.Job.ID), Calls: []wire.Call{call}, Returners: f.Returners()}, packed); isReported {
 			report(ctx, env, master, call, packed)
 		}

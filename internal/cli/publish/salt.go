@@ -50,6 +50,7 @@ func (s *sending) addFlags() {
 	f.IntVar(&s.safeLimit, "batch-safe-limit", 0, "Run in batches if the target selects `N` minions or more.")
 	f.String("batch-safe-size", "8", "The `NUMBER` of minions in such a batch.")
 	f.Bool("failhard", false, "Start no more of a batch after a failure.")
+	addRolloutFlags(f)
 	f.Bool("preview-target", false, "Only list the minions that the target selects.")
 	f.BoolP("verbose", "v", false, "Show the job's id, as a heading.")
 	f.Bool("show-jid", false, "Show the job's id.")
@@ -123,7 +124,7 @@ func (s *sending) readRequest() error {
 
 func (s *sending) send(ctx context.Context) error {
 	batchSize := s.flags.Text("batch-size")
-	if batchSize == "" && s.subset <= 0 && s.safeLimit <= 0 && !s.flags.IsOn("preview-target") {
+	if batchSize == "" && s.subset <= 0 && s.safeLimit <= 0 && !s.flags.IsOn("preview-target") && !isRollout(s.flags) {
 		return s.sendAtOnce(ctx)
 	}
 	selected, err := s.master.Resolve(ctx, s.request)
@@ -137,6 +138,9 @@ func (s *sending) send(ctx context.Context) error {
 	}
 	if s.request.Only = selected.Minions; s.subset > 0 {
 		s.request.Only = selected.Subset(s.subset)
+	}
+	if isRollout(s.flags) {
+		return s.rollOut(ctx, selected.Down)
 	}
 	if batchSize == "" && s.safeLimit > 0 && len(s.request.Only) >= s.safeLimit {
 		fmt.Fprintln(s.in.Stdout, "\nNOTICE: Too many minions targeted, switching to batch execution.")

@@ -27,6 +27,8 @@ type JobNews struct {
 	Minion   wire.MinionID  `json:"minion,omitempty"` // "" stands for any
 	Progress *wire.Progress `json:"progress,omitempty"`
 	Return   *wire.Return   `json:"return,omitempty"`
+	// Unmasked is the true value of a return that is about to be stored without its secrets.
+	Unmasked wire.Data `json:"unmasked,omitempty"`
 }
 
 // NewsOfReturn returns the news of a committed return. A small one comes with it, which saves a query.
@@ -158,7 +160,12 @@ func (c *Cluster) SessionsEnded(ids ...wire.MinionID) {
 }
 
 // Tell passes on news of a job.
-func (c *Cluster) Tell(news JobNews) { c.send(message{Job: &news}) }
+func (c *Cluster) Tell(news JobNews) {
+	const largest = 256 << 10 // past it, a command on another master gets the masked return
+	if len(news.Unmasked) <= largest {
+		c.send(message{Job: &news})
+	}
+}
 
 // Share passes on an event, which must fit a broadcast.
 func (c *Cluster) Share(event wire.Event) { c.send(message{Event: &event}) }

@@ -17,6 +17,7 @@ import (
 	"github.com/brine-cm/brine/internal/reactor"
 	"github.com/brine-cm/brine/internal/returner"
 	"github.com/brine-cm/brine/internal/runner"
+	"github.com/brine-cm/brine/internal/secret"
 	"github.com/brine-cm/brine/internal/uplink"
 	"github.com/brine-cm/brine/internal/value"
 	"github.com/brine-cm/brine/internal/wire"
@@ -55,6 +56,7 @@ func Work(ctx context.Context, input io.Reader, output, console io.Writer) (err 
 
 func (w *worker) do(ctx context.Context, task pool.Task) (answer pool.Answer, err error) {
 	if task.Runner != nil {
+		defer secret.Scope()()
 		return pool.Answer{Runner: w.run(ctx, *task.Runner)}, nil
 	}
 	if w.env == nil { // a pool has one kind of task, and pillar is given the minion's grains
@@ -63,12 +65,15 @@ func (w *worker) do(ctx context.Context, task pool.Task) (answer pool.Answer, er
 		}
 		w.env.Runners = runner.Caller{Config: w.cfg, Log: w.log, Stdout: w.console, IsIncidental: true}
 	}
+	defer secret.Scope()()
 	env := *w.env
 	env.Job = module.NewJob("")
 	defer python.Stop(env.Job)
 	switch {
 	case task.Pillar != nil:
-		answer.Pillar = uplink.EncodePillar(node.CompilePillar(ctx, &env, string(task.Pillar.ID), pillarRequest(*task.Pillar)))
+		request := pillarRequest(*task.Pillar)
+		pillar, err := node.CompilePillar(ctx, &env, string(task.Pillar.ID), request)
+		answer.Pillar = uplink.EncodePillar(request, pillar, err)
 	case task.Reaction != nil:
 		answer.Reaction = reactor.Render(ctx, &env, task.Reaction.Files, task.Reaction.Event)
 	default:

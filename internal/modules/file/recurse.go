@@ -252,13 +252,17 @@ func (p *recursePlanner) planFiles(ctx context.Context, files map[string]source.
 	}
 }
 
+func (a recurseArgs) managedFile(env *module.Env, target string) *managedFile {
+	return &managedFile{env: env, path: target, managedArgs: managedArgs{
+		ownerArgs: a.ownerArgs, Mode: a.FileMode, Template: a.Template, templateArgs: a.templateArgs, Extra: a.Extra,
+	}}
+}
+
 func (p *recursePlanner) planFile(ctx context.Context, target string, location source.Location) (module.Plan, error) {
 	if plan, declined := p.declines(p.env, target); declined {
 		return plan, nil
 	}
-	m := &managedFile{env: p.env, path: target, managedArgs: managedArgs{
-		ownerArgs: p.ownerArgs, Mode: p.FileMode, Template: p.Template, templateArgs: p.templateArgs, Extra: p.Extra,
-	}}
+	m := p.managedFile(p.env, target)
 	if p.Replace || !p.env.Host.Exists(target) {
 		var err error
 		if m.source, err = source.Open(ctx, p.env, location, source.Options{}); err != nil {

@@ -66,7 +66,7 @@ func (a saveArg) file(family familyArg) fileArgs {
 
 type ruleStateArgs struct {
 	stateArgs
-	positionArg
+	Position string `arg:"position" doc:"The rule's place in the chain, from 1. It has no effect on an append."`
 	saveArg
 	Rules    []*value.Dict `arg:"rules" doc:"Several rules, each a mapping of this state's arguments."`
 	Keywords *value.Dict   `arg:"**kwargs" doc:"The rule's options, such as jump, protocol, dport, source and connstate."`
@@ -77,8 +77,8 @@ func (o operation) plan(ctx context.Context, env *module.Env, a ruleStateArgs) (
 		return o.planSeveral(ctx, env, a)
 	}
 	build := buildArgs{placeArgs: a.placeArgs, Command: o.letter, Full: true, familyArg: a.familyArg, Keywords: a.Keywords}
-	if a.Position != 0 {
-		build.Position = strconv.Itoa(a.Position)
+	if a.Position != "0" {
+		build.Position = a.Position
 	}
 	line, err := ruleText(ctx, env, build)
 	if err != nil {
@@ -112,9 +112,13 @@ func (o operation) plan(ctx context.Context, env *module.Env, a ruleStateArgs) (
 func (o operation) step(ctx context.Context, env *module.Env, a ruleStateArgs) (func(context.Context, *host.Writer) error, error) {
 	text, _ := buildRule(a.Keywords) // ruleText has accepted it.
 	rule := ruleArgs{a.placeArgs, textArgs{text, a.familyArg}}
-	placed := placedRuleArgs{a.placeArgs, a.positionArg, rule.textArgs}
+	position, err := strconv.Atoi(cmp.Or(a.Position, "0"))
+	if err != nil && o != appending { // trees write "position: last" there
+		return nil, fmt.Errorf("the position '%s' is not a whole number", a.Position)
+	}
+	placed := placedRuleArgs{a.placeArgs, positionArg{position}, rule.textArgs}
 	if o == deleting && text == "" {
-		if _, count, err := a.list(ctx, env); count < a.Position {
+		if _, count, err := a.list(ctx, env); count < position {
 			return nil, err
 		}
 		return sysfile.Calls(env, deleteRule, placed), nil
@@ -137,9 +141,7 @@ func (o operation) planSeveral(ctx context.Context, env *module.Env, a ruleState
 		rule := ruleStateArgs{saveArg: saveArg{given.Get("save")}, Keywords: given.Copy()}
 		take := func(key, otherwise string) string { return cmp.Or(value.Text(rule.Keywords.Delete(key)), otherwise) }
 		rule.Name, rule.Table, rule.Chain, rule.Family = take("name", a.Name), take("table", a.Table), take("chain", a.Chain), take("family", a.Family)
-		if rule.Position, err = strconv.Atoi(take("position", "0")); err != nil {
-			return whole, fmt.Errorf("the position of %s: %w", rule.Name, err)
-		}
+		rule.Position = take("position", "")
 		plan, err := o.plan(ctx, env, rule)
 		if err != nil {
 			return whole, err

@@ -17,6 +17,7 @@ import (
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/python"
 	"github.com/brine-cm/brine/internal/render"
+	"github.com/brine-cm/brine/internal/secret"
 	"github.com/brine-cm/brine/internal/value"
 	"github.com/brine-cm/brine/internal/yaml"
 )
@@ -76,6 +77,12 @@ func (r reference) cannot(verb string) error {
 }
 
 func (r reference) read(ctx context.Context, env *module.Env) (value.Value, error) {
+	found, err := r.lookUp(ctx, env)
+	secret.Note(found)
+	return found, err
+}
+
+func (r reference) lookUp(ctx context.Context, env *module.Env) (value.Value, error) {
 	if r.plugin != nil {
 		return r.ask(ctx, env, "get")
 	}
@@ -125,6 +132,7 @@ func (r reference) mergeFiles(ctx context.Context, env *module.Env) (*value.Dict
 
 // write returns the value in force. A variable that is set already keeps its own.
 func (r reference) write(ctx context.Context, env *module.Env, w *host.Writer, v value.Value) (value.Value, error) {
+	secret.Note(v)
 	if r.plugin != nil {
 		return r.ask(ctx, env, "set", v)
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/python"
+	"github.com/brine-cm/brine/internal/secret"
 	"github.com/brine-cm/brine/internal/state/engine"
 	"github.com/brine-cm/brine/internal/state/runlock"
 	"github.com/brine-cm/brine/internal/value"
@@ -68,7 +69,7 @@ func reportProgress(env *module.Env, total int) func(context.Context, *module.Ch
 	pauses, begun := pausesOf(env, env.Job.ID), 0
 	return func(ctx context.Context, chunk *module.Chunk) bool {
 		if env.Job.OnProgress != nil {
-			env.Job.OnProgress(min(begun, total), total, module.RedactURLs(chunk.ID))
+			env.Job.OnProgress(min(begun, total), total, secret.Mask(module.RedactURLs(chunk.ID)))
 		}
 		begun++
 		return pauses.proceed(ctx, chunk)

@@ -10,6 +10,7 @@ import (
 	"github.com/brine-cm/brine/internal/diag"
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/render"
+	"github.com/brine-cm/brine/internal/secret"
 	"github.com/brine-cm/brine/internal/value"
 	"github.com/brine-cm/brine/internal/yaml"
 )
@@ -117,7 +118,7 @@ func (a scopeArgs) within(ctx context.Context, outer *module.Env, do func(*modul
 	env, err := a.scope(ctx, outer)
 	if broken, ok := errors.AsType[pillarError](err); ok {
 		outer.Job.SetRetcode(retcodePillar)
-		return value.Of(append([]string{"Pillar failed to render with the following messages:"}, diag.Messages(broken.error)...)), nil
+		return messages(errors.Join(errors.New("Pillar failed to render with the following messages:"), broken.error)), nil
 	} else if err != nil {
 		return nil, err
 	}
@@ -127,11 +128,16 @@ func (a scopeArgs) within(ctx context.Context, outer *module.Env, do func(*modul
 		return nil, context.Cause(ctx)
 	case err != nil:
 		outer.Job.SetRetcode(retcodeCompile)
-		return value.Of(diag.Messages(err)), nil
+		return messages(err), nil
 	}
 	outer.Job.SetRetcode(0)
 	if run, ok := result.(interface{ Failed() bool }); ok && (run.Failed() || ctx.Err() != nil) {
 		outer.Job.SetRetcode(retcodeStates)
 	}
 	return value.Of(result), nil
+}
+
+func messages(err error) value.Value {
+	masked, _ := secret.MaskValue(value.Of(diag.Messages(err)))
+	return masked
 }

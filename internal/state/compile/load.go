@@ -25,10 +25,11 @@ const firstOrder = 10000
 
 type loader struct {
 	*tree
-	high      *High
-	chosen    []string           // the environments of the run
-	loaded    map[[2]string]bool // by environment and SLS
-	nextOrder int
+	high       *High
+	chosen     []string           // the environments of the run
+	loaded     map[[2]string]bool // by environment and SLS
+	nextOrder  int
+	unrendered map[string]string // nil unless a survey wants them
 }
 
 func newLoader(env *module.Env) *loader {
@@ -38,6 +39,11 @@ func newLoader(env *module.Env) *loader {
 // Load renders the chosen SLS files and all that they include.
 func Load(ctx context.Context, env *module.Env, choices []Choice) (*High, error) {
 	l := newLoader(env)
+	l.loadAll(ctx, choices)
+	return l.finish()
+}
+
+func (l *loader) loadAll(ctx context.Context, choices []Choice) {
 	for _, choice := range choices {
 		if !slices.Contains(l.chosen, choice.Saltenv) {
 			l.chosen = append(l.chosen, choice.Saltenv)
@@ -50,7 +56,6 @@ func Load(ctx context.Context, env *module.Env, choices []Choice) (*High, error)
 			}
 		}
 	}
-	return l.finish()
 }
 
 // LoadTemplate renders an SLS that is not in the file roots.
@@ -101,6 +106,9 @@ func (l *loader) load(ctx context.Context, f file, wantedAt place) bool {
 		document, err = render.Data(ctx, l.env, "", template)
 	}
 	if err != nil {
+		if l.unrendered != nil {
+			l.unrendered[f.sls] = template.Text
+		}
 		if wantedAt.document != nil {
 			err = diag.Via(err, "included from", wantedAt.span())
 		}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/brine-cm/brine/internal/module"
+	"github.com/brine-cm/brine/internal/secret"
 	"github.com/brine-cm/brine/internal/value"
 )
 
@@ -58,13 +59,15 @@ func (r *Report) Value() value.Value {
 	d.Set("start_time", value.Str(r.Started.Format("15:04:05.000000")))
 	d.Set("duration", value.Float(r.Duration.Microseconds())/1000)
 	d.Set("__id__", value.Str(module.RedactURLs(r.Chunk.ID)))
-	return d
+	return secret.MaskDict(d)
 }
 
-// key is the state's key in the results, without the credentials of any URL, and with mark after its ID.
+// key is the state's key in the results, without secrets or the credentials of any URL, and with mark after its ID.
 func (r *Report) key(mark string) string {
-	return r.Chunk.Module + "_|-" + module.RedactURLs(r.Chunk.ID) + mark + "_|-" + module.RedactURLs(r.Chunk.Name()) + "_|-" + r.Chunk.Function
+	return r.Chunk.Module + "_|-" + hide(r.Chunk.ID) + mark + "_|-" + hide(r.Chunk.Name()) + "_|-" + r.Chunk.Function
 }
+
+func hide(text string) string { return secret.Mask(module.RedactURLs(text)) }
 
 // Results are the reports of a run, in the order in which the states began.
 type Results []*Report

@@ -1,0 +1,128 @@
+package secret
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/brine-cm/brine/internal/value"
+)
+
+// Mask returns text with [Mark] in place of each secret.
+func Mask(text string) string {
+	if r := replacer(); r != nil {
+		return mask(r, text)
+	}
+	return text
+}
+
+func mask(r *strings.Replacer, text string) string {
+	masked := r.Replace(text)
+	if masked != text && strings.Contains(masked, "@@ -") {
+		return maskReplaced(masked)
+	}
+	return masked
+}
+
+// MaskValue is [Mask] for all that v holds. It returns v itself if that is no secret, and never changes it.
+func MaskValue(v value.Value) (_ value.Value, isMasked bool) {
+	if r := replacer(); r != nil {
+		return maskValue(r, v, 0)
+	}
+	return v, false
+}
+
+// MaskDict is [MaskValue] for a dict.
+func MaskDict(d *value.Dict) *value.Dict {
+	masked, _ := MaskValue(d)
+	d, _ = masked.(*value.Dict)
+	return d
+}
+
+func maskValue(r *strings.Replacer, v value.Value, depth int) (_ value.Value, isMasked bool) {
+	switch own := value.Unwrap(v).(type) {
+	case value.Str, value.Bytes:
+		if masked := mask(r, value.Text(own)); masked != value.Text(own) {
+			return value.Str(strings.ToValidUTF8(masked, "\ufffd")), true
+		}
+	case value.Int, *value.BigInt:
+		if r.Replace(value.String(own)) == Mark {
+			return value.Str(Mark), true
+		}
+	case *value.Dict:
+		return maskDict(r, own, depth)
+	case *value.List, value.Tuple:
+		items, _ := value.Sequence(own)
+		items = slices.Clone(items)
+		for i := 0; i < len(items) && depth < value.MaxDepth; i++ {
+			var hasSecret bool
+			items[i], hasSecret = maskValue(r, items[i], depth+1)
+			isMasked = isMasked || hasSecret
+		}
+		if isMasked {
+			return value.NewList(items...), true
+		}
+	}
+	return v, false
+}
+
+// maskDict leaves the keys alone, since programs find their way by them.
+func maskDict(r *strings.Replacer, d *value.Dict, depth int) (_ value.Value, isMasked bool) {
+	masked := d
+	for key, item := range d.All() {
+		if depth >= value.MaxDepth || key == value.Str("__run_num__") {
+			continue
+		}
+		if item, hasSecret := maskValue(r, item, depth+1); hasSecret {
+			if masked == d {
+				masked = d.Copy()
+			}
+			masked.Put(key, item)
+		}
+	}
+	return masked, masked != d
+}
+
+// maskReplaced hides, in a unified diff, what a secret has replaced: that was the secret until now.
+func maskReplaced(diff string) string {
+	lines := strings.Split(diff, "\n")
+	isChange := func(line string) bool {
+		return line != "" && strings.ContainsRune(`+-\`, rune(line[0])) && !strings.HasPrefix(line, "--- ") && !strings.HasPrefix(line, "+++ ")
+	}
+	for start := 0; start < len(lines); start++ {
+		end := start
+		for end < len(lines) && isChange(lines[end]) {
+			end++
+		}
+		maskRemoved(lines[start:end])
+		start = end
+	}
+	return strings.Join(lines, "\n")
+}
+
+// maskRemoved masks the removed lines of one change that begin as an added line with a
+// secret does. If such an added line has no partner, any of them may be its forerunner.
+func maskRemoved(lines []string) {
+	unpaired := map[string]bool{} // what comes before each secret
+	for _, line := range lines {
+		if before, _, hasSecret := strings.Cut(line[1:], Mark); hasSecret && line[0] == '+' {
+			unpaired[before] = true
+		}
+	}
+	beginnings := slices.Sorted(maps.Keys(unpaired)) // so the shortest that fits is found first
+	var others []int
+	for i, line := range lines {
+		if line[0] != '-' {
+			continue
+		}
+		if at := slices.IndexFunc(beginnings, func(before string) bool { return strings.HasPrefix(line[1:], before) }); at >= 0 {
+			lines[i] = "-" + beginnings[at] + Mark
+			delete(unpaired, beginnings[at])
+		} else {
+			others = append(others, i)
+		}
+	}
+	for i := 0; i < len(others) && len(unpaired) > 0; i++ {
+		lines[others[i]] = "-" + Mark
+	}
+}
