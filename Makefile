@@ -4,7 +4,7 @@ SMALL := -gcflags='./internal/modules/...=-l' -gcflags='./internal/modules/file/
 BUILD := go build -trimpath $(SMALL) -ldflags='-s -w -funcalign=16'
 PLATFORMS := linux/amd64 linux/arm64 freebsd/amd64 freebsd/arm64 darwin/amd64 darwin/arm64
 
-.PHONY: build test lint docs cross cross-check vulncheck clean
+.PHONY: build test lint docs cross cross-check dist vulncheck clean
 
 # Both binaries and every Salt name, in bin/.
 build:
@@ -35,6 +35,11 @@ cross:
 	for target in $(PLATFORMS); do \
 	  GOOS=$${target%/*} GOARCH=$${target#*/} $(BUILD) -o dist/$$target/ ./cmd/... || exit; \
 	done
+
+# Debs, rpms and tar files for PLATFORMS, in dist/packages/. It needs nfpm, which .ci/install builds.
+dist: build cross
+	rm -rf dist/packages
+	packaging/pack bin/brine dist dist/packages $(PLATFORMS)
 
 # Needs the internet, and so is no part of .ci/run.
 vulncheck:
