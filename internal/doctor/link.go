@@ -97,6 +97,8 @@ func (e *examination) checkFleet(ctx context.Context) {
 		e.report(Skipped, "The master runs, but does not tell this user about its minions.", "")
 	case err != nil:
 		e.report(Failed, fmt.Sprintf("Brine's master does not answer: %v.", err), e.start())
+	case len(fleet.Minions) == 0:
+		e.report(OK, "The master runs, and has accepted no minion yet.", "")
 	case len(fleet.Down) > 0:
 		e.report(Warning, fmt.Sprintf("%d of %d minions are not connected: %s.", len(fleet.Down), len(fleet.Minions), someOf(fleet.Down)),
 			"Run `brine-agent doctor` on them. For a machine that is gone, run `salt-key -d ID`.")

@@ -101,6 +101,7 @@ func (m *minion) stayConnected(ctx context.Context) {
 		}
 		if pause.Longest = time.Duration(cfg.Int("recon_max")) * time.Millisecond; errors.Is(err, bus.ErrNotAccepted) {
 			pause.Longest = time.Duration(max(cfg.Int("acceptance_wait_time"), cfg.Int("acceptance_wait_time_max"))) * time.Second
+			err = fmt.Errorf("%w; there, run `salt-key -a %s`", err, cfg.ID())
 		}
 		if err.Error() != lastProblem {
 			lastProblem = err.Error()
