@@ -41,7 +41,7 @@ func code(names []string) string {
 // generate returns the generated part of each page, by its path under docs/.
 func generate() map[string]string {
 	functions, states := catalogues()
-	pages := map[string]string{"compatibility.md": compatibility(functions, states)}
+	pages := map[string]string{"compatibility.md": compatibility(functions, states), "differences.md": differencesPage()}
 	declared := func(m module.Module) (all []*module.Declaration) {
 		for _, f := range module.NewTable(m).Functions() {
 			all = append(all, &f.Declaration)
