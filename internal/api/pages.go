@@ -5,8 +5,6 @@ import (
 	"os"
 )
 
-func (s *server) hasDashboard() bool { return false }
-
 // pageRoutes are those for browsers: the dashboard, and the operator's own files.
 func (s *server) pageRoutes() []route {
 	app := s.settings.Text("app_path")
@@ -16,6 +14,9 @@ func (s *server) pageRoutes() []route {
 	}
 	if s.settings.Bool("favicon") {
 		routes = append(routes, route{http.MethodGet, "/favicon.ico", open, func(x *exchange) error { return x.sendFile(os.Open(s.settings.Text("favicon"))) }})
+	}
+	if s.hasDashboard() {
+		routes = append(routes, s.dashboardRoutes()...)
 	}
 	return routes
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/brine-cm/brine/internal/drift"
 	"github.com/brine-cm/brine/internal/keys"
 	"github.com/brine-cm/brine/internal/match"
 	"github.com/brine-cm/brine/internal/wire"
@@ -123,7 +124,7 @@ func (m *master) dropRevoked(ctx context.Context) error {
 		m.sessions.end(id)
 		m.cluster.SessionsEnded(id)
 		m.stock.noteProtocol(id, false)
-		err = errors.Join(err, m.store.Forget(id, "Its key is no longer accepted"))
+		err = errors.Join(err, m.store.Forget(id, "Its key is no longer accepted"), drift.ForgetLatest(m.store, id))
 	}
 	return err
 }

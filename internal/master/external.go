@@ -33,7 +33,7 @@ func (m *master) obeyExternal(ctx context.Context, from control.Peer, request co
 	switch {
 	case request.Action == control.Identify:
 		return control.Update{Session: session}, nil
-	case request.Action == control.Resolve:
+	case request.Action == control.Resolve && len(request.Job.Calls) > 0: // without a call, any target would pass
 		return m.survey(ctx, user, request)
 	case request.Action == control.Watch:
 		return answer, m.watch(ctx, user, request, send)

@@ -87,7 +87,7 @@ func (m *master) deliver(ctx context.Context, from broker.Principal, delivery wi
 		m.counts.returns.Add(1)
 		m.tell(cluster.NewsOfReturn(id, from.ID(), delivery.Return))
 		m.announceReturn(ctx, job, from.ID(), delivery.Return)
-		if err := drift.Record(ctx, m.store, job, from.ID(), delivery.Return, time.Now()); err != nil {
+		if err := errors.Join(drift.Record(ctx, m.store, job, from.ID(), delivery.Return, time.Now()), drift.RecordLatest(m.store, job, from.ID(), delivery.Return)); err != nil {
 			m.log.WarnContext(ctx, "The minion's drift was not recorded: "+err.Error(), "minion", from.ID())
 		}
 	}

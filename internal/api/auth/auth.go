@@ -102,7 +102,7 @@ func (s *Service) Login(ctx context.Context, credentials control.Credentials, or
 	if err := s.tokens.Put(hashOf(token), wire.Pack(value.Str(text))); err != nil {
 		return nil, fmt.Errorf("the token could not be kept: %w", err)
 	}
-	return s.Session(ctx, token)
+	return s.complete(record{session, found}, token), nil
 }
 
 func (s *Service) check(ctx context.Context, credentials control.Credentials, origin string) (account, error) {
@@ -161,13 +161,18 @@ func (s *Service) Session(ctx context.Context, token module.Secret) (*control.Se
 		return nil, err
 	}
 	kept, isLive := s.read(data)
-	session := kept.Session
-	grants := grantsOf(s.cfg, session.Backend, session.User, kept.Account)
-	if !isLive || len(grants) == 0 {
+	if !isLive || len(grantsOf(s.cfg, kept.Session.Backend, kept.Session.User, kept.Account)) == 0 {
 		return nil, ErrNoSession
 	}
-	session.Token, session.Groups, session.Grants = token, kept.Account.Groups, wire.Pack(value.NewList(grants...))
-	return &session, nil
+	return s.complete(kept, token), nil
+}
+
+// complete adds to a session what the store does not have.
+func (s *Service) complete(kept record, token module.Secret) *control.Session {
+	session := kept.Session
+	session.Token, session.Groups = token, kept.Account.Groups
+	session.Grants = wire.Pack(value.NewList(grantsOf(s.cfg, session.Backend, session.User, kept.Account)...))
+	return &session
 }
 
 func (s *Service) read(data wire.Data) (kept record, isLive bool) {
