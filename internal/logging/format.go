@@ -2,12 +2,13 @@ package logging
 
 import (
 	"fmt"
-	"github.com/brine-cm/brine/internal/secret"
 	"log/slog"
 	"os"
 	"regexp"
 	"strings"
 	"sync"
+
+	"github.com/brine-cm/brine/internal/secret"
 )
 
 // placeholder matches a field of Python's logging formats, such as "%(levelname)-8s".

@@ -179,6 +179,8 @@ func TestDiff(t *testing.T) {
 	}
 	commit(t, map[string]string{"salt/a.sls": "\n{{ typo }}: test.nop"})
 	expect(t, "diff HEAD~ HEAD --grains fleet.yaml --out=json", 1, "salt/a.sls:2:4: 'typo' is undefined")
+	commit(t, map[string]string{"salt/a.sls": "\n{{ typo }}: test.nop\nmore: test.nop"})
+	expect(t, "diff HEAD~ HEAD --grains fleet.yaml", 2, "both revisions have this error", "added test.nop more")
 }
 
 func BenchmarkDiffOfAThousandMinions(b *testing.B) {

@@ -24,7 +24,7 @@ const (
 )
 
 // Finding is one thing that a check found.
-type Finding struct {
+type Finding struct { //nolint:errname // it may be only a note
 	Level Level
 	Rule  string
 	*diag.Diagnostic
@@ -76,8 +76,8 @@ func Run(ctx context.Context, tree *inspect.Tree, request Request) (*Report, err
 			if known[key] == nil {
 				known[key], report.Findings = found, append(report.Findings, found)
 			}
-			if ids, id := known[key].Minions, request.Minions[i].ID; len(ids) == 0 || ids[len(ids)-1] != id {
-				known[key].Minions = append(ids, id)
+			if first, id := known[key], request.Minions[i].ID; len(first.Minions) == 0 || first.Minions[len(first.Minions)-1] != id {
+				first.Minions = append(first.Minions, id)
 			}
 		}
 	}

@@ -45,11 +45,11 @@ type File struct {
 // Difference is all that differs for a minion.
 type Difference struct {
 	Changes []Change `json:"states,omitempty"`
-	// Errors keep the new revision from compiling; there are then no changes. OldErrors leave the old one incomplete.
+	// Errors are those that only the new revision has; there are then no changes. OldErrors are those that it mends.
 	Errors    []string `json:"errors,omitempty"`
 	OldErrors []string `json:"old_errors,omitempty"`
 
-	notRun []string
+	notes []string
 }
 
 type side struct {
@@ -82,9 +82,14 @@ func (c *comparison) compare(ctx context.Context, minion inspect.Minion) (d Diff
 	old, next := c.old.highstate(ctx, minion), c.new.highstate(ctx, minion)
 	defer old.Close()
 	defer next.Close()
-	d.Errors, d.OldErrors = c.new.errorsOf(next.Run), c.old.errorsOf(old.Run)
+	var lasting []string
+	d.OldErrors, _ = c.old.errorsOf(old.Run, next.Run)
+	d.Errors, lasting = c.new.errorsOf(next.Run, old.Run)
+	for _, message := range lasting {
+		d.notes = append(d.notes, "both revisions have this error: "+message)
+	}
 	for _, call := range next.NotRun {
-		d.notRun = append(d.notRun, c.new.home.Replace(call.Brief()))
+		d.notes = append(d.notes, c.new.home.Replace(call.Brief()))
 	}
 	if len(d.Errors) > 0 {
 		return Difference{Errors: d.Errors}

@@ -87,11 +87,17 @@ func (h highstate) filesOf(ctx context.Context, chunk *module.Chunk) map[string]
 	return files
 }
 
-func (s side) errorsOf(run *inspect.Run) (messages []string) {
+// errorsOf parts the errors of a run into its own, and those that the other revision's run has too.
+func (s side) errorsOf(run, other *inspect.Run) (own, shared []string) {
 	for _, problem := range run.Errors {
-		if !strings.Contains(problem.Summary, "'accumulator'") { // only a run fills it
-			messages = append(messages, s.home.Replace(problem.Brief()))
+		summary, message := s.home.Replace(problem.Summary), s.home.Replace(problem.Brief())
+		switch {
+		case strings.Contains(summary, "'accumulator'"): // only a run fills it
+		case slices.ContainsFunc(other.Errors, func(known *diag.Diagnostic) bool { return known.Summary == summary }):
+			shared = append(shared, message)
+		default:
+			own = append(own, message)
 		}
 	}
-	return slices.Compact(messages)
+	return slices.Compact(own), shared
 }

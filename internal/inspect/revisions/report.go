@@ -26,17 +26,17 @@ type Group struct {
 type Report struct {
 	Groups    []*Group `json:"groups"` // the largest first
 	Unchanged []string `json:"unchanged"`
-	// NotRun are the calls of templates that were not made. What depends on them may differ too.
-	NotRun []string `json:"not_run"`
+	// Notes are the calls that were not made, and the errors of both revisions. What depends on them may differ too.
+	Notes []string `json:"notes"`
 	// Skipped are the minions whose grains the master does not have.
 	Skipped []string `json:"skipped"`
 }
 
 func newReport(minions []inspect.Minion, differences []Difference) *Report {
-	r := &Report{Groups: []*Group{}, Unchanged: []string{}, NotRun: []string{}, Skipped: []string{}}
+	r := &Report{Groups: []*Group{}, Unchanged: []string{}, Notes: []string{}, Skipped: []string{}}
 	var groups []*Group
 	for i, d := range differences {
-		if r.NotRun = append(r.NotRun, d.notRun...); len(d.Changes)+len(d.Errors) == 0 {
+		if r.Notes = append(r.Notes, d.notes...); len(d.Changes)+len(d.Errors) == 0 {
 			r.Unchanged = append(r.Unchanged, minions[i].ID)
 		} else {
 			groups = append(groups, &Group{[]string{minions[i].ID}, d.rewrite(secret.Mask, maskArgument)})
@@ -50,9 +50,9 @@ func newReport(minions []inspect.Minion, differences []Difference) *Report {
 		return g.rewrite(func(text string) string { return replaceWord(text, g.Minions[0], ownID) }, nil)
 	})...)
 	slices.SortStableFunc(r.Groups, func(a, b *Group) int { return len(b.Minions) - len(a.Minions) })
-	r.NotRun = slices.Compact(slices.Sorted(slices.Values(r.NotRun)))
-	for i := range r.NotRun {
-		r.NotRun[i] = secret.Mask(r.NotRun[i])
+	r.Notes = slices.Compact(slices.Sorted(slices.Values(r.Notes)))
+	for i := range r.Notes {
+		r.Notes[i] = secret.Mask(r.Notes[i])
 	}
 	return r
 }
@@ -141,8 +141,8 @@ func (r *Report) Text() string {
 		}
 		out.WriteByte('\n')
 	}
-	for _, call := range r.NotRun {
-		fmt.Fprintln(&out, "note:", call)
+	for _, note := range r.Notes {
+		fmt.Fprintln(&out, "note:", note)
 	}
 	if len(r.Skipped) > 0 {
 		fmt.Fprintln(&out, "note: the master has no grains of", inspect.Some(r.Skipped))
