@@ -162,7 +162,7 @@ func (s *server) gather(ctx context.Context, chunk *value.Dict, spread control.S
 	gathered, err := s.master.Gather(ctx, request, spread)
 	answers, inFull := value.NewDict(), isOn(chunk, "full_return")
 	for _, id := range gathered.Minions() {
-		answer, result := value.Value(value.False), gathered.Returns[id]
+		answer, result := value.False, gathered.Returns[id]
 		switch {
 		case result.Missing != "":
 		case inFull:

@@ -194,6 +194,7 @@ func TestBothDatabases(t *testing.T) {
 			for _, test := range []func(*testing.T, *Store){
 				onlyATargetMayClaimAndReturn, aLapsedOfferCannotBeClaimed, pruneSparesQueuedJobs, openJobsAreSettled, factsComeInByteOrderAndGoWithTheMinion,
 				queuesKeepOrderAndTakeAllOrNone, banksNest, aRunIsGrantedOnce, keysAreFiled, aCopyHasEverything,
+				historyIsPagedAndTallied, aReservedBankHasNoPath,
 			} {
 				t.Run(filepath.Ext(runtime.FuncForPC(reflect.ValueOf(test).Pointer()).Name())[1:], func(t *testing.T) {
 					location := newDatabase(t)

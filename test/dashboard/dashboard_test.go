@@ -111,8 +111,16 @@ func TestFromLoginToTheCauseOfAFailure(t *testing.T) {
 	if text := fleet.read("web1/nginx.conf"); strings.Contains(text, "8") {
 		t.Errorf("the dry run wrote %q", text)
 	}
+	fleet.write("db1/hold-config", "held")
+	fleet.write("db1/hold-migrate", "held")
+	t.Cleanup(func() { fleet.release("db1/hold-config", "db1/hold-migrate") })
 	b.click("#apply")
 
+	b.sees("h1 + [role=status]", "1 failed", "1 running", "1 changed")
+	fleet.release("db1/hold-config")
+	b.sees("main", "1/3 migrate")
+	b.shoot("running")
+	fleet.release("db1/hold-migrate")
 	b.sees("h1 + [role=status]", "1 failed", "2 changed")
 	b.sees(".finding", "failed", "migrate", "web2", "disk is full")
 	b.sees(".finding.blocked", "app", "web2")

@@ -42,6 +42,7 @@ const states = `nginx-config:
   file.managed:
     - name: {{ opts.root_dir }}/nginx.conf
     - contents: ['user www-data;', 'workers 8;']
+    - onlyif: while [ -s {{ opts.root_dir }}/hold-config ]; do sleep 0.05; done
 migrate:
   cmd.run:
     - name: ./migrate
@@ -89,7 +90,7 @@ func startFleet(t *testing.T) fleet {
 	for _, id := range minions {
 		f.write(id+"/minion", fmt.Sprintf(minionSettings, id, dir, masterPort, markup))
 		f.write(id+"/nginx.conf", "user www-data;\nworkers 2;\n")
-		f.write(id+"/migrate", "#!/bin/sh\n[ "+id+" != web2 ] || { echo 'disk is full' >&2; exit 1; }\n")
+		f.write(id+"/migrate", "#!/bin/sh\nwhile [ -s hold-migrate ]; do sleep 0.05; done\n[ "+id+" != web2 ] || { echo 'disk is full' >&2; exit 1; }\n")
 		f.start("salt-minion", filepath.Join(dir, id))
 	}
 	f.awaitPort(apiPort)
@@ -100,6 +101,13 @@ func (f fleet) write(name, text string) {
 	path := filepath.Join(f.dir, name)
 	must(f.t, os.MkdirAll(filepath.Dir(path), 0o755))
 	must(f.t, os.WriteFile(path, []byte(text), 0o755))
+}
+
+// release lets the states go on that wait for these files to be empty.
+func (f fleet) release(names ...string) {
+	for _, name := range names {
+		f.write(name, "")
+	}
 }
 
 func (f fleet) read(name string) string {
