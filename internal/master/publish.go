@@ -96,7 +96,7 @@ func (m *master) publish(ctx context.Context, user acl.User, request control.Req
 		}
 	}
 	if len(stockMinions) > 0 {
-		m.stock.send(job, stockMinions, request.Patience)
+		m.stock.send(job, stockMinions, request.Only == nil && len(stockMinions) == len(targets), request.Patience)
 	}
 	return answer, nil
 }

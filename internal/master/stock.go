@@ -156,8 +156,12 @@ func (s *stock) sweep() {
 }
 
 // send publishes a job, and watches in the background for the returns that do not come.
-func (s *stock) send(job wire.Job, minions []wire.MinionID, patience time.Duration) {
-	if err := s.server.Publish(job, minions); err != nil {
+// isWhole says that minions are all that its target selects.
+func (s *stock) send(job wire.Job, minions []wire.MinionID, isWhole bool, patience time.Duration) {
+	if !isWhole || !slices.Contains([]string{"glob", "list"}, job.TargetType) { // by anything else a minion might decide otherwise
+		job = server.ForOnly(job, minions)
+	}
+	if err := s.server.Publish(job); err != nil {
 		s.giveUp(job, minions, "Not sent: "+err.Error())
 		return
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/brine-cm/brine/internal/shell"
 	"github.com/brine-cm/brine/test/sandbox"
 )
 
@@ -24,13 +25,33 @@ func TestCases(t *testing.T) {
 	for _, path := range paths {
 		t.Run(strings.TrimSuffix(strings.TrimPrefix(path, "cases/"), ".case"), func(t *testing.T) {
 			t.Parallel()
-			c := load(t, path)
-			sandbox.Need(t, c.needs...)
-			stdout, stderr := sandbox.Run(t, c.script(), c.files)
-			if diff := cmp.Diff(tidyLines(c.transcript), tidyLines(c.replay(stdout))); diff != "" {
-				t.Errorf("transcript (-want +got):\n%s\nstderr:\n%s", diff, stderr[max(0, len(stderr)-2000):])
-			}
+			load(t, path).play(t, "")
 		})
+	}
+}
+
+// It is no part of CI, which has no Salt. There, faults/salt-protocol and the tests of internal/saltwire stand in.
+func TestMigrationGuide(t *testing.T) {
+	salt := os.Getenv("BRINE_TEST_SALT_BIN")
+	if salt == "" {
+		t.Skip("BRINE_TEST_SALT_BIN names no folder with Salt's commands")
+	}
+	c := load(t, "migration/walk.case")
+	for _, name := range []string{"init.sls", "undo.sls", "map.jinja"} {
+		text, err := os.ReadFile("../../examples/migrate/brine/" + name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		c.files["/srv/salt/brine/"+name] = string(text)
+	}
+	c.play(t, "SALT_BIN="+shell.Quote(salt)+"\n")
+}
+
+func (c testCase) play(t *testing.T, prelude string) {
+	sandbox.Need(t, c.needs...)
+	stdout, stderr := sandbox.Run(t, prelude+c.script(), c.files)
+	if diff := cmp.Diff(tidyLines(c.transcript), tidyLines(c.replay(stdout))); diff != "" {
+		t.Errorf("transcript (-want +got):\n%s\nstderr:\n%s", diff, stderr[max(0, len(stderr)-2000):])
 	}
 }
 

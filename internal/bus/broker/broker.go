@@ -84,7 +84,7 @@ func Start(ctx context.Context, options Options) (*Broker, error) {
 	if b.server, err = server.NewServer(settings); err != nil {
 		return nil, err
 	}
-	b.server.SetLoggerV2(strangerLog{b.Log, new(atomic.Int64)}, false, false, false)
+	b.server.SetLoggerV2(strangerLog{b.Log, new(atomic.Int64)}, true, false, false)
 	b.server.Start()
 	if err = b.join(ctx); err == nil && options.ServeOthers != nil {
 		err = Accept(ctx, b.Log, options.Host, b.Port, b.sort)

@@ -74,7 +74,11 @@ type strangerLog struct {
 	last *atomic.Int64
 }
 
-func (l strangerLog) Errorf(format string, args ...any) {
+// Debugf is where the server reports those, since it takes them for a load balancer's probes.
+func (l strangerLog) Debugf(format string, args ...any) {
+	if !strings.Contains(format, "TLS handshake error") {
+		return
+	}
 	text, now := fmt.Sprintf(format, args...), time.Now().Unix()
 	if last := l.last.Load(); strings.Contains(text, "does not look like a TLS handshake") && now-last >= 60 && l.last.CompareAndSwap(last, now) {
 		address, _, _ := strings.Cut(text, " ")
@@ -82,8 +86,13 @@ func (l strangerLog) Errorf(format string, args ...any) {
 	}
 }
 
-func (l strangerLog) Warnf(format string, args ...any) { l.Errorf(format, args...) }
-func (strangerLog) Noticef(string, ...any)             {}
-func (strangerLog) Fatalf(string, ...any)              {}
-func (strangerLog) Debugf(string, ...any)              {}
-func (strangerLog) Tracef(string, ...any)              {}
+func (l strangerLog) Errorf(format string, args ...any) {
+	if strings.Contains(format, "TLS %s handshake error") { // between masters
+		l.log.Error("A master of the cluster was not joined: " + fmt.Sprintf(format, args...))
+	}
+}
+
+func (strangerLog) Warnf(string, ...any)   {}
+func (strangerLog) Noticef(string, ...any) {}
+func (strangerLog) Fatalf(string, ...any)  {}
+func (strangerLog) Tracef(string, ...any)  {}

@@ -169,7 +169,11 @@ func (c *Conn) runRunner(ctx context.Context, call wire.RunnerCall) (wire.Runner
 
 func (c *Conn) push(ctx context.Context, part wire.PushedPart) (wire.Empty, error) {
 	path := strings.FieldsFunc(part.Path, func(r rune) bool { return r == '/' })
-	taken, err := c.ask(ctx, "_file_recv", "path", path, "loc", part.Offset, "data", value.Bytes(part.Content), "size", part.Offset+int64(len(part.Content)))
+	size := part.Offset + int64(len(part.Content))
+	if !part.IsLast { // all that is known of it is that there is more
+		size++
+	}
+	taken, err := c.ask(ctx, "_file_recv", "path", path, "loc", part.Offset, "data", value.Bytes(part.Content), "size", size)
 	if !value.Truth(taken) {
 		err = errors.Join(err, refusal("the Salt master did not take the file: see its file_recv and file_recv_max_size"))
 	}

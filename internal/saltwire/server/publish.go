@@ -53,14 +53,20 @@ func (s *Server) ServeSubscriber(ctx context.Context, conn net.Conn) {
 	delete(s.subscribers, own)
 }
 
-// Publish sends a job to every subscriber, for those minions to run. One that has fallen far behind is cut off.
-func (s *Server) Publish(job wire.Job, minions []wire.MinionID) error {
+// ForOnly returns the job with a target that selects just those minions. Each decides for itself whether it is meant.
+func ForOnly(job wire.Job, minions []wire.MinionID) wire.Job {
+	job.Target, job.TargetType = wire.Pack(value.Of(minions)), "list"
+	return job
+}
+
+// Publish sends a job to every subscriber. One that has fallen far behind is cut off.
+func (s *Server) Publish(job wire.Job) error {
 	load := saltwire.WriteJob(job)
 	algorithms := saltwire.Algorithms{Signing: s.cfg.Text("publish_signing_algorithm")}
 	s.mu.Lock() // throughout, since a minion drops a job whose number is out of order
 	defer s.mu.Unlock()
 	s.shared.serial++
-	load.Update(value.DictOf("tgt", minions, "tgt_type", "list", "serial", s.shared.serial))
+	load.Set("serial", value.Int(s.shared.serial))
 	sealed, sealErr := s.shared.Seal("", load)
 	signature, signErr := algorithms.Sign(s.key, sealed)
 	if err := errors.Join(sealErr, signErr); err != nil {
@@ -124,7 +130,7 @@ func (s *Server) Probe(ctx context.Context, about wire.JobID, minions []wire.Min
 		delete(s.probes, probe.ID)
 	})
 	isRunning, deadline := map[wire.MinionID]bool{}, time.After(patience)
-	err := s.Publish(probe, minions)
+	err := s.Publish(ForOnly(probe, minions))
 	for err == nil && len(isRunning) < len(minions) {
 		select {
 		case answer := <-answers:
