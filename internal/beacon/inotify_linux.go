@@ -144,7 +144,7 @@ func (w *fileWatch) drain() (events []*value.Dict, err error) {
 			name := unix.ByteSliceToString(rest[unix.SizeofInotifyEvent:][:length])
 			rest = rest[unix.SizeofInotifyEvent+length:]
 			data, noticeErr := w.notice(int(number), mask, name)
-			if key := [2]string{data.Text("path"), data.Text("change")}; data != nil && !(w.coalesce && seen[key]) {
+			if key := [2]string{data.Text("path"), data.Text("change")}; data != nil && (!w.coalesce || !seen[key]) {
 				events, seen[key] = append(events, data), true
 			}
 			err = errors.Join(err, noticeErr)

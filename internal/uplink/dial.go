@@ -62,11 +62,12 @@ func (l *Link) loadIdentity() (*identity, error) {
 func (l *Link) dial(ctx context.Context, address string) (Conn, error) {
 	mark, protocol := filepath.Join(l.cfg.Text("pki_dir"), "master_speaks_brine"), l.cfg.Text("master_protocol")
 	_, unmarked := os.Stat(mark)
-	isStock, err := protocol == "salt", error(nil)
+	isStock := protocol == "salt"
 	switch {
 	case protocol != "auto" && protocol != "salt" && protocol != "brine":
 		return nil, fmt.Errorf("master_protocol is '%s', and must be auto, brine or salt", protocol)
 	case protocol == "auto" && unmarked != nil:
+		var err error
 		if isStock, err = client.IsSaltMaster(ctx, address); err != nil {
 			return nil, fmt.Errorf("connect to the master at %s: %w", address, err)
 		}

@@ -161,7 +161,7 @@ func (s *Server) answerSealed(ctx context.Context, address string, envelope *val
 	if ttl := s.cfg.Int("request_server_ttl"); !isFresh || (ttl > 0 && time.Now().Unix()-int64(sent) > int64(ttl)) {
 		return nil, errors.New("the request is a replay, or older than request_server_ttl")
 	}
-	var answer value.Value = value.False
+	answer := value.False
 	if !isKnown {
 		s.log.WarnContext(ctx, fmt.Sprintf("A stock minion asked for %.40q, which Brine does not serve", name), "minion", id)
 	} else if answer, err = command.serve(request{s, id, s.master.As(id), load}, ctx); err != nil {
