@@ -24,12 +24,11 @@ lint:
 docs:
 	go test ./test/docs -run TestGeneratedPages -update
 
-# With a build on linux/amd64, this covers each system and each CPU. All six would take CI past 20 minutes.
-# Not optimising is quicker, but the compiler cannot handle EC2's schemas that way.
+# With a build on linux/amd64, this covers the agent on each system and each CPU. All six platforms, or
+# the cloud SDKs in brine, would take CI past 20 minutes: run 'make cross' for those.
 cross-check:
 	for target in darwin/arm64 freebsd/arm64; do \
-	  GOOS=$${target%/*} GOARCH=$${target#*/} go build -trimpath -gcflags='all=-N -l -dwarf=false' \
-	    -gcflags='github.com/aws/aws-sdk-go-v2/service/ec2/schemas=-l -dwarf=false' ./cmd/... || exit; \
+	  GOOS=$${target%/*} GOARCH=$${target#*/} go build -trimpath -gcflags='all=-N -l -dwarf=false' ./cmd/brine-agent || exit; \
 	done
 
 # Both binaries for every platform, in dist/.
