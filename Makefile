@@ -28,7 +28,7 @@ docs:
 # the cloud SDKs in brine, would take CI past 20 minutes: run 'make cross' for those.
 cross-check:
 	for target in darwin/arm64 freebsd/arm64; do \
-	  GOOS=$${target%/*} GOARCH=$${target#*/} go build -trimpath -gcflags='all=-N -l -dwarf=false' ./cmd/brine-agent || exit; \
+	  GOOS=$${target%/*} GOARCH=$${target#*/} go build -trimpath -gcflags='all=-N -l -dwarf=false' -o /dev/null ./cmd/brine-agent || exit; \
 	done
 
 # Both binaries for every platform, in dist/.
