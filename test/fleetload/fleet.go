@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -27,6 +28,7 @@ type fleet struct {
 	listening atomic.Int64
 	gate      sync.RWMutex
 	out       io.Writer
+	spent     struct{ master, workers, minions time.Duration } // CPU time, at the last report
 }
 
 func measureFleet(ctx context.Context, site *site, o options, out io.Writer) error {
@@ -42,7 +44,12 @@ func measureFleet(ctx context.Context, site *site, o options, out io.Writer) err
 }
 
 func (f *fleet) report(format string, args ...any) {
-	fmt.Fprintf(f.out, format+"; the master's peak so far is %.0f MiB\n", append(args, f.memory(masterName, "VmHWM"))...)
+	before := f.spent
+	f.spent.master, f.spent.workers = cpuTime(f.daemons[masterName].Process.Pid)
+	f.spent.minions, _ = cpuTime(os.Getpid())
+	fmt.Fprintf(f.out, format+"\n", args...)
+	fmt.Fprintf(f.out, "    CPU time: the master %s, its workers %s, the minions %s; the master's peak so far: %.0f MiB\n",
+		f.spent.master-before.master, f.spent.workers-before.workers, f.spent.minions-before.minions, f.memory(masterName, "VmHWM"))
 }
 
 func (f *fleet) awaitAll(ctx context.Context) (time.Duration, error) {
@@ -59,6 +66,7 @@ func (f *fleet) connect(ctx context.Context, o options) error {
 	if err = errors.Join(err, f.start(ctx, masterName)); err != nil {
 		return err
 	}
+	f.spent.minions, _ = cpuTime(os.Getpid())
 	for _, m := range f.minions {
 		go m.run(ctx, f.address)
 	}
@@ -98,6 +106,7 @@ func (f *fleet) restart(ctx context.Context, _ options) error {
 	}
 	f.kill(masterName)
 	f.gate.Unlock()
+	f.spent.master, f.spent.workers = 0, 0
 	if err == nil {
 		_, err = await(ctx, "every minion to notice", func() bool { return f.listening.Load() == 0 })
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/brine-cm/brine/internal/config"
@@ -88,6 +90,30 @@ func (s *site) memory(name, figure string) float64 {
 		kib, _ = strconv.ParseFloat(string(found[1]), 64)
 	}
 	return kib / 1024
+}
+
+// cpuTime returns what a process has used, and what its children have, ended or not. Only Linux tells.
+func cpuTime(pid int) (own, children time.Duration) {
+	const parent, userTime, endedUserTime = 1, 11, 13 // places after the name; system time follows user time
+	paths, _ := filepath.Glob("/proc/[0-9]*/stat")
+	for _, path := range paths {
+		stat, _ := os.ReadFile(path) // it may have ended
+		number, _, _ := strings.Cut(string(stat), " ")
+		fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
+		spent := func(place int) time.Duration {
+			user, _ := strconv.Atoi(fields[place])
+			system, _ := strconv.Atoi(fields[place+1])
+			return time.Duration(user+system) * 10 * time.Millisecond
+		}
+		switch {
+		case len(fields) <= endedUserTime+1:
+		case number == strconv.Itoa(pid):
+			own, children = spent(userTime), children+spent(endedUserTime)
+		case fields[parent] == strconv.Itoa(pid):
+			children += spent(userTime)
+		}
+	}
+	return own, children
 }
 
 // await returns how long it took until isDone.

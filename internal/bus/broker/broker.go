@@ -72,6 +72,7 @@ func Start(ctx context.Context, options Options) (*Broker, error) {
 	if err != nil {
 		return nil, err
 	}
+	security.GetConfigForClient = newTurnstile().pace
 	b.Port = options.Port
 	settings := &server.Options{
 		Host: options.Host, Port: options.Port, DontListen: options.ServeOthers != nil, NoSigs: true, NoLog: true, NoSystemAccount: true,
