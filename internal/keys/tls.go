@@ -1,10 +1,12 @@
 package keys
 
 import (
+	"crypto/ed25519"
 	"crypto/rand"
 	"crypto/rsa"
 	"crypto/tls"
 	"crypto/x509"
+	"crypto/x509/pkix"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -14,12 +16,23 @@ import (
 	"strings"
 )
 
-// certificate wraps a key for TLS. Peers look only at the key in it, whose
-// possession the handshake proves, so it has no names and no dates that matter.
-func certificate(key *rsa.PrivateKey) ([]tls.Certificate, error) {
-	template := &x509.Certificate{SerialNumber: big.NewInt(1)}
-	der, err := x509.CreateCertificate(rand.Reader, template, template, &key.PublicKey, key)
-	return []tls.Certificate{{Certificate: [][]byte{der}, PrivateKey: key}}, err
+// delegateName marks the certificate in which an identity vouches for a connection's key.
+const delegateName = "Brine connection"
+
+// certificate wraps an identity for TLS. An RSA signature in each handshake would halve the rate at which a
+// master takes its fleet back, so the identity signs once, for a throwaway Ed25519 key that stays in this process.
+// The chain is that key's certificate, and then one that only carries the identity's public key.
+func certificate(identity *rsa.PrivateKey) ([]tls.Certificate, error) {
+	public, delegate, err := ed25519.GenerateKey(nil)
+	if err != nil {
+		return nil, err
+	}
+	// Nothing else that an identity signs uses PSS, so no such signature can pass for this one.
+	template := &x509.Certificate{SerialNumber: big.NewInt(1), Subject: pkix.Name{CommonName: delegateName}, SignatureAlgorithm: x509.SHA256WithRSAPSS}
+	blank := &x509.Certificate{SerialNumber: big.NewInt(2)}
+	vouched, vouchErr := x509.CreateCertificate(rand.Reader, template, blank, public, identity)
+	carrier, carryErr := x509.CreateCertificate(rand.Reader, blank, blank, &identity.PublicKey, delegate)
+	return []tls.Certificate{{Certificate: [][]byte{vouched, carrier}, PrivateKey: delegate}}, errors.Join(vouchErr, carryErr)
 }
 
 // ServerTLS takes any client that has a key. Whether that key is accepted is for [Ring.Admit] to say.
@@ -56,14 +69,20 @@ func MutualTLS(key *rsa.PrivateKey) (*tls.Config, error) {
 	return security, err
 }
 
-// PeerKey returns the key of the other end of a connection.
+// PeerKey returns the identity that vouches for the other end of a connection.
 func PeerKey(state *tls.ConnectionState) (*rsa.PublicKey, error) {
-	if state != nil && len(state.PeerCertificates) > 0 {
-		if key, ok := state.PeerCertificates[0].PublicKey.(*rsa.PublicKey); ok && key.N.BitLen() >= leastBits {
-			return key, nil
-		}
+	if state == nil || len(state.PeerCertificates) != 2 {
+		return nil, errors.New("the peer did not present an identity and a key for the connection")
 	}
-	return nil, fmt.Errorf("the peer has no RSA key of at least %d bits", leastBits)
+	vouched, carrier := state.PeerCertificates[0], state.PeerCertificates[1]
+	identity, ok := carrier.PublicKey.(*rsa.PublicKey)
+	if !ok || identity.N.BitLen() < leastBits {
+		return nil, fmt.Errorf("the peer has no RSA key of at least %d bits", leastBits)
+	}
+	if vouched.Subject.CommonName != delegateName || carrier.CheckSignature(x509.SHA256WithRSAPSS, vouched.RawTBSCertificate, vouched.Signature) != nil {
+		return nil, errors.New("the peer's identity does not vouch for its connection's key")
+	}
+	return identity, nil
 }
 
 // ErrWrongMaster is wrapped by the error for a master whose key is not the trusted one.

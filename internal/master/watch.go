@@ -176,6 +176,8 @@ func (f following) survey(ctx context.Context) error {
 		}
 		deadline := time.UnixMilli(target.Deadline)
 		switch {
+		case target.IsSettled() && target.Value != nil:
+			err = f.report(target.Minion, target.Return)
 		case target.IsSettled():
 			err = f.reportIfSettled(ctx, target.Minion)
 		case isConnected:

@@ -165,9 +165,10 @@ func (s *Store) jobs(ctx context.Context, condition string, args ...any) ([]wire
 	return jobs, err
 }
 
-// Targets returns what has become of a job on each minion, without the values.
+// Targets returns what has become of a job on each minion. It leaves out the values that are not tiny, so that a fleet's fit in memory.
 func (s *Store) Targets(ctx context.Context, id wire.JobID) ([]Target, error) {
-	return collect(ctx, s.db, targetColumns, `SELECT minion, stage, deadline, reason, retcode, outputter, NULL FROM targets WHERE job = ? ORDER BY minion`, id)
+	return collect(ctx, s.db, targetColumns, `SELECT minion, stage, deadline, reason, retcode, outputter,
+		CASE WHEN length(value) <= 256 THEN value END FROM targets WHERE job = ? ORDER BY minion`, id)
 }
 
 // Target returns what has become of a job on one minion, with the value.

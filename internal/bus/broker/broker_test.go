@@ -52,9 +52,12 @@ func TestSignInNeedsTheAcceptedKey(t *testing.T) {
 	keyless.Certificates, keyless.GetClientCertificate = nil, nil
 	copied := keyless.Clone() // the accepted certificate, without its private key
 	copied.Certificates = []tls.Certificate{{Certificate: security.Certificates[0].Certificate, PrivateKey: stranger.Certificates[0].PrivateKey}}
+	unvouched := keyless.Clone() // a stranger's connection key, beside the accepted identity
+	unvouched.Certificates = []tls.Certificate{stranger.Certificates[0]}
+	unvouched.Certificates[0].Certificate = [][]byte{stranger.Certificates[0].Certificate[0], security.Certificates[0].Certificate[1]}
 	for name, credentials := range map[string]bus.Credentials{
-		"a copied certificate": {ID: "web1", TLS: copied},
-		"another id":           {ID: "db1", TLS: security}, "no id": {TLS: security}, "another key": {ID: "web1", TLS: stranger}, "no key": {ID: "web1", TLS: keyless},
+		"a copied certificate": {ID: "web1", TLS: copied}, "a copied identity": {ID: "web1", TLS: unvouched},
+		"another id": {ID: "db1", TLS: security}, "no id": {TLS: security}, "another key": {ID: "web1", TLS: stranger}, "no key": {ID: "web1", TLS: keyless},
 	} {
 		if _, err := bus.Dial(t.Context(), address, credentials); err == nil {
 			t.Errorf("%s signed in", name)
