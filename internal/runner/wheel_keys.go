@@ -16,6 +16,7 @@ import (
 	"github.com/brine-cm/brine/internal/inventory"
 	"github.com/brine-cm/brine/internal/keys"
 	"github.com/brine-cm/brine/internal/module"
+	"github.com/brine-cm/brine/internal/secret"
 	"github.com/brine-cm/brine/internal/value"
 	"github.com/brine-cm/brine/internal/wire"
 )
@@ -195,6 +196,7 @@ func generateKey(_ context.Context, env *module.Env, a generateArgs) (*value.Dic
 	err = keys.Generate(dir, "minion", a.Bits)
 	private, privateErr := os.ReadFile(filepath.Join(dir, "minion.pem"))
 	public, publicErr := os.ReadFile(filepath.Join(dir, "minion.pub"))
+	secret.Note(value.Str(private)) // for a runner or a step that passes it on in its own return
 	return value.DictOf("priv", string(private), "pub", string(public)), errors.Join(err, privateErr, publicErr)
 }
 
