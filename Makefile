@@ -4,7 +4,7 @@ SMALL := -gcflags='./internal/modules/...=-l' -gcflags='./internal/modules/file/
 BUILD := go build -trimpath $(SMALL) -ldflags='-s -w -funcalign=16'
 PLATFORMS := linux/amd64 linux/arm64 freebsd/amd64 freebsd/arm64 darwin/amd64 darwin/arm64
 
-.PHONY: build test lint docs cross cross-check dist vulncheck clean
+.PHONY: build test race lint docs cross cross-check dist vulncheck clean
 
 # Both binaries and every Salt name, in bin/.
 build:
@@ -13,6 +13,11 @@ build:
 
 test:
 	go test ./...
+
+# The tests, with the binaries that they run, under the race detector. It needs a C compiler. The detector
+# cannot start under a cap on address space, so the tests of limits are left out.
+race:
+	CGO_ENABLED=1 go test -race -timeout=60m -skip='TestCases/truth/limit-' ./internal/... ./test/conformance ./test/fleetload
 
 lint:
 	go vet ./...

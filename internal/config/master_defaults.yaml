@@ -27,6 +27,7 @@ loop_interval: 60
 max_minions: 0
 netapi_enable_clients: []
 nodegroups: {}
+range_server: "range:80"
 peer: {}
 peer_run: {}
 permissive_acl: false

@@ -176,6 +176,7 @@ python_timeout: 3600
 random_master: false
 random_reauth_delay: 10
 random_startup_delay: 0
+range_server: "range:80"
 reactor_niceness: null
 reactor_refresh_interval: 60
 reactor_worker_hwm: 10000

@@ -18,7 +18,6 @@ outputter_dirs: []
 pillar_cache: false
 process_count_max: -1
 providers: {}
-range_server: "range:80"
 render_dirs: []
 snapper_states: false
 source_address: ""

@@ -74,8 +74,10 @@ func (i Inventory) Each(ctx context.Context, target Target, visit func(match.Sub
 			return err
 		}
 	}
+	ranges := match.RangesOf(ctx, i.Config)
 	consider := func(id wire.MinionID, facts store.Facts) error {
 		subject := i.subject(id, facts)
+		subject.Ranges = ranges
 		if !byName {
 			asTargeted := subject
 			asTargeted.Delimiter, asTargeted.ExactPillar = target.Delimiter, target.FromMinion // which must not change how a grant reads

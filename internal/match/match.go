@@ -3,12 +3,14 @@
 package match
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/brine-cm/brine/internal/diag"
+	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/pyre"
 	"github.com/brine-cm/brine/internal/value"
 )
@@ -19,10 +21,17 @@ type Subject struct {
 	Grains     *value.Dict
 	Pillar     *value.Dict
 	Nodegroups *value.Dict
+	Ranges     Ranges      // nil where no range server is known
 	Data       *value.Dict // the minion's store, as the data module keeps it
 	// ExactPillar makes every kind of pillar target compare without patterns.
 	ExactPillar bool
 	Delimiter   string // between the keys of a grain or pillar target; "" means ":"
+}
+
+// NodeOf returns the node that env describes.
+func NodeOf(ctx context.Context, env *module.Env) Subject {
+	cfg := env.Config
+	return Subject{ID: cfg.ID(), Grains: env.Grains, Pillar: env.Pillar, Nodegroups: cfg.Dict("nodegroups"), Ranges: RangesOf(ctx, cfg)}
 }
 
 // ErrUnknownKind is wrapped by the error for a matcher that does not exist.
@@ -32,7 +41,7 @@ var ErrUnknownKind = errors.New("unknown matcher")
 func Kinds() []string {
 	return []string{
 		"compound", "data", "glob", "grain", "grain_pcre", "ipcidr", "list",
-		"nodegroup", "pcre", "pillar", "pillar_exact", "pillar_pcre",
+		"nodegroup", "pcre", "pillar", "pillar_exact", "pillar_pcre", "range",
 	}
 }
 
@@ -85,6 +94,8 @@ func (s Subject) match(kind string, target value.Value) (bool, error) {
 		return s.search(s.Data, text, matchGlob)
 	case "ipcidr":
 		return s.inNetwork(text)
+	case "range":
+		return s.inRange(text)
 	case "compound":
 		return s.evaluate(wordsOf(target), nil)
 	case "nodegroup":

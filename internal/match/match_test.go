@@ -72,7 +72,7 @@ func TestMalformedTargetsSelectNothing(t *testing.T) {
 		"not S@10.0.0.1/8":           "host bits",
 		"not N@typo":                 "not defined",
 		"N@loop":                     "includes itself",
-		"R@%cluster":                 "unknown matcher",
+		"R@%cluster":                 "cannot be used",
 		strings.Repeat("( ", 10_000): "limit",
 	} {
 		if got, err := web01(t).Matches("compound", value.Str(target)); got || err == nil || !strings.Contains(err.Error(), want) {

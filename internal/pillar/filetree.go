@@ -80,7 +80,7 @@ func (t fileTree) roots() ([]string, error) {
 // folders lists those of this minion, the strongest last.
 func (t fileTree) folders(ctx context.Context) []string {
 	var folders []string
-	minion := t.subject()
+	minion := match.NodeOf(ctx, t.env)
 	for name := range minion.Nodegroups.Named() {
 		if member, err := minion.Matches("nodegroup", value.Str(name)); err != nil {
 			t.env.Log.ErrorContext(ctx, "file_tree: "+err.Error())

@@ -98,7 +98,7 @@ func (c *compiler) choose(ctx context.Context, section *value.Dict) (names, opti
 		targets = append(targets, parseTarget(expression, value.Listify(items)))
 	}
 	slices.SortStableFunc(targets, func(a, b target) int { return cmp.Compare(a.order, b.order) })
-	minion := c.subject()
+	minion := match.NodeOf(ctx, c.env)
 	for _, t := range targets {
 		if t.ignoreMissing {
 			optional = append(optional, t.names...)
@@ -123,8 +123,4 @@ func withoutRepeats(names []string) []string {
 		seen[name] = true
 		return repeated
 	})
-}
-
-func (c *compiler) subject() match.Subject {
-	return match.Subject{ID: c.env.Config.ID(), Grains: c.env.Grains, Pillar: c.env.Pillar, Nodegroups: c.env.Config.Dict("nodegroups")}
 }

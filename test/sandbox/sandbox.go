@@ -14,6 +14,9 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"runtime/debug"
+	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -61,6 +64,9 @@ var build = sync.OnceValue(func() (err error) {
 	}
 	compile := exec.CommandContext(context.Background(), "go", "build", "-trimpath", "-ldflags=-s -w", "-o", binDir+"/", "github.com/brine-cm/brine/cmd/...")
 	compile.Env = append(os.Environ(), "CGO_ENABLED=0")
+	if detectsRaces() {
+		compile.Env = append(compile.Env, "CGO_ENABLED=1", "GOFLAGS=-race")
+	}
 	for _, command := range []*exec.Cmd{compile, exec.CommandContext(context.Background(), filepath.Join(binDir, "brine"), "links", binDir)} {
 		if out, err := command.CombinedOutput(); err != nil {
 			return fmt.Errorf("%s: %w\n%s", command, err, out)
@@ -68,6 +74,17 @@ var build = sync.OnceValue(func() (err error) {
 	}
 	return os.Chmod(binDir, 0o755)
 })
+
+// detectsRaces reports whether the tests run under the race detector. Then the binaries do too.
+func detectsRaces() bool {
+	info, ok := debug.ReadBuildInfo()
+	return ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+}
+
+// reportRaces gathers what the detector finds in any process, daemons too, and shows it when a script ends.
+const reportRaces = `mkdir -m 1777 /.races; export GORACE='log_path=/.races/found atexit_sleep_ms=0'
+trap 'cat /.races/* >&2 2>/dev/null' EXIT
+`
 
 // Bin builds the binaries, once, and returns the folder that holds them and Salt's names.
 func Bin(t *testing.T) string {
@@ -134,6 +151,9 @@ func Run(t *testing.T, script string, files map[string]string) (stdout, stderr s
 	Need(t, "bash", "ip", "jq")
 	work, bin := t.TempDir(), Bin(t)
 	stage := filepath.Join(work, "stage")
+	if detectsRaces() {
+		script = reportRaces + script
+	}
 	check(t, os.CopyFS(filepath.Join(stage, ".case"), lib))
 	write(t, stage, "/.case/script", fmt.Sprintf("export PATH=%s:$PATH\n. /.case/lib/helpers.sh\n%s\n", shell.Quote(bin), script))
 	for path, text := range files {
@@ -150,7 +170,11 @@ func Run(t *testing.T, script string, files map[string]string) (stdout, stderr s
 	if err := command.Run(); ctx.Err() != nil {
 		t.Errorf("the script did not end in %s: %v", scriptTimeout, err)
 	}
-	return read(t, outPath), read(t, errPath)
+	stdout, stderr = read(t, outPath), read(t, errPath)
+	if _, race, found := strings.Cut(stderr, "WARNING: DATA RACE"); found {
+		t.Error("a data race:" + race)
+	}
+	return stdout, stderr
 }
 
 func write(t *testing.T, root, path, text string) {

@@ -23,6 +23,7 @@ var targetFlags = []struct{ name, short, usage string }{
 	{"pillar-pcre", "J", "Match pillar, as key:regex."},
 	{"ipcidr", "S", "Match an address or a subnet."},
 	{"nodegroup", "N", "The target is a node group."},
+	{"range", "R", "The target is an expression for the range_server."},
 	{"compound", "C", "The target combines others, with and, or and not."},
 }
 
@@ -39,7 +40,6 @@ func newFlags(in cli.Invocation, saltName, usage, summary string) *cli.Flags {
 	f.String("delimiter", ":", "Put this `TEXT` between the keys of a grain or pillar target.")
 	f.Setting("timeout", "t", "timeout", "Give minions this many `SECONDS`, and gather_job_timeout, to take the job.")
 	f.Bool("hard-crash", false, "Accepted for Salt's sake: errors are always reported with their cause.")
-	f.Refuse("range targets", "range,R")
 	f.AddOutputFlags()
 	return f
 }

@@ -79,13 +79,8 @@ type question struct{ kind, id, delimiter string }
 
 // ask logs a malformed target and answers no, since trees that work on Salt hold such targets.
 func (q question) ask(ctx context.Context, env *module.Env, target value.Value) (bool, error) {
-	subject := match.Subject{
-		ID:         cmp.Or(q.id, env.Config.ID()),
-		Grains:     env.Grains,
-		Pillar:     env.Pillar,
-		Nodegroups: env.Config.Dict("nodegroups"),
-		Delimiter:  q.delimiter,
-	}
+	subject := match.NodeOf(ctx, env)
+	subject.ID, subject.Delimiter = cmp.Or(q.id, subject.ID), q.delimiter
 	if q.kind == "data" {
 		store, err := env.Query(ctx, "data.load", module.Args{})
 		if err != nil {

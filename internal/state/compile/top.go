@@ -57,7 +57,7 @@ func Top(ctx context.Context, env *module.Env) ([]Choice, error) {
 	var choices []Choice
 	for _, s := range r.merge(homes) {
 		if only := env.Config.Text("saltenv"); only == "" || only == s.saltenv {
-			choices = r.choose(choices, s.saltenv, s.targets)
+			choices = r.choose(ctx, choices, s.saltenv, s.targets)
 		}
 	}
 	return groupByEnv(choices), errors.Join(r.failures...)
@@ -199,9 +199,9 @@ func joinTargets(earlier, later target) target {
 }
 
 // choose appends the entries of the targets that match this node.
-func (r *topReader) choose(choices []Choice, saltenv string, targets []target) []Choice {
+func (r *topReader) choose(ctx context.Context, choices []Choice, saltenv string, targets []target) []Choice {
 	for _, t := range targets {
-		if !r.matches(t) {
+		if !r.matches(ctx, t) {
 			continue
 		}
 		for i, entry := range t.entries {
@@ -212,7 +212,7 @@ func (r *topReader) choose(choices []Choice, saltenv string, targets []target) [
 			case !isPair || !value.Truth(v):
 				r.failures = append(r.failures, diag.Errorf(at.span(), "An entry of '%s' in the top file is empty", value.String(t.expression)))
 			case key == value.Str("subfilter"):
-				choices = r.choose(choices, saltenv, r.parseTargets(at.child(key), v))
+				choices = r.choose(ctx, choices, saltenv, r.parseTargets(at.child(key), v))
 			case slices.Contains(r.envs, value.String(key)):
 				choices = append(choices, Choice{value.String(key), value.String(v), at})
 			case key != value.Str("match"):
@@ -223,15 +223,8 @@ func (r *topReader) choose(choices []Choice, saltenv string, targets []target) [
 	return choices
 }
 
-func (r *topReader) matches(t target) bool {
-	kind := "compound"
-	for _, entry := range t.entries {
-		if d, ok := entry.(*value.Dict); ok && d.Has("match") {
-			kind = d.Text("match")
-		}
-	}
-	node := match.Subject{ID: r.env.Config.ID(), Grains: r.env.Grains, Pillar: r.env.Pillar, Nodegroups: r.env.Config.Dict("nodegroups")}
-	matched, err := node.Matches(kind, t.expression)
+func (r *topReader) matches(ctx context.Context, t target) bool {
+	matched, err := match.NodeOf(ctx, r.env).Matches(match.KindOf(t.entries), t.expression)
 	if err != nil {
 		// As in Salt, one bad line must not stop the highstate of every node that reads this file.
 		r.env.Log.Error(diag.Via(err, "in", t.place.span()).Error())

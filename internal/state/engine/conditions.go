@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"context"
 	"fmt"
 
 	"github.com/brine-cm/brine/internal/match"
@@ -21,7 +22,7 @@ func (t *turn) checkEnabled() error {
 
 // meetsGlobalConditions applies global_state_conditions: of the targets that are
 // listed for this function, its module or "*", the node must match one.
-func (t *turn) meetsGlobalConditions() (bool, error) {
+func (t *turn) meetsGlobalConditions(ctx context.Context) (bool, error) {
 	var conditions *value.Dict
 	for _, source := range []*value.Dict{t.env.Config.Opts, t.env.Grains, t.env.Pillar} {
 		if conditions = source.Dict("global_state_conditions"); conditions != nil {
@@ -31,7 +32,7 @@ func (t *turn) meetsGlobalConditions() (bool, error) {
 	if conditions == nil {
 		return true, nil
 	}
-	node := match.Subject{ID: t.env.Config.ID(), Grains: t.env.Grains, Pillar: t.env.Pillar, Nodegroups: t.env.Config.Dict("nodegroups")}
+	node := match.NodeOf(ctx, t.env)
 	met := true
 	for _, scope := range []string{"*", t.chunk.Module, t.chunk.FullName()} {
 		for _, target := range value.Listify(conditions.Get(scope)) {

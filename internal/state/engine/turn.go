@@ -132,7 +132,7 @@ func (t *turn) attempt(ctx context.Context, state *module.State) (out module.Out
 }
 
 func (t *turn) act(ctx context.Context, state *module.State) module.Outcome {
-	if met, err := t.meetsGlobalConditions(); err != nil {
+	if met, err := t.meetsGlobalConditions(ctx); err != nil {
 		return failure(err)
 	} else if !met {
 		return module.Outcome{Result: module.Pending, Comment: "Failed to meet global state conditions. State not called."}
