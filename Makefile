@@ -29,8 +29,8 @@ lint:
 docs:
 	go test ./test/docs -run TestGeneratedPages -update
 
-# With a build on linux/amd64, this covers the agent on each system and each CPU. All six platforms, or
-# the cloud SDKs in brine, would take CI past 20 minutes: run 'make cross' for those.
+# With a build on linux/amd64, this links the agent for each system and each CPU. test/platforms type-checks
+# both binaries for all six platforms, since 'make cross' would take CI past 20 minutes.
 cross-check:
 	for target in darwin/arm64 freebsd/arm64; do \
 	  GOOS=$${target%/*} GOARCH=$${target#*/} go build -trimpath -gcflags='all=-N -l -dwarf=false' -o /dev/null ./cmd/brine-agent || exit; \
