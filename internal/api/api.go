@@ -70,7 +70,7 @@ func newServer(ctx context.Context, cfg *config.Config, log *slog.Logger) (*serv
 			}
 		}
 	}
-	s.store, err = store.Open(ctx, store.Location(cfg))
+	s.store, err = store.OpenFor(ctx, cfg)
 	return s, err
 }
 

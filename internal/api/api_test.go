@@ -15,6 +15,7 @@ import (
 	"github.com/coder/websocket"
 
 	"github.com/brine-cm/brine/internal/store"
+	"github.com/brine-cm/brine/internal/value"
 	"github.com/brine-cm/brine/internal/wire"
 )
 
@@ -27,7 +28,7 @@ const (
 
 // A new route is tried without a change here, and must refuse unless it is listed.
 func TestEveryRouteRefuses(t *testing.T) {
-	needNothing := []string{"GET /{$}", "GET /login", "GET /app", "GET /app/{rest...}", "GET /ui/{file...}", "GET /ui/api/backends"}
+	needNothing := []string{"GET /{$}", "GET /index", "GET /run", "GET /login", "GET /app", "GET /app/{rest...}", "GET /ui/{file...}", "GET /ui/api/backends"}
 	needPassword := []string{"POST /login", "POST /token"}
 	// These are for anyone who can log in. The streams and lists show each user only what is theirs.
 	needNoGrant := []string{
@@ -46,7 +47,7 @@ func TestEveryRouteRefuses(t *testing.T) {
 			continue
 		}
 		try := func(token string) answer {
-			path := strings.NewReplacer("{$}", "", "{id}", "web1", "{jid}", oldJob, "{tag...}", "a", "{token}", token).Replace(r.path)
+			path := strings.NewReplacer("{$}", "", "{mid}", "web1", "{jid}", oldJob, "{tag...}", "a", "{token}", token).Replace(r.path)
 			form := map[string]string{"POST /keys": "mid=new", "POST /login": ann + "nobody", "POST /token": ann + "nobody"}[name]
 			if form == "" && r.method == post {
 				form = ping
@@ -209,5 +210,24 @@ func BenchmarkFleetOf10000(b *testing.B) {
 				s.ask(get, "/ui/api/fleet?q="+target, "", tokenHeader, token).expect(b, http.StatusOK, `"total": 10000`)
 			}
 		})
+	}
+}
+
+func TestAnOverviewFollowsJobsAndMinions(t *testing.T) {
+	o := newOverview()
+	hear := func(tag string, data ...any) string {
+		must(t, o.hear(wire.Event{Tag: tag, Data: wire.Pack(value.DictOf(data...))}))
+		return strings.Join(o.news(), "\n")
+	}
+	for _, step := range [][2]string{
+		{hear("salt/job/1/new", "fun", "grains.items", "minions", []string{"a", "b"}), `"b": {"success": false}}, "state": "running"`},
+		{hear("salt/job/1/ret/a", "fun", "grains.items", "return", value.DictOf("os", "X")), `{"minions": [{"grains": {"os": "X"}, "id": "a"}]}`},
+		{hear("salt/job/1/ret/b", "return", 1), `"state": "complete"`},
+		{hear("salt/key", "act", "delete", "id", "a"), `{"minions": []}`},
+		{hear("salt/presence/present", "present", []string{"b"}), `{"minions": [{"id": "b"}]}`},
+	} {
+		if !strings.Contains(step[0], step[1]) {
+			t.Errorf("%s lacks %s", step[0], step[1])
+		}
 	}
 }

@@ -47,9 +47,6 @@ func (s *server) streamEvents(x *exchange) error {
 }
 
 func (s *server) socketEvents(x *exchange) error {
-	if x.request.URL.Query().Has("format_events") {
-		return badRequest("Brine does not support format_events")
-	}
 	x.isStreaming = true
 	// Any origin may connect, since tokenOf takes no cookie from another.
 	socket, err := websocket.Accept(x.w, x.request, &websocket.AcceptOptions{OriginPatterns: []string{"*"}})
@@ -65,11 +62,17 @@ func (s *server) socketEvents(x *exchange) error {
 			_, _, err = socket.Read(ctx)
 		}
 	}()
-	return s.master.Listen(ctx, "*", nil, func(event wire.Event) error {
+	send := func(message string) error {
 		ctx, cancel := context.WithTimeout(ctx, peerPatience)
 		defer cancel()
-		return socket.Write(ctx, websocket.MessageText, []byte(dataLines(event)))
-	})
+		return socket.Write(ctx, websocket.MessageText, []byte(message))
+	}
+	if !x.request.URL.Query().Has("format_events") {
+		return s.master.Listen(ctx, "*", nil, func(event wire.Event) error { return send(dataLines(event)) })
+	}
+	summary := newOverview()
+	go summary.tell(ctx, send) // a write that fails closes the socket
+	return s.master.Listen(ctx, "salt/*", nil, summary.hear)
 }
 
 func (s *server) fireHook(x *exchange) error {

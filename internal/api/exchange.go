@@ -44,6 +44,11 @@ func (x *exchange) showToken(token string) {
 	x.request = x.request.WithContext(control.WithBearer(x.request.Context(), bearer))
 }
 
+// parameter is a part of the path, or else of the query.
+func (x *exchange) parameter(name string) string {
+	return cmp.Or(x.request.PathValue(name), x.request.URL.Query().Get(name))
+}
+
 func (x *exchange) user() string {
 	if x.session == nil {
 		return "-"

@@ -57,7 +57,7 @@ func (s *server) runChunks(x *exchange) error {
 }
 
 func (s *server) listMinions(x *exchange) error {
-	return s.runAndReply(x, value.DictOf("client", "local", "tgt", cmp.Or(x.request.PathValue("id"), "*"), "fun", "grains.items"))
+	return s.runAndReply(x, value.DictOf("client", "local", "tgt", cmp.Or(x.parameter("mid"), "*"), "fun", "grains.items"))
 }
 
 func (s *server) startJobs(x *exchange) error {
@@ -83,18 +83,21 @@ func (s *server) startJobs(x *exchange) error {
 }
 
 func (s *server) listJobs(x *exchange) error {
+	if x.parameter("jid") != "" {
+		return s.showJob(x)
+	}
 	return s.runAndReply(x, value.DictOf("client", "runner", "fun", "jobs.list_jobs"))
 }
 
 func (s *server) showJob(x *exchange) error {
-	id := x.request.PathValue("jid")
+	id := x.parameter("jid")
 	answers, err := s.run(x, value.DictOf("client", "runner", "fun", "jobs.list_job", "jid", id))
 	if err != nil {
 		return err
 	}
 	job, isKept := answers[0].(*value.Dict)
 	if !isKept { // clients poll for a job, and expect an answer of this shape meanwhile
-		job = value.DictOf("jid", id, "Error", answers[0], "Result", value.NewDict())
+		job = value.DictOf("jid", id, "Error", "Cannot contact returner or no job with this jid", "StartTime", "", "Result", value.NewDict())
 	}
 	returns := value.NewDict()
 	for minion := range job.Dict("Result").Named() {
@@ -105,7 +108,7 @@ func (s *server) showJob(x *exchange) error {
 
 func (s *server) listKeys(x *exchange) error {
 	chunk := value.DictOf("client", "wheel", "fun", "key.list_all")
-	if id := x.request.PathValue("id"); id != "" {
+	if id := x.parameter("mid"); id != "" {
 		chunk.Update(value.DictOf("fun", "key.finger", "match", id))
 	}
 	listing, err := s.runOne(x, chunk)

@@ -43,11 +43,13 @@ func (s *server) routes() []route {
 	hook := s.settings.Text("webhook_url")
 	routes := []route{
 		{get, "/{$}", open, s.welcome},
+		{get, "/index", open, s.welcome},
+		{get, "/run", open, s.welcome},
 		{post, "/{$}", byToken, s.runChunks},
 		{post, "/run", byCredentials, s.runChunks},
 		{post, "/token", byCredentials, s.makeTokens},
 		{get, "/keys", byToken, s.listKeys},
-		{get, "/keys/{id}", byToken, s.listKeys},
+		{get, "/keys/{mid}", byToken, s.listKeys},
 		{post, "/keys", byCredentials, s.generateKey},
 		{get, "/events", byURLToken, s.streamEvents},
 		{get, "/ws", byURLToken, s.socketEvents},
@@ -62,7 +64,7 @@ func (s *server) routes() []route {
 			{post, "/login", byCredentials, s.login},
 			{post, "/logout", byToken, s.logout},
 			{get, "/minions", byToken, s.listMinions},
-			{get, "/minions/{id}", byToken, s.listMinions},
+			{get, "/minions/{mid}", byToken, s.listMinions},
 			{post, "/minions", byToken, s.startJobs},
 			{get, "/jobs", byToken, s.listJobs},
 			{get, "/jobs/{jid}", byToken, s.showJob},
@@ -116,7 +118,7 @@ func (s *server) dispatch(r route, w http.ResponseWriter, request *http.Request)
 	defer s.counts.current.Add(-1)
 	x := &exchange{w: w, request: request, status: http.StatusOK, bodyLimit: s.settings.Int("max_request_body_size")}
 	if r.access == byURLToken {
-		x.showToken(cmp.Or(request.PathValue("token"), request.URL.Query().Get("token"), request.URL.Query().Get("salt_token"), tokenOf(request)))
+		x.showToken(cmp.Or(x.parameter("token"), x.parameter("salt_token"), tokenOf(request)))
 	} else {
 		x.showToken(tokenOf(request)) // even if it is empty: then the master refuses whatever is asked
 	}

@@ -142,10 +142,7 @@ func (s *server) makeTokens(x *exchange) error {
 		if err != nil {
 			return err
 		}
-		token := value.DictOf("start", seconds(session.Start), "expire", seconds(session.Expire), "name", session.User, "eauth", session.Backend, "token", string(session.Token))
-		if tokens.Append(token); len(session.Groups) > 0 {
-			token.Set("groups", value.Of(session.Groups))
-		}
+		tokens.Append(session.Describe())
 	}
 	return x.reply(tokens)
 }

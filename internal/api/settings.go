@@ -47,7 +47,7 @@ func readSettings(cfg *config.Config) (_ *config.Config, unknown []string, err e
 
 // cleanPaths gives each path a slash at its start and none at its end, and refuses one that another route has.
 func cleanPaths(settings *value.Dict) error {
-	taken := []string{"", "login", "logout", "token", "run", "minions", "jobs", "keys", "events", "ws", "stats", "ui", "favicon.ico"}
+	taken := []string{"", "index", "login", "logout", "token", "run", "minions", "jobs", "keys", "events", "ws", "stats", "ui", "favicon.ico"}
 	for _, name := range []string{"root_prefix", "webhook_url", "app_path", "static_path"} {
 		clean := strings.Trim(path.Clean("/"+settings.Text(name)), "/")
 		first, _, _ := strings.Cut(clean, "/")

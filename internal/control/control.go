@@ -57,6 +57,8 @@ type Request struct {
 	Job    wire.Job `json:"job"`
 
 	Delimiter string `json:"delimiter,omitempty"` // between the keys of a grain or pillar target
+	// KeepsID has the job go under Job's id, which the asker chose, in place of a new one.
+	KeepsID bool `json:"keeps_id,omitempty"`
 	// Only, if not nil, limits the job to those of the target's minions, for a batch or a subset.
 	Only []wire.MinionID `json:"only,omitempty"`
 	// Patience is how long a connected minion may take to claim the job, or one that was running it to come back.

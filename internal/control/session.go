@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/brine-cm/brine/internal/module"
+	"github.com/brine-cm/brine/internal/value"
 	"github.com/brine-cm/brine/internal/wire"
 )
 
@@ -30,6 +31,16 @@ type Session struct {
 	Start   time.Time     `json:"start"`
 	Expire  time.Time     `json:"expire"`
 	Grants  wire.Data     `json:"grants,omitempty"` // a list, as external_auth has it now
+}
+
+// Describe gives the session in the form of Salt's tokens.
+func (s *Session) Describe() *value.Dict {
+	seconds := func(t time.Time) float64 { return float64(t.UnixMicro()) / 1e6 }
+	token := value.DictOf("start", seconds(s.Start), "expire", seconds(s.Expire), "name", s.User, "eauth", s.Backend, "token", string(s.Token))
+	if len(s.Groups) > 0 {
+		token.Set("groups", value.Of(s.Groups))
+	}
+	return token
 }
 
 // Bearer is someone who shows a token.

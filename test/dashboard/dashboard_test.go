@@ -77,20 +77,38 @@ func (b browser) holds(expression string) {
 
 func (b browser) shoot(name string) {
 	b.t.Helper()
-	if *screenshots != "" {
-		picture, err := chromedp.Run(b.ctx, chromedp.FullScreenshot(100))
-		must(b.t, err)
-		must(b.t, os.WriteFile(filepath.Join(*screenshots, name+".png"), picture, 0o644))
+	for _, theme := range []string{"dark", "light"} {
+		if *screenshots != "" {
+			b.holds(fmt.Sprintf("Boolean(document.documentElement.dataset.theme = %q)", theme))
+			picture, err := chromedp.Run(b.ctx, chromedp.FullScreenshot(100))
+			must(b.t, err)
+			must(b.t, os.WriteFile(filepath.Join(*screenshots, name+"-"+theme+".png"), picture, 0o644))
+		}
 	}
+}
+
+func (b browser) logIn(address string) {
+	b.t.Helper()
+	b.do(chromedp.Navigate(address), chromedp.SendKeys(chromedp.CSS("[name=username]"), "ops"))
+	b.shoot("login")
+	b.do(chromedp.SendKeys(chromedp.CSS("[name=password]"), "correct-horse\r"))
+}
+
+func TestAJobOfTenThousandMinions(t *testing.T) {
+	sandbox.Need(t, "chromium")
+	fleet, b := startFleet(t), openBrowser(t)
+	b.logIn(fleet.url + "/ui/#/job?jid=" + string(fleet.recordJob(10_000)))
+	b.sees("h1 + [role=status]", "100 failed", "9,900 changed")
+	b.sees(".finding", "100 minions", "disk is full")
+	b.sees("main", "9,900 minions", "9,500 more minions")
+	b.shoot("large")
 }
 
 func TestFromLoginToTheCauseOfAFailure(t *testing.T) {
 	sandbox.Need(t, "chromium")
-	fleet, b := startFleet(t), openBrowser(t)
+	fleet, b := startFleet(t, minions...), openBrowser(t)
 
-	b.do(chromedp.Navigate(fleet.url+"/ui/#/keys"), chromedp.SendKeys(chromedp.CSS("[name=username]"), "ops"))
-	b.shoot("login")
-	b.do(chromedp.SendKeys(chromedp.CSS("[name=password]"), "correct-horse\r"))
+	b.logIn(fleet.url + "/ui/#/keys")
 
 	b.sees("main", "Pending", "db1", "web1", "web2", fleet.fingerprint("web1"))
 	b.shoot("keys")

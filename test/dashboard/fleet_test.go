@@ -7,10 +7,14 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 	"time"
 
+	"github.com/brine-cm/brine/internal/store"
+	"github.com/brine-cm/brine/internal/value"
+	"github.com/brine-cm/brine/internal/wire"
 	"github.com/brine-cm/brine/test/sandbox"
 )
 
@@ -74,7 +78,7 @@ func freePort(t *testing.T) int {
 	return listener.Addr().(*net.TCPAddr).Port
 }
 
-func startFleet(t *testing.T) fleet {
+func startFleet(t *testing.T, ids ...string) fleet {
 	t.Helper()
 	dir, err := os.MkdirTemp("", "fleet") // short enough for a socket's path
 	must(t, err)
@@ -87,7 +91,7 @@ func startFleet(t *testing.T) fleet {
 	f.start("salt-master", dir)
 	f.awaitPort(masterPort)
 	f.start("salt-api", dir)
-	for _, id := range minions {
+	for _, id := range ids {
 		f.write(id+"/minion", fmt.Sprintf(minionSettings, id, dir, masterPort, markup))
 		f.write(id+"/nginx.conf", "user www-data;\nworkers 2;\n")
 		f.write(id+"/migrate", "#!/bin/sh\nwhile [ -s hold-migrate ]; do sleep 0.05; done\n[ "+id+" != web2 ] || { echo 'disk is full' >&2; exit 1; }\n")
@@ -165,4 +169,31 @@ func (f fleet) fingerprint(id string) string {
 	out, err := f.command("salt-call", filepath.Join(f.dir, id), "--local", "--out=newline_values_only", "key.finger").Output()
 	must(f.t, err)
 	return strings.TrimSpace(string(out))
+}
+
+// recordJob puts into the master's store a highstate of many minions, of which one in a hundred failed.
+func (f fleet) recordJob(size int) wire.JobID {
+	kept, err := store.Open(f.t.Context(), filepath.Join(f.dir, "var/cache/salt/master/store/master.db"))
+	must(f.t, err)
+	defer kept.Close()
+	job, targets := wire.NewJob(wire.Call{Function: "state.apply"}), make([]store.Target, size)
+	job.Target, job.User = wire.Pack(value.Str("*")), "ops"
+	for i := range targets {
+		targets[i] = store.Target{Minion: wire.MinionID(fmt.Sprintf("web%05d", i)), Stage: store.Claimed}
+	}
+	must(f.t, kept.AddJob(job, targets))
+	var delivering sync.WaitGroup
+	for i, target := range targets {
+		state, retcode := value.DictOf("result", true, "comment", "Updated", "changes", value.DictOf("diff", "-old\n+new\n"), "duration", i), 0
+		if i%100 == 0 {
+			state, retcode = value.DictOf("result", false, "comment", "disk is full on "+string(target.Minion)), 1
+		}
+		delivering.Go(func() {
+			if _, err := kept.Deliver(job, target.Minion, wire.NewReturn(value.DictOf("file_|-motd_|-/etc/motd_|-managed", state), retcode, "")); err != nil {
+				f.t.Error(err)
+			}
+		})
+	}
+	delivering.Wait()
+	return job.ID
 }

@@ -71,6 +71,7 @@ func newFlags(in cli.Invocation) *cli.Flags {
 	f.Bool("hard-crash", false, "Accepted for Salt's sake: errors are always reported with their cause.")
 	f.Refuse("signed master keys", "gen-signature", "priv", "signature-path", "pub", "auto-create")
 	f.Refuse("keeping the facts of a deleted minion", "preserve-minions")
+	f.Refuse("logging in with salt-key: use the wheel client of salt-api", "auth", "eauth", "external-auth", "make-token,T", "username", "password")
 	f.AddOutputFlags()
 	return f
 }

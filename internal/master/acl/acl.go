@@ -129,10 +129,10 @@ func allows(rule value.Value, call wire.Call) bool {
 }
 
 // withinLimits refuses any argument that the limits do not mention, since one such as
-// env or shell could undo them.
+// env or shell could undo them. Limits on keywords alone leave the positional ones free.
 func withinLimits(limits *value.Dict, args module.Args) bool {
 	positional, keywords := value.Listify(limits.Get("args")), limits.Dict("kwargs")
-	if len(args.Positional) > len(positional) {
+	if limits.Has("args") && len(args.Positional) > len(positional) {
 		return false
 	}
 	for name := range args.Keywords.Named() {
