@@ -19,6 +19,7 @@ import (
 	"github.com/brine-cm/brine/internal/modules/cloud/cloudcall"
 	"github.com/brine-cm/brine/internal/node"
 	"github.com/brine-cm/brine/internal/python"
+	"github.com/brine-cm/brine/internal/secret"
 	"github.com/brine-cm/brine/internal/ssh/install"
 	"github.com/brine-cm/brine/internal/value"
 )
@@ -92,6 +93,7 @@ func (o *operation) resolved(ctx context.Context, layers ...*value.Dict) (*value
 	defer o.mu.Unlock()
 	settings := merged(append(layers, o.Forced)...)
 	_, err := node.ResolveSDB(ctx, o.env, settings)
+	secret.Note(value.Of(secret.Credentials(settings))) // a provider or a command on a machine may repeat them
 	return settings, err
 }
 

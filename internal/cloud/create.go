@@ -11,6 +11,7 @@ import (
 	"github.com/brine-cm/brine/internal/cloud/deploy"
 	"github.com/brine-cm/brine/internal/cloud/driver"
 	"github.com/brine-cm/brine/internal/module"
+	"github.com/brine-cm/brine/internal/secret"
 	"github.com/brine-cm/brine/internal/value"
 	"github.com/brine-cm/brine/internal/wire"
 )
@@ -126,7 +127,7 @@ func (o *operation) create(ctx context.Context, c *census, w *wish) outcome {
 	if result.err == nil {
 		order.Announce("created", "created instance", about)
 	} else {
-		about.Set("error", value.Str(result.err.Error()))
+		about.Set("error", value.Str(secret.Mask(result.err.Error())))
 		order.Announce("failed", "failed to create instance", about)
 	}
 	return result

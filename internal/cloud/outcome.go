@@ -1,10 +1,10 @@
 package cloud
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/brine-cm/brine/internal/modules/cloud/cloudcall"
+	"github.com/brine-cm/brine/internal/secret"
 	"github.com/brine-cm/brine/internal/value"
 	"github.com/brine-cm/brine/internal/wire"
 )
@@ -30,7 +30,7 @@ type outcome struct {
 // shown is the machine's entry in the result. Scripts know a failure by the key Error.
 func (o outcome) shown() value.Value {
 	if o.err != nil {
-		return value.DictOf("Error", o.err.Error())
+		return value.DictOf("Error", secret.Mask(o.err.Error()))
 	}
 	return value.OrNone(o.answer)
 }
@@ -59,7 +59,7 @@ func (t *tally) add(part *value.Dict, o outcome) {
 	if o.err == nil {
 		return
 	}
-	problem := o.err.Error()
+	problem := secret.Mask(o.err.Error())
 	if !strings.HasPrefix(problem, o.name+" ") {
 		problem = o.name + ": " + problem
 	}
@@ -68,8 +68,9 @@ func (t *tally) add(part *value.Dict, o outcome) {
 
 // blame records a provider that could not answer.
 func (t *tally) blame(p *provider, err error) {
-	t.at(p).Set("Error", value.Str(err.Error()))
-	t.problems = append(t.problems, fmt.Sprintf("%s: %v", p, err))
+	reason := secret.Mask(err.Error())
+	t.at(p).Set("Error", value.Str(reason))
+	t.problems = append(t.problems, p.String()+": "+reason)
 }
 
 func (t *tally) report() cloudcall.Report {

@@ -49,6 +49,11 @@ func (r *region) Functions() map[string]driver.Function {
 		"describe_volumes":        driver.NewFunction(driver.Looks, r.describeVolumes),
 		"create_volume":           driver.NewFunction(driver.Changes, r.createVolume),
 		"delete_volume":           driver.NewFunction(driver.Changes, r.deleteVolume),
+		"volume_list":             driver.NewFunction(driver.Looks, r.listNamedVolumes),
+		"volume_create":           driver.NewFunction(driver.Changes, r.createNamedVolume),
+		"volume_delete":           driver.NewFunction(driver.Changes, r.deleteNamedVolume),
+		"volume_attach":           driver.NewFunction(driver.Changes, r.attachNamedVolume),
+		"volume_detach":           driver.NewFunction(driver.Changes, r.detachNamedVolume),
 	}
 }
 

@@ -172,14 +172,19 @@ func (r *region) show(ctx context.Context, id string) (driver.Machine, error) {
 	return machines[0], nil
 }
 
-func machineOf(instance *value.Dict) driver.Machine {
-	id, state := instance.Text("instanceId"), instance.Dict("instanceState").Text("name")
-	name := id
-	for _, tag := range items(instance, "tagSet") {
-		if tag.Text("key") == "Name" {
-			name = cmp.Or(tag.Text("value"), id)
+// nameOf returns the tag Name of an instance or a volume, or else its id.
+func nameOf(resource *value.Dict, idKey string) string {
+	for _, tag := range items(resource, "tagSet") {
+		if tag.Text("key") == "Name" && tag.Text("value") != "" {
+			return tag.Text("value")
 		}
 	}
+	return resource.Text(idKey)
+}
+
+func machineOf(instance *value.Dict) driver.Machine {
+	id, state := instance.Text("instanceId"), instance.Dict("instanceState").Text("name")
+	name := nameOf(instance, "instanceId")
 	address := func(key string) value.Value { // Salt gives text, or an empty list
 		if text := instance.Text(key); text != "" {
 			return value.Str(text)

@@ -44,7 +44,7 @@ func (*fleet) Close(context.Context) {}
 
 // List goes by the grains that the master has kept, so that a machine that is down can still be destroyed.
 func (f *fleet) List(ctx context.Context, _ bool) (machines []driver.Machine, err error) {
-	kept, err := store.Open(ctx, store.Location(f.Master))
+	kept, err := store.OpenFor(ctx, f.Master)
 	if err != nil {
 		return nil, err
 	}

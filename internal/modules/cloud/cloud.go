@@ -25,7 +25,7 @@ func Module() module.Module {
 		module.Query("cloud.get_instance", "Return the details of a machine, or None.", getInstance),
 		module.Query("cloud.has_instance", "Tell whether a provider has a machine.", hasInstance),
 	)
-	return module.Module{Functions: functions, States: states(), Available: func(env *module.Env) error {
+	return module.Module{Functions: append(functions, volumeFunctions()...), States: append(states(), volumeStates()...), Available: func(env *module.Env) error {
 		if findBrine(env) == "" {
 			return errors.New("it needs the program brine, beside the agent or on the PATH")
 		}

@@ -8,6 +8,7 @@ import (
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/modules/cloud/cloudcall"
+	"github.com/brine-cm/brine/internal/secret"
 	"github.com/brine-cm/brine/internal/value"
 	"github.com/brine-cm/brine/internal/wire"
 )
@@ -57,6 +58,7 @@ func planProfile(ctx context.Context, env *module.Env, a profileStateArgs) (modu
 
 func (a machineArgs) plan(ctx context.Context, env *module.Env, request cloudcall.Request, how string) (module.Plan, error) {
 	name := request.Names[0]
+	secret.Note(value.Of(secret.Credentials(a.Settings)))
 	request.Operation, request.Options, request.Arguments = cloudcall.Find, wire.Pack(a.Options.Copy()), wire.Pack(a.Settings)
 	found, err := perform(ctx, env, env.Host.Probe, request)
 	if err != nil || found.Value.Dict() != nil {

@@ -3,9 +3,8 @@
 package cloudcall
 
 import (
-	"strings"
-
 	"github.com/brine-cm/brine/internal/module"
+	"github.com/brine-cm/brine/internal/secret"
 	"github.com/brine-cm/brine/internal/value"
 	"github.com/brine-cm/brine/internal/wire"
 )
@@ -57,20 +56,13 @@ type Report struct {
 	Changed bool `json:"changed,omitempty"`
 }
 
-// IsSecret tells by its name whether a setting holds a password or a key.
-func IsSecret(name string) bool {
-	name = strings.ToLower(name)
-	return strings.Contains(name, "passw") || strings.Contains(name, "secret") || strings.Contains(name, "token") ||
-		name == "key" || name == "priv_key" || name == "userdata"
-}
-
 // Redacted returns a copy of settings, at any depth, that is fit to show.
 func Redacted(settings value.Value) value.Value {
 	switch settings := settings.(type) {
 	case *value.Dict:
 		shown := value.NewDict()
 		for name, setting := range settings.All() {
-			if IsSecret(value.String(name)) && !value.IsNone(setting) {
+			if secret.IsCredential(value.String(name)) && !value.IsNone(setting) {
 				setting = module.Secret("").Value()
 			}
 			shown.Put(name, Redacted(setting))
