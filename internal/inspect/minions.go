@@ -30,10 +30,11 @@ func WithInventory(ctx context.Context, master *config.Config, use func(inventor
 	if !store.IsShared(master) && !exists(store.Path(master)) {
 		return fmt.Errorf("no master keeps its minions in %s, or it cannot be read", store.Path(master))
 	}
-	kept, err := store.Open(ctx, store.Location(master))
+	kept, err := store.OpenFor(ctx, master)
 	if err != nil {
 		return err
 	}
+	kept.NoteSecrets()
 	return errors.Join(use(inventory.Inventory{Config: master, Store: kept}), kept.Close())
 }
 

@@ -35,7 +35,7 @@ func (i Inventory) Keys(ctx context.Context) keys.Ring {
 func WithKeys(ctx context.Context, cfg *config.Config, use func(keys.Ring) error) (err error) {
 	i := Inventory{Config: cfg}
 	if store.IsShared(cfg) {
-		if i.Store, err = store.Open(ctx, store.Location(cfg)); err != nil {
+		if i.Store, err = store.OpenFor(ctx, cfg); err != nil {
 			return err
 		}
 		defer func() { err = errors.Join(err, i.Store.Close()) }()

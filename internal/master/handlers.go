@@ -56,7 +56,7 @@ func (m *master) settings(context.Context, broker.Principal, wire.Empty) (wire.D
 func (m *master) claim(ctx context.Context, from broker.Principal, id wire.JobID) (response wire.ClaimResponse, err error) {
 	granted, err := m.store.Claim(id, from.ID())
 	if granted && err == nil {
-		response.Job, err = m.store.Job(ctx, id)
+		response.Job, err = m.store.JobToRun(ctx, id)
 	}
 	return response, err
 }
@@ -69,7 +69,7 @@ func (m *master) deliver(ctx context.Context, from broker.Principal, delivery wi
 	record := m.recordOwn
 	if job.User != "" { // every job that a master sends has one
 		if delivery.Return.Masked != nil {
-			m.tell(cluster.JobNews{Job: job.ID, Minion: from.ID(), Unmasked: delivery.Return.Value})
+			m.tell(cluster.JobNews{Job: job.ID, Minion: from.ID(), Unmasked: delivery.Return.Value, Secrets: delivery.Return.Secrets})
 		}
 		record = func(job wire.Job, minion wire.MinionID, result wire.Return) (wire.JobID, bool, error) {
 			isNew, err := m.store.Deliver(job, minion, result)
@@ -118,7 +118,7 @@ func (m *master) pillar(ctx context.Context, from broker.Principal, request wire
 	m.counts.pillars.Add(1)
 	response, err := m.workers.pillar.Compile(ctx, from.ID(), request)
 	if err == nil && request.Remember {
-		err = m.store.SetFacts(from.ID(), store.Facts{Grains: request.Grains, Pillar: response.Pillar})
+		err = m.store.SetFacts(from.ID(), store.Facts{Grains: request.Grains, Pillar: response.Pillar, Secrets: response.Secrets})
 	}
 	return response, err
 }

@@ -67,7 +67,7 @@ func Run(ctx context.Context, cfg *config.Config, log *slog.Logger) (err error) 
 		return err
 	}
 	m.files = fileservice.New(files)
-	if m.store, err = store.Open(ctx, store.Location(cfg)); err != nil {
+	if m.store, err = store.OpenFor(ctx, cfg); err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, m.store.Close()) }()

@@ -23,20 +23,20 @@ func (m *master) sendToMine(_ context.Context, from broker.Principal, update wir
 	return wire.Empty{}, m.store.UpdateMine(from.ID(), update)
 }
 
-func (m *master) readMine(ctx context.Context, from broker.Principal, query wire.MineQuery) (wire.Data, error) {
+func (m *master) readMine(ctx context.Context, from broker.Principal, query wire.MineQuery) (wire.MineAnswer, error) {
 	reader, err := m.inventory().Subject(ctx, from.ID())
 	if err != nil {
-		return nil, err
+		return wire.MineAnswer{}, err
 	}
 	expression, err := query.Target.Unpack()
 	if err = errors.Join(err, acl.AuthorizeMine(m.cfg, from.ID(), query.Names)); err != nil {
-		return nil, broker.Refusal(err)
+		return wire.MineAnswer{}, broker.Refusal(err)
 	}
 	found, err := m.inventory().Mine(ctx, inventory.Target{Kind: query.TargetType, Expression: expression, FromMinion: true}, query.Names, &reader)
 	if err != nil {
-		return nil, broker.Refusal(err)
+		return wire.MineAnswer{}, broker.Refusal(err)
 	}
-	return wire.Pack(found), nil
+	return inventory.MineAnswer(found), nil
 }
 
 // sendForPeer publishes a minion's job. Every error is a refusal, since asking again could run it twice.

@@ -68,14 +68,18 @@ func (m *master) publish(ctx context.Context, user acl.User, request control.Req
 	if err != nil {
 		return control.Update{}, err
 	}
-	job := request.Job
+	job := inventory.WithMarkedPillar(m.cfg, request.Job)
 	job.Schedule, job.Unreported = "", false
 	if !user.Privileged || job.User == "" { // root may say whose sudo it is
 		job.User = user.Name
 	}
-	for err = store.ErrJobExists; errors.Is(err, store.ErrJobExists); {
-		job.ID = wire.NewJobID()
+	if request.KeepsID && job.ID != "" {
 		err = m.store.AddJob(job, targets)
+	} else {
+		for err = store.ErrJobExists; errors.Is(err, store.ErrJobExists); {
+			job.ID = wire.NewJobID()
+			err = m.store.AddJob(job, targets)
+		}
 	}
 	if err != nil {
 		return control.Update{}, fmt.Errorf("the job was not sent, since it could not be recorded: %w", err)

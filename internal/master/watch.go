@@ -21,7 +21,7 @@ type watchers struct {
 	mu    sync.Mutex
 	byJob map[wire.JobID][]*watcher
 
-	unmasked sync.Map // the wire.Data of each recent delivery that the store has masked
+	unmasked sync.Map // the cluster.JobNews of each recent delivery that the store has masked
 }
 
 type delivery struct {
@@ -60,7 +60,7 @@ func (m *master) tell(news cluster.JobNews) {
 
 func (ws *watchers) tell(news cluster.JobNews) {
 	if key := (delivery{news.Job, news.Minion}); news.Unmasked != nil {
-		ws.unmasked.Store(key, news.Unmasked) // the command may not be watching yet
+		ws.unmasked.Store(key, news) // the command may not be watching yet
 		time.AfterFunc(time.Minute, func() { ws.unmasked.Delete(key) })
 		return
 	}
@@ -201,7 +201,8 @@ func (f following) reportIfSettled(ctx context.Context, minion wire.MinionID) er
 
 func (f following) report(minion wire.MinionID, result wire.Return) error {
 	if whole, ok := f.watchers.unmasked.Load(delivery{f.job, minion}); ok && result.Missing == "" {
-		result.Value, _ = whole.(wire.Data)
+		news, _ := whole.(cluster.JobNews)
+		result.Value, result.Secrets = news.Unmasked, news.Secrets
 	}
 	f.reported[minion] = true
 	delete(f.awaited, minion)

@@ -14,7 +14,6 @@ import (
 	"github.com/brine-cm/brine/internal/node"
 	"github.com/brine-cm/brine/internal/secret"
 	"github.com/brine-cm/brine/internal/uplink"
-	"github.com/brine-cm/brine/internal/value"
 	"github.com/brine-cm/brine/internal/wire"
 )
 
@@ -28,7 +27,7 @@ type snapshot struct {
 	Settings wire.Data           `json:"settings"`
 	Grains   wire.Data           `json:"grains"`
 	Pillar   wire.PillarResponse `json:"pillar"`
-	Secrets  wire.Data           `json:"secrets"` // the daemon's, such as the settings that came from sdb
+	Secrets  wire.Secrets        `json:"secrets"` // the daemon's, such as the settings that came from sdb
 
 	grainsFile string // its text, to notice what grains.setval does
 }
@@ -61,7 +60,7 @@ func (m *minion) refresh(ctx context.Context) error {
 		next.Pillar = uplink.EncodePillar(wanted, pillar, err)
 	}
 	next.Settings, next.Grains = wire.Pack(cfg.Opts), request.Grains
-	next.Secrets = wire.Pack(value.Of(secret.All()))
+	next.Secrets = next.Secrets.With(secret.All()...)
 	m.facts.current.Store(next)
 	if len(next.Pillar.Errors) == 0 { // a broken pillar must not take the schedule away
 		m.takePillar(ctx, next.Pillar.Pillar.Dict(), grains)
@@ -75,8 +74,7 @@ func (s *snapshot) newEnv(ctx context.Context, log *slog.Logger, id wire.JobID) 
 	if err != nil {
 		return nil, err
 	}
-	secrets, _ := s.Secrets.Unpack() // the daemon packed them
-	secret.Note(secrets)
+	s.Secrets.Note()
 	env.Pillar, env.PillarErr = uplink.DecodePillar(s.Pillar, nil)
 	env.PillarIsKept = true
 	return env, nil

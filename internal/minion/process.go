@@ -101,8 +101,9 @@ func RunCalls(ctx context.Context, env *module.Env, job wire.Job) wire.Return {
 func runCall(ctx context.Context, env *module.Env, job wire.Job, call wire.Call) (result value.Value, retcode int, outputter string) {
 	function, err := env.Table.Function(env, call.Function)
 	if err != nil {
-		return value.Str(err.Error()), 1, ""
+		return value.Str(err.Error()), 1, "nested"
 	}
+	call.Secrets.Note()
 	args, err := call.Args()
 	if err = errors.Join(err, checkBlackout(env, call.Function)); err == nil {
 		target, _ := job.Target.Unpack() // a scheduled job has none

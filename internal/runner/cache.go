@@ -94,7 +94,7 @@ func (c clearing) run(ctx context.Context, env *module.Env, _ *host.Writer, a cl
 			left.Grains = wire.Pack(minion.Grains.Copy())
 		}
 		if !c.pillar {
-			left.Pillar = wire.Pack(minion.Pillar.Copy())
+			left.Pillar, left.Secrets = wire.Pack(minion.Pillar.Copy()), wire.SecretsIn(minion.Pillar.Copy())
 		}
 		id := wire.MinionID(minion.ID)
 		return errors.Join(kept.SetFacts(id, left), kept.UpdateMine(id, wire.MineUpdate{Clear: c.mine, Delete: a.Name}))
@@ -168,7 +168,7 @@ func readMine(ctx context.Context, env *module.Env, a mineArgs) (*value.Dict, er
 		return nil, err
 	}
 	found, err := minions.Mine(ctx, inventory.Target{Kind: a.Kind, Expression: a.Target}, value.CommaList(a.Names), nil)
-	return wire.ShapeMine(found, a.Names), err
+	return wire.ShapeMine(inventory.MineAnswer(found).Found.Dict().Copy(), a.Names), err
 }
 
 type pillarArgs struct {

@@ -18,6 +18,7 @@ import (
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/node"
 	"github.com/brine-cm/brine/internal/output"
+	"github.com/brine-cm/brine/internal/pillar"
 	"github.com/brine-cm/brine/internal/python"
 	"github.com/brine-cm/brine/internal/secret"
 	"github.com/brine-cm/brine/internal/value"
@@ -61,8 +62,12 @@ func (c Caller) RunAs(ctx context.Context, job wire.Job, call module.RunnerCall)
 	if c.IsIncidental || call.Incidental {
 		return c.invoke(ctx, job.ID, call)
 	}
-	shown := argsOnRecord(call)
-	job.Calls, job.User = []wire.Call{wire.NewCall(call.Label(), shown)}, c.user()
+	pillar.NoteSecrets(c.Config, call.Args.Keywords.Dict("pillar"))
+	onRecord := wire.NewCall(call.Function, call.Args)
+	onRecord.Secrets.Note()
+	onRecord.Function = call.Label()
+	shown, _ := onRecord.Public().Args() // they were packed a moment ago
+	job.Calls, job.User = []wire.Call{onRecord.Public()}, c.user()
 	job.Target, job.TargetType = wire.Pack(value.Str(c.Config.ID())), "list"
 	prefix := "salt/run/" + string(job.ID)
 	if call.Wheel {

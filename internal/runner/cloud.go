@@ -2,7 +2,6 @@ package runner
 
 import (
 	"context"
-	"strings"
 
 	"github.com/brine-cm/brine/internal/cloud/drivers"
 	"github.com/brine-cm/brine/internal/host"
@@ -22,13 +21,4 @@ func performInCloud(ctx context.Context, env *module.Env, _ *host.Writer, reques
 	}
 	callOf(env).problems = append(callOf(env).problems, report.Problems...)
 	return report.Value.Unpack()
-}
-
-// argsOnRecord keeps a machine's password, which a cloud runner may be given, out of events and the store.
-func argsOnRecord(call module.RunnerCall) module.Args {
-	if !strings.HasPrefix(call.Function, "cloud.") {
-		return call.Args
-	}
-	keywords, _ := cloudcall.Redacted(call.Args.Keywords.Copy()).(*value.Dict)
-	return module.Args{Positional: value.Listify(cloudcall.Redacted(value.NewList(call.Args.Positional...))), Keywords: keywords}
 }

@@ -17,7 +17,7 @@ import (
 func Module() module.Module {
 	return module.Module{Functions: slices.Concat(
 		jobFunctions(), manageFunctions(), fileFunctions(), stateFunctions(), minionFunctions(), cacheFunctions(),
-		queueFunctions(), reactorFunctions(), ownFunctions(), sshFunctions(), cloudFunctions(),
+		queueFunctions(), reactorFunctions(), ownFunctions(), sshFunctions(), cloudFunctions(), authFunctions(),
 	)}
 }
 
@@ -44,7 +44,9 @@ func blame(env *module.Env, machine, reason string) {
 func openStore(ctx context.Context, env *module.Env) (_ *store.Store, err error) {
 	c := callOf(env)
 	if c.store == nil {
-		c.store, err = store.Open(ctx, store.Location(env.Config))
+		if c.store, err = store.OpenFor(ctx, env.Config); err == nil {
+			c.store.NoteSecrets()
+		}
 	}
 	return c.store, err
 }

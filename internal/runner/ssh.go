@@ -3,7 +3,6 @@ package runner
 import (
 	"cmp"
 	"context"
-	"errors"
 
 	"github.com/brine-cm/brine/internal/control"
 	"github.com/brine-cm/brine/internal/host"
@@ -29,8 +28,8 @@ func (c Caller) GatherOverSSH(ctx context.Context, rosters string, request contr
 	job.ID, job.User = wire.NewJobID(), c.user()
 	gathered := control.Gathered{JobID: job.ID, Returns: map[wire.MinionID]wire.Return{}}
 	expression, err := job.Target.Unpack()
-	if err != nil || job.Returners.Names != "" {
-		return gathered, errors.Join(err, errors.New("Brine does not support returners over ssh"))
+	if err != nil {
+		return gathered, err
 	}
 	controller, err := ssh.New(ctx, c.Config.With(value.DictOf("roster", cmp.Or(rosters, c.Config.Text("roster")))), c.Log, ssh.Options{RunnersFor: c.For})
 	if err != nil {
@@ -70,7 +69,12 @@ func runOverSSH(ctx context.Context, env *module.Env, _ *host.Writer, a sshArgs)
 	request.Job.ID = gathered.JobID
 	returns := value.NewDict()
 	for _, id := range gathered.Minions() {
-		if returns.Set(string(id), gathered.Returns[id].Describe(request.Job, id)); gathered.Returns[id].Failed() {
+		result := gathered.Returns[id]
+		result.Secrets.Note()
+		report := result.Describe(request.Job, id)
+		report.Delete("success")
+		report.Set("return", result.Shown())
+		if returns.Set(string(id), report); result.Failed() {
 			blame(env, string(id), a.Function+" failed")
 		}
 	}

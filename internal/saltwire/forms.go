@@ -39,7 +39,7 @@ func ReadJob(load *value.Dict) wire.Job {
 
 // WriteJob is the reverse of [ReadJob].
 func WriteJob(job wire.Job) *value.Dict {
-	load := job.Describe()
+	load := job.Unmasked()
 	if load.Set("ret", value.Str(job.Returners.Names)); job.Returners.Profile != "" {
 		load.Set("ret_config", value.Str(job.Returners.Profile))
 	}

@@ -10,24 +10,19 @@ import (
 
 // Mask returns text with [Mark] in place of each secret.
 func Mask(text string) string {
-	if r := replacer(); r != nil {
-		return mask(r, text)
+	if f := known.currentFinder(); f != nil {
+		return f.mask(text)
 	}
 	return text
 }
 
-func mask(r *strings.Replacer, text string) string {
-	masked := r.Replace(text)
-	if masked != text && strings.Contains(masked, "@@ -") {
-		return maskReplaced(masked)
-	}
-	return masked
-}
-
 // MaskValue is [Mask] for all that v holds. It returns v itself if that is no secret, and never changes it.
-func MaskValue(v value.Value) (_ value.Value, isMasked bool) {
-	if r := replacer(); r != nil {
-		return maskValue(r, v, 0)
+func MaskValue(v value.Value) (_ value.Value, isMasked bool) { return known.MaskValue(v) }
+
+// MaskValue is [MaskValue] for the secrets of this set.
+func (s *Set) MaskValue(v value.Value) (_ value.Value, isMasked bool) {
+	if f := s.currentFinder(); f != nil {
+		return f.maskValue(v, 0)
 	}
 	return v, false
 }
@@ -39,24 +34,24 @@ func MaskDict(d *value.Dict) *value.Dict {
 	return d
 }
 
-func maskValue(r *strings.Replacer, v value.Value, depth int) (_ value.Value, isMasked bool) {
+func (f *finder) maskValue(v value.Value, depth int) (_ value.Value, isMasked bool) {
 	switch own := value.Unwrap(v).(type) {
 	case value.Str, value.Bytes:
-		if masked := mask(r, value.Text(own)); masked != value.Text(own) {
+		if masked := f.mask(value.Text(own)); masked != value.Text(own) {
 			return value.Str(strings.ToValidUTF8(masked, "\ufffd")), true
 		}
 	case value.Int, *value.BigInt:
-		if r.Replace(value.String(own)) == Mark {
+		if f.mask(value.String(own)) == Mark {
 			return value.Str(Mark), true
 		}
 	case *value.Dict:
-		return maskDict(r, own, depth)
+		return f.maskDict(own, depth)
 	case *value.List, value.Tuple:
 		items, _ := value.Sequence(own)
 		items = slices.Clone(items)
 		for i := 0; i < len(items) && depth < value.MaxDepth; i++ {
 			var hasSecret bool
-			items[i], hasSecret = maskValue(r, items[i], depth+1)
+			items[i], hasSecret = f.maskValue(items[i], depth+1)
 			isMasked = isMasked || hasSecret
 		}
 		if isMasked {
@@ -67,13 +62,13 @@ func maskValue(r *strings.Replacer, v value.Value, depth int) (_ value.Value, is
 }
 
 // maskDict leaves the keys alone, since programs find their way by them.
-func maskDict(r *strings.Replacer, d *value.Dict, depth int) (_ value.Value, isMasked bool) {
+func (f *finder) maskDict(d *value.Dict, depth int) (_ value.Value, isMasked bool) {
 	masked := d
 	for key, item := range d.All() {
-		if depth >= value.MaxDepth || key == value.Str("__run_num__") {
+		if depth >= value.MaxDepth || f.isBookkeeping(key, item) {
 			continue
 		}
-		if item, hasSecret := maskValue(r, item, depth+1); hasSecret {
+		if item, hasSecret := f.maskValue(item, depth+1); hasSecret {
 			if masked == d {
 				masked = d.Copy()
 			}
@@ -81,6 +76,16 @@ func maskDict(r *strings.Replacer, d *value.Dict, depth int) (_ value.Value, isM
 		}
 	}
 	return masked, masked != d
+}
+
+// isBookkeeping spares what Brine itself says of a result, and a secret such as 0 would garble.
+func (f *finder) isBookkeeping(key, item value.Value) bool {
+	switch value.Text(key) {
+	case "__run_num__", "retcode", "start_time", "fun", "__sls__":
+		text, isText := item.(value.Str)
+		return value.IsNumber(item) || (isText && f.maskLong(string(text)) == string(text))
+	}
+	return false
 }
 
 // maskReplaced hides, in a unified diff, what a secret has replaced: that was the secret until now.

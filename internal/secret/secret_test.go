@@ -15,7 +15,8 @@ func TestMask(t *testing.T) {
 		"aHVudGVyMg==":                            Mark,
 		`"it\u0027s \"odd\" \u0026 \u00e9"`:       `"` + Mark + `"`,
 		"  first line\n  second line":             "  " + Mark + "\n  " + Mark,
-		"abc True":                                "abc True",
+		"abc abcd True":                           Mark + " abcd True",
+		"it&#39;s\n+  \\\\\\\"odd":                Mark,
 		"@@ -1 +1 @@\n-k=old\n-n=1\n+k=hunter2\n": "@@ -1 +1 @@\n-k=" + Mark + "\n-n=1\n+k=" + Mark + "\n",
 		"@@ -1 +1 @@\n-k=old\n+key=hunter2\n":     "@@ -1 +1 @@\n-" + Mark + "\n+key=" + Mark + "\n",
 	} {
@@ -43,5 +44,14 @@ func TestWithinTellsOnlyOfWhatIsHandedOver(t *testing.T) {
 	Note(value.Of([]string{"handed over", "only used"}))
 	if got := Within(value.Of([]string{"x:handed over", "another minion's"})); !slices.Equal(got, []string{"handed over"}) {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestAShortSecretSparesWhatBrineItselfSays(t *testing.T) {
+	defer Scope()()
+	Note(value.Int(1))
+	masked, _ := MaskValue(value.DictOf("retcode", 1, "pin", 1, "port", 10, "diff", "@@ -1 +1 @@\n+pin 1 of 10\n"))
+	if got := value.Repr(masked); got != `{'retcode': 1, 'pin': '**********', 'port': 10, 'diff': '@@ -1 +1 @@\n+pin ********** of 10\n'}` {
+		t.Error(got)
 	}
 }

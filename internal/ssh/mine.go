@@ -13,6 +13,7 @@ import (
 	"github.com/brine-cm/brine/internal/inventory"
 	"github.com/brine-cm/brine/internal/master/acl"
 	"github.com/brine-cm/brine/internal/ssh/roster"
+	"github.com/brine-cm/brine/internal/store"
 	"github.com/brine-cm/brine/internal/value"
 	"github.com/brine-cm/brine/internal/wire"
 )
@@ -80,17 +81,19 @@ func (v *visit) sendToMine(_ context.Context, update wire.MineUpdate) (wire.Empt
 	return wire.Empty{}, nil
 }
 
-func (v *visit) readMine(ctx context.Context, query wire.MineQuery) (wire.Data, error) {
+func (v *visit) readMine(ctx context.Context, query wire.MineQuery) (wire.MineAnswer, error) {
 	if v.collect != nil {
-		return nil, errors.New("over ssh, a mine function cannot read the mine")
+		return wire.MineAnswer{}, errors.New("over ssh, a mine function cannot read the mine")
 	}
-	found, err := value.NewDict(), acl.AuthorizeMine(v.cfg, v.target.ID, query.Names)
-	if err == nil && query.WithMinions {
-		found, err = v.readMasterMine(ctx, query)
+	if err := acl.AuthorizeMine(v.cfg, v.target.ID, query.Names); err != nil {
+		return wire.MineAnswer{}, err
 	}
-	if err != nil {
-		return nil, err
-	}
+	ofMinions, minionsErr := v.readMasterMine(ctx, query)
+	ofTargets, targetsErr := v.readRosterMine(ctx, query)
+	return inventory.MineAnswer(append(ofMinions, ofTargets...)), errors.Join(minionsErr, targetsErr)
+}
+
+func (v *visit) readRosterMine(ctx context.Context, query wire.MineQuery) (found []store.Published, err error) {
 	targets, err := v.peers(ctx, query.Target, query.TargetType, query.Reach)
 	if errors.Is(err, roster.ErrNoMatcher) { // trees that also serve minions ask by grain
 		v.log.WarnContext(ctx, fmt.Sprintf("%s: mine.get finds no target: %v", v.target.ID, err))
@@ -100,15 +103,18 @@ func (v *visit) readMine(ctx context.Context, query wire.MineQuery) (wire.Data, 
 	reader := v.subject(v.target)
 	for i, entries := range v.minesOf(ctx, targets) {
 		for _, entry := range entries {
-			if published, err := entry.Value.Unpack(); err == nil && slices.Contains(query.Names, entry.Name) && inventory.MayRead(&reader, entry) {
-				found.Child(entry.Name).Set(string(targets[i].ID), published)
+			if slices.Contains(query.Names, entry.Name) && inventory.MayRead(&reader, entry) {
+				found = append(found, store.Published{Minion: targets[i].ID, MineEntry: entry})
 			}
 		}
 	}
-	return wire.Pack(found), nil
+	return found, nil
 }
 
-func (v *visit) readMasterMine(ctx context.Context, query wire.MineQuery) (*value.Dict, error) {
+func (v *visit) readMasterMine(ctx context.Context, query wire.MineQuery) ([]store.Published, error) {
+	if !query.WithMinions {
+		return nil, nil
+	}
 	kept, storeErr := v.store()
 	expression, err := query.Target.Unpack()
 	if err = errors.Join(storeErr, err); err != nil {

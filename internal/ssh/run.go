@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 
 	"github.com/brine-cm/brine/internal/control"
+	"github.com/brine-cm/brine/internal/inventory"
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/wire"
 )
@@ -39,6 +40,7 @@ func (c *Controller) run(ctx context.Context, work task, targets []Target, sprea
 			return nil, fmt.Errorf("the batch size %w", err)
 		}
 	}
+	work.job = inventory.WithMarkedPillar(c.cfg, work.job)
 	record, finishRecord := c.record(ctx, work.job, targets)
 	defer finishRecord()
 	var telling sync.Mutex

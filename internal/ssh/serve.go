@@ -109,7 +109,7 @@ func (v *visit) order(rootDir string) (link.Order, error) {
 	if own := settings.Text("saltenv"); own != "" && len(saltenvs) > 0 {
 		saltenvs = []string{own}
 	}
-	job := wire.Job{ID: v.job.ID, Calls: v.job.Calls} // who else is a target is not its business
+	job := wire.Job{ID: v.job.ID, Calls: v.job.Calls, User: v.job.User, Returners: v.job.Returners} // who else is a target is not its business
 	return link.Order{
 		Version: version.Brine, Job: job, Settings: wire.Pack(settings), MasterSettings: wire.SharedSettings(v.cfg.Opts),
 		PluginSaltenvs: saltenvs, LogLevel: v.cfg.Text("log_level"),

@@ -69,7 +69,7 @@ func New(ctx context.Context, cfg *config.Config, log *slog.Logger, options Opti
 	c.files, c.pillars = fileservice.New(c.env.Upstream), pool.New(cfg, cfg.Int("worker_threads"))
 	c.ownKey = sync.OnceValues(func() (string, error) { return ownKey(ctx, cfg) })
 	c.pluginSaltenvs = sync.OnceValues(func() ([]string, error) { return pluginSaltenvs(ctx, c.env.Upstream) })
-	c.store = sync.OnceValues(func() (*store.Store, error) { return store.Open(context.WithoutCancel(ctx), store.Location(cfg)) })
+	c.store = sync.OnceValues(func() (*store.Store, error) { return store.OpenFor(context.WithoutCancel(ctx), cfg) })
 	return c, nil
 }
 

@@ -42,7 +42,7 @@ var (
 func (s *Store) AddJob(job wire.Job, targets []Target) error {
 	var added bool
 	err := s.commit(func(ctx context.Context, tx handle) (err error) {
-		added, err = addJob(ctx, tx, job, targets)
+		added, err = s.addJob(ctx, tx, job, targets)
 		return err
 	})
 	if err == nil && !added {
@@ -51,8 +51,8 @@ func (s *Store) AddJob(job wire.Job, targets []Target) error {
 	return err
 }
 
-func addJob(ctx context.Context, tx handle, job wire.Job, targets []Target) (added bool, err error) {
-	text, err := json.Marshal(job)
+func (s *Store) addJob(ctx context.Context, tx handle, job wire.Job, targets []Target) (added bool, err error) {
+	text, err := s.encodeJob(job, targets)
 	if err != nil {
 		return false, err
 	}
@@ -94,7 +94,7 @@ func (s *Store) Deliver(job wire.Job, minion wire.MinionID, r wire.Return) (isNe
 		if isNew, err = record(); isNew || err != nil {
 			return err
 		}
-		added, err := addJob(ctx, tx, job, []Target{{Minion: minion, Stage: Claimed}})
+		added, err := s.addJob(ctx, tx, job, []Target{{Minion: minion, Stage: Claimed}})
 		if added {
 			isNew, err = record()
 		} else if err == nil {
@@ -144,7 +144,7 @@ func (s *Store) Prune(before time.Time) error {
 		before.UnixMilli(), before.Add(-abandoned).UnixMilli())
 }
 
-// Job returns a job, or nil if there is none with that id.
+// Job returns a job without its secrets, or nil if there is none with that id.
 func (s *Store) Job(ctx context.Context, id wire.JobID) (*wire.Job, error) {
 	jobs, err := s.jobs(ctx, `WHERE id = ?`, id)
 	if len(jobs) == 0 {

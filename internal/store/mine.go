@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/brine-cm/brine/internal/wire"
@@ -27,9 +28,11 @@ func (s *Store) UpdateMine(minion wire.MinionID, update wire.MineUpdate) error {
 			run(`DELETE FROM mine WHERE name = ? AND minion = ?`, name, minion)
 		}
 		for _, e := range update.Set {
+			published, sealErr := s.sealValue(e.Value, e.Secrets)
+			err = cmp.Or(err, sealErr)
 			run(`INSERT INTO mine VALUES (?, ?, ?, ?, ?) ON CONFLICT (name, minion)
 				DO UPDATE SET value = excluded.value, readers = excluded.readers, readers_type = excluded.readers_type`,
-				e.Name, minion, []byte(e.Value), []byte(e.Readers), e.ReadersType)
+				e.Name, minion, published, []byte(e.Readers), e.ReadersType)
 		}
 		return err
 	})
@@ -49,5 +52,9 @@ func (s *Store) mine(ctx context.Context, condition string, args ...any) ([]Publ
 	columns := func(p *Published) []any {
 		return []any{&p.Name, &p.Minion, (*[]byte)(&p.Value), (*[]byte)(&p.Readers), &p.ReadersType}
 	}
-	return collect(ctx, s.db, columns, `SELECT name, minion, value, readers, readers_type FROM mine `+condition, args...)
+	entries, err := collect(ctx, s.db, columns, `SELECT name, minion, value, readers, readers_type FROM mine `+condition, args...)
+	for i := range entries {
+		entries[i].Value, entries[i].Secrets = s.unsealValue(entries[i].Value)
+	}
+	return entries, err
 }

@@ -8,12 +8,19 @@ import (
 )
 
 // Facts are the grains and pillar that a minion last had. Either may be empty.
-type Facts struct{ Grains, Pillar wire.Data }
+type Facts struct {
+	Grains, Pillar wire.Data
+	Secrets        wire.Secrets // those of the pillar
+}
 
 // SetFacts records a minion's grains and pillar.
 func (s *Store) SetFacts(id wire.MinionID, facts Facts) error {
+	pillar, err := s.sealValue(facts.Pillar, facts.Secrets)
+	if err != nil {
+		return err
+	}
 	return s.exec(`INSERT INTO minions (id, grains, pillar) VALUES (?, ?, ?)
-		ON CONFLICT (id) DO UPDATE SET grains = excluded.grains, pillar = excluded.pillar`, id, []byte(facts.Grains), []byte(facts.Pillar))
+		ON CONFLICT (id) DO UPDATE SET grains = excluded.grains, pillar = excluded.pillar`, id, []byte(facts.Grains), pillar)
 }
 
 // Facts returns what is known of a minion, which may be nothing.
@@ -23,7 +30,12 @@ func (s *Store) Facts(ctx context.Context, id wire.MinionID) (Facts, error) {
 	if len(rows) == 0 {
 		return Facts{}, err
 	}
-	return rows[0], err
+	return s.unsealFacts(rows[0]), err
+}
+
+func (s *Store) unsealFacts(facts Facts) Facts {
+	facts.Pillar, facts.Secrets = s.unsealValue(facts.Pillar)
+	return facts
 }
 
 // EachFacts calls visit with what is known of each minion, in the order of their ids.
@@ -37,7 +49,7 @@ func (s *Store) EachFacts(ctx context.Context, visit func(wire.MinionID, Facts) 
 	for after := wire.MinionID(""); ; {
 		rows, err := collect(ctx, s.db, columns, `SELECT id, grains, pillar FROM minions WHERE id > ? ORDER BY id LIMIT ?`, after, page)
 		for i := 0; i < len(rows) && err == nil; i++ {
-			after, err = rows[i].id, visit(rows[i].id, rows[i].Facts)
+			after, err = rows[i].id, visit(rows[i].id, s.unsealFacts(rows[i].Facts))
 		}
 		if err != nil || len(rows) < page {
 			return err

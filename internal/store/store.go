@@ -5,6 +5,7 @@ package store
 import (
 	"cmp"
 	"context"
+	"crypto/cipher"
 	"embed"
 	"errors"
 	"fmt"
@@ -27,6 +28,9 @@ type Store struct {
 	db     handle
 	writes chan write
 	done   chan struct{}
+
+	cipher       func() (cipher.AEAD, error) // for what holds secrets
+	notesSecrets bool
 }
 
 // Path returns where a master keeps its database, unless it has a store_url.
@@ -57,7 +61,7 @@ func Open(ctx context.Context, location string) (*Store, error) {
 	}
 	db.SetMaxOpenConns(connections)
 	db.SetMaxIdleConns(connections) // a new one has to read the schema and prepare its statements
-	s := &Store{handle{database: &database{DB: db, dialect: dialect}}, make(chan write), make(chan struct{})}
+	s := &Store{db: handle{database: &database{DB: db, dialect: dialect}}, writes: make(chan write), done: make(chan struct{})}
 	if err := s.migrate(ctx); err != nil {
 		name, _, _ := strings.Cut(location, "?") // a password may be among the parameters too
 		return nil, errors.Join(fmt.Errorf("open %s: %w", module.RedactURLs(name), err), db.Close())

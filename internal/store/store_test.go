@@ -93,7 +93,7 @@ func openJobsAreSettled(t *testing.T, s *Store) {
 	expect(t, "[20260101000000000000]")(s.Offers(t.Context(), "web1"))
 	expect(t, "[20260101000000000001]")(s.Reconcile(t.Context(), "web1", nil, "lost"))
 	expect(t, "[20260101000000000001]")(s.Withdraw(t.Context(), time.Now(), "late"))
-	expect(t, "[{db1 missing 0 {[] 0  late []}} {web1 missing 0 {[] 0  lost []}}]")(s.Targets(t.Context(), "20260101000000000001"))
+	expect(t, "[{db1 missing 0 {[] 0  late [] []}} {web1 missing 0 {[] 0  lost [] []}}]")(s.Targets(t.Context(), "20260101000000000001"))
 }
 
 // expect returns a check of a result, as it prints.
@@ -118,8 +118,8 @@ func factsComeInByteOrderAndGoWithTheMinion(t *testing.T, s *Store) {
 		return nil
 	}))
 	expect(t, "[B a-é a_z b]")(ids, nil)
-	expect(t, "{[0 1] []}")(s.Facts(t.Context(), "b"))
-	expect(t, "[{b {x [2] [] }}]")(s.MineOf(t.Context(), "b"))
+	expect(t, "{[0 1] [] []}")(s.Facts(t.Context(), "b"))
+	expect(t, "[{b {x [2] [] [] }}]")(s.MineOf(t.Context(), "b"))
 	expect(t, "[]")(s.MineOf(t.Context(), "ab"))
 }
 

@@ -61,10 +61,7 @@ func DecodePillar(response wire.PillarResponse, err error) (*value.Dict, error) 
 	if err != nil {
 		return nil, err
 	}
-	if len(response.Secrets) > 0 {
-		secrets, _ := response.Secrets.Unpack() // the pillar's own error tells of a damaged message
-		secret.Note(secrets)
-	}
+	response.Secrets.Note()
 	data, err := response.Pillar.Unpack()
 	failures := []error{err}
 	for _, text := range response.Errors {
@@ -96,9 +93,7 @@ func EncodePillar(request module.PillarRequest, pillar *value.Dict, err error) w
 	response := wire.PillarResponse{Pillar: wire.Pack(pillar.Copy())}
 	// Nothing is said of what the minion sent itself, or it could try out guesses.
 	sent := secret.Within(value.Tuple{request.Grains.Copy(), request.Override.Copy()})
-	if secrets := slices.DeleteFunc(secret.Within(pillar.Copy()), func(text string) bool { return slices.Contains(sent, text) }); len(secrets) > 0 {
-		response.Secrets = wire.Pack(value.Of(secrets))
-	}
+	response.Secrets = response.Secrets.With(slices.DeleteFunc(secret.Within(pillar.Copy()), func(text string) bool { return slices.Contains(sent, text) })...)
 	if err != nil {
 		for _, message := range diag.Messages(err) {
 			response.Errors = append(response.Errors, secret.Mask(message))

@@ -113,14 +113,15 @@ func (j Job) IsPing() bool { return len(j.Calls) == 1 && j.Calls[0].Function == 
 
 // Call is one function with its arguments.
 type Call struct {
-	Function   string `json:"fun"`
-	Positional Data   `json:"args,omitempty"`
-	Keywords   Data   `json:"kwargs,omitempty"`
+	Function   string  `json:"fun"`
+	Positional Data    `json:"args,omitempty"`
+	Keywords   Data    `json:"kwargs,omitempty"`
+	Secrets    Secrets `json:"secrets,omitempty"`
 }
 
 // NewCall packs a call.
 func NewCall(function string, args module.Args) Call {
-	return Call{function, Pack(value.Tuple(args.Positional)), Pack(args.Keywords.Copy())}
+	return Call{function, Pack(value.Tuple(args.Positional)), Pack(args.Keywords.Copy()), secretArguments(function, args)}
 }
 
 // Args unpacks the arguments.
@@ -131,8 +132,11 @@ func (c Call) Args() (module.Args, error) {
 	return module.Args{Positional: value.Listify(positional), Keywords: mapping, Origin: module.FromCommandLine}, errors.Join(listErr, dictErr)
 }
 
-// Describe gives the job in Salt's form, with the keys jid, fun, arg, tgt, tgt_type and user.
-func (j Job) Describe() *value.Dict {
+// Describe gives the job in Salt's form, with the keys jid, fun, arg, tgt, tgt_type and user, and without its secrets.
+func (j Job) Describe() *value.Dict { return j.Public().Unmasked() }
+
+// Unmasked is [Job.Describe] for the one who is to run the job.
+func (j Job) Unmasked() *value.Dict {
 	functions, arguments := value.NewList(), value.NewList()
 	for _, call := range j.Calls {
 		args, _ := call.Args() // what is malformed is shown as empty
@@ -164,14 +168,15 @@ type Return struct {
 	// Missing, if set, is why there is no value.
 	Missing string `json:"missing,omitempty"`
 	// Masked, if set, is Value without its secrets. Value is then only for the one who asked and is waiting.
-	Masked Data `json:"masked,omitempty"`
+	Masked  Data    `json:"masked,omitempty"`
+	Secrets Secrets `json:"secrets,omitempty"`
 }
 
 // NewReturn packs what a function gave.
 func NewReturn(result value.Value, retcode int, outputter string) Return {
 	r := Return{Value: Pack(result), Retcode: retcode, Outputter: outputter}
 	if masked, hasSecret := secret.MaskValue(result); hasSecret {
-		r.Masked = Pack(masked)
+		r.Masked, r.Secrets = Pack(masked), SecretsIn(result)
 	}
 	return r
 }
@@ -179,8 +184,9 @@ func NewReturn(result value.Value, retcode int, outputter string) Return {
 // Public is the return as it is kept and announced.
 func (r Return) Public() Return {
 	if r.Masked != nil {
-		r.Value, r.Masked = r.Masked, nil
+		r.Value = r.Masked
 	}
+	r.Masked, r.Secrets = nil, nil
 	return r
 }
 

@@ -25,7 +25,7 @@ const (
 	Clock    Method[Empty, time.Time]              = "clock"
 
 	MineSend    Method[MineUpdate, Empty]            = "mine-send"
-	MineGet     Method[MineQuery, Data]              = "mine-get"
+	MineGet     Method[MineQuery, MineAnswer]        = "mine-get"
 	PeerPublish Method[PeerJob, map[MinionID]Return] = "peer-publish"
 	PeerRun     Method[RunnerCall, RunnerResult]     = "peer-run"
 	Push        Method[PushedPart, Empty]            = "push"
@@ -89,7 +89,7 @@ type PillarRequest struct {
 type PillarResponse struct {
 	Pillar  Data     `json:"pillar"`
 	Errors  []string `json:"errors,omitempty"`
-	Secrets Data     `json:"secrets,omitempty"` // a list of the texts in it that are to be masked
+	Secrets Secrets  `json:"secrets,omitempty"`
 }
 
 // Path is a file or folder of the file server.

@@ -16,19 +16,26 @@ type MineUpdate struct {
 
 // MineEntry is one published result.
 type MineEntry struct {
-	Name  string `json:"name"`
-	Value Data   `json:"value"`
+	Name    string  `json:"name"`
+	Value   Data    `json:"value"`
+	Secrets Secrets `json:"secrets,omitempty"`
 	// Readers, if not empty, is a target that selects the only minions that may see it.
 	Readers     Data   `json:"readers,omitempty"`
 	ReadersType string `json:"readers_type,omitempty"`
 }
 
-// MineQuery asks what minions have published. Its answer maps names to minions to values.
+// MineQuery asks what minions have published.
 type MineQuery struct {
 	Target     Data     `json:"tgt"`
 	TargetType string   `json:"tgt_type"`
 	Names      []string `json:"names"`
 	Reach
+}
+
+// MineAnswer is what a [MineQuery] finds.
+type MineAnswer struct {
+	Found   Data    `json:"found"` // by name, and then by minion
+	Secrets Secrets `json:"secrets,omitempty"`
 }
 
 // Reach tells the controller of salt-ssh which machines a request is about. A master has only its minions, and ignores it.
@@ -72,13 +79,14 @@ type RunnerResult struct {
 	Outputter string   `json:"out,omitempty"`
 	Retcode   int      `json:"retcode"`
 	Problems  []string `json:"problems,omitempty"`
+	Secrets   Secrets  `json:"secrets,omitempty"`
 }
 
 // PackRunnerResult packs a result.
 func PackRunnerResult(r module.RunnerResult) RunnerResult {
 	packed := RunnerResult{JobID: r.JobID, Outputter: r.Outputter, Retcode: r.Retcode, Problems: r.Problems}
 	if r.Value != nil {
-		packed.Value = Pack(r.Value)
+		packed.Value, packed.Secrets = Pack(r.Value), SecretsIn(r.Value)
 	}
 	return packed
 }

@@ -100,3 +100,42 @@ readable hush-marked hush-gpg hush-sdb hush-master hush-minion
 /tmp/seen/runs
 `)
 }
+
+func TestSecretsStayMaskedOnTheirWayThroughAFleet(t *testing.T) {
+	sandbox.Need(t, "sshd")
+	expect(t, map[string]string{
+		"/etc/salt/master": `{log_level: debug, secret_pillar_keys: [marked], safe: {driver: yaml, files: [/srv/safe.yaml]},
+  peer: {'.*': [pillar.get]}, peer_run: {'.*': [sdb.get]}}`,
+		"/srv/safe.yaml":      "{step: hush-step, runner: hush-runner}",
+		"/etc/salt/minion":    "secret_pillar_keys: [marked]",
+		"/srv/pillar/top.sls": "base: {'*': [site], web2: [mine]}",
+		"/srv/pillar/mine.sls": "marked: {shared: hush-mine, asked: hush-peer}\n" +
+			"mine_functions: {shared: [{mine_function: pillar.get}, 'marked:shared']}",
+		"/srv/pillar/site.sls": `marked: {pin: Zq7, odd: "hush-\"a'b\\c&é-hush", lines: "hush-one\n  hush-two: 'x'\n", long: {{ 'hush and ' * 20 }}end}`,
+		"/srv/salt/quoted.sls": `{% set all = [pillar.marked | yaml, pillar.marked | yaml(False), pillar.marked | json | json, pillar.marked.odd | e] %}
+/opt/{{ grains.id }}: {file.managed: [{contents: {{ all | join('\n') | json }}}]}
+shout: {cmd.run: [{name: 'cat /opt/{{ grains.id }}; false'}]}`,
+		"/srv/salt/fetched.sls": `{% set all = [pillar.given, pillar.marked.more, salt.mine.get('web2', 'shared').web2,
+  salt.publish.publish('web2', 'pillar.get', 'marked:asked').web2, salt.publish.runner('sdb.get', 'sdb://safe/runner')] %}
+echo {{ all | join(' ') }} | tee /opt/fetched: cmd.run`,
+		"/srv/salt/steps.sls": `{% set step = salt['sdb.get']('sdb://safe/step') %}
+apply: {salt.state: [{tgt: web1}, {sls: fetched}, {pillar: {given: {{ step }}, marked: {more: {{ pillar.marked.typed }}}}}]}
+ask: {salt.function: [{name: pillar.get}, {tgt: web2}, {arg: ['marked:asked']}]}
+far: {salt.function: [{name: cmd.run}, {tgt: box}, {ssh: True}, {arg: ['echo {{ step }}']}]}`,
+	}, `fleet_up web1 web2; sshd_up; events_up; mkdir /tmp/seen; echo before | tee /opt/{web1,box,node1} >/dev/null
+		salt web2 mine.update >/dev/null
+		{ salt web1 state.apply quoted pillar='{marked: {typed: hush-typed}}'; salt-ssh -l debug box state.apply quoted
+		  salt-call --local -l debug state.apply quoted; salt-run -l debug state.orchestrate steps pillar='{marked: {typed: hush-typed}}'
+		  salt web1 cloud.profile none vm vm_overrides='{password: hush-cloud}'; salt-run cloud.create none vm ssh_password=hush-cloud
+		} >/tmp/seen/runs 2>&1
+		cat /opt/fetched; fleet -I marked:asked:hush-[p]eer test.ping; runner cache.pillar web2 | jq .web2.marked.pin; runner mine.get web2 shared
+		for job in $(runner jobs.list_jobs | jq -r 'keys[]'); do salt-run jobs.list_job "$job"; done >/tmp/seen/jobs
+		grep -rsa -e 'hush[- ][^[]' -e 'Zq7\b' /tmp/seen /var/log/fleet /var/log/salt /var/minions/*/var/log
+		grep -rl 'hush[- ][^[]' /var/cache/salt/master/store; grep -c 'pin: \*' /tmp/seen/runs`,
+		`hush-step hush-typed hush-mine hush-peer hush-runner
+{"web2":true}
+"Zq7"
+{"web2":"hush-mine"}
+16
+`)
+}

@@ -49,7 +49,7 @@ func moveStore(ctx context.Context, cfg *config.Config) (gained map[string]int, 
 	if _, err := control.ClientOf(cfg).Resolve(ctx, control.Request{}); !errors.Is(err, control.ErrUnreachable) {
 		return nil, errors.New("stop the master first, or what it stores from now on would be left behind")
 	}
-	target, err := store.Open(ctx, store.Location(cfg))
+	target, err := store.OpenFor(ctx, cfg)
 	if err != nil {
 		return nil, err
 	}

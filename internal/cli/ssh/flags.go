@@ -86,6 +86,7 @@ func newFlags(in cli.Invocation) *flags {
 	}
 	f.addNeedlessFlags()
 	f.Refuse("range targets", "range,R")
+	f.AddReturnerFlags()
 	f.AddOutputFlags()
 	return f
 }
@@ -153,6 +154,7 @@ func (f *flags) job() (job wire.Job, query roster.Query, err error) {
 		call = wire.Call{Function: ssh.RawFunction, Positional: wire.Pack(value.Of(f.Args()[1:]))}
 	}
 	job = ssh.NewJob(query, call)
+	job.Returners = f.Returners()
 	if account, err := user.Current(); err == nil {
 		job.User = account.Username
 	}

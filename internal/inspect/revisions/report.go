@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/brine-cm/brine/internal/inspect"
 	"github.com/brine-cm/brine/internal/secret"
@@ -47,7 +45,7 @@ func newReport(minions []inspect.Minion, differences []Difference) *Report {
 		if len(g.Minions) > 1 {
 			return g.Difference
 		}
-		return g.rewrite(func(text string) string { return replaceWord(text, g.Minions[0], ownID) }, nil)
+		return g.rewrite(func(text string) string { return secret.ReplaceWord(text, g.Minions[0], ownID) }, nil)
 	})...)
 	slices.SortStableFunc(r.Groups, func(a, b *Group) int { return len(b.Minions) - len(a.Minions) })
 	r.Notes = slices.Compact(slices.Sorted(slices.Values(r.Notes)))
@@ -102,20 +100,6 @@ func (d Difference) rewrite(edit func(string) string, amend func(Argument) Argum
 		copied.Changes = append(copied.Changes, change)
 	}
 	return copied
-}
-
-// replaceWord replaces a word wherever it is not part of a longer one.
-func replaceWord(text, word, replacement string) string {
-	isPart := func(r rune, _ int) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
-	var out strings.Builder
-	for before, after, found := strings.Cut(text, word); found && word != ""; before, after, found = strings.Cut(text, word) {
-		if text = after; isPart(utf8.DecodeLastRuneInString(before)) || isPart(utf8.DecodeRuneInString(after)) {
-			out.WriteString(before + word)
-		} else {
-			out.WriteString(before + replacement)
-		}
-	}
-	return out.String() + text
 }
 
 // Fails reports whether the new revision does not compile for some minion.

@@ -28,7 +28,8 @@ type JobNews struct {
 	Progress *wire.Progress `json:"progress,omitempty"`
 	Return   *wire.Return   `json:"return,omitempty"`
 	// Unmasked is the true value of a return that is about to be stored without its secrets.
-	Unmasked wire.Data `json:"unmasked,omitempty"`
+	Unmasked wire.Data    `json:"unmasked,omitempty"`
+	Secrets  wire.Secrets `json:"secrets,omitempty"` // those of Unmasked
 }
 
 // NewsOfReturn returns the news of a committed return. A small one comes with it, which saves a query.
@@ -162,7 +163,7 @@ func (c *Cluster) SessionsEnded(ids ...wire.MinionID) {
 // Tell passes on news of a job.
 func (c *Cluster) Tell(news JobNews) {
 	const largest = 256 << 10 // past it, a command on another master gets the masked return
-	if len(news.Unmasked) <= largest {
+	if len(news.Unmasked)+len(news.Secrets) <= largest {
 		c.send(message{Job: &news})
 	}
 }

@@ -99,6 +99,7 @@ func returnEvents(ctx context.Context, env *module.Env, events []wire.Event) err
 }
 
 func (w *worker) run(ctx context.Context, task pool.RunnerTask) wire.RunnerResult {
+	task.Call.Secrets.Note()
 	call, err := task.Call.Unpack()
 	if err != nil {
 		return wire.RunnerResult{Retcode: 1, Problems: []string{err.Error()}}

@@ -46,10 +46,11 @@ func change(ctx context.Context, env *module.Env, w *host.Writer, update wire.Mi
 // lookUp returns what the minions of a target have published, by name and then by minion.
 func lookUp(ctx context.Context, env *module.Env, a getArgs, names []string) (*value.Dict, error) {
 	if master := uplink.MasterOf(env); master != nil {
-		found, err := bus.Call(ctx, master, wire.MineGet, wire.MineQuery{
+		answer, err := bus.Call(ctx, master, wire.MineGet, wire.MineQuery{
 			Target: wire.Pack(a.Target), TargetType: a.Kind, Names: names, Reach: wire.Reach{Roster: a.Roster, SkipsRoster: !a.FromRoster, WithMinions: a.FromMinions},
 		})
-		return found.Dict().Copy(), err
+		answer.Secrets.Note()
+		return answer.Found.Dict().Copy(), err
 	}
 	found := value.NewDict()
 	selected, err := env.Query(ctx, "match."+a.Kind, module.Positional(a.Target))

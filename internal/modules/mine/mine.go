@@ -77,7 +77,7 @@ func (d definition) run(ctx context.Context, env *module.Env, w *host.Writer, na
 	if err != nil {
 		return wire.MineEntry{}, fmt.Errorf("mine function %s: %w", name, err)
 	}
-	entry := wire.MineEntry{Name: name, Value: wire.Pack(result), ReadersType: value.Text(d.readersType)}
+	entry := wire.MineEntry{Name: name, Value: wire.Pack(result), Secrets: wire.SecretsIn(result), ReadersType: value.Text(d.readersType)}
 	if !value.IsNone(d.readers) {
 		entry.Readers = wire.Pack(d.readers)
 	}

@@ -48,7 +48,12 @@ func (a TargetArgs) Request(env *module.Env, target value.Value, call wire.Call)
 }
 
 // Gather runs a call on the target. halts, which may be nil, reports whether a return ends a batch.
-func (a TargetArgs) Gather(ctx context.Context, env *module.Env, target value.Value, call wire.Call, halts func(wire.MinionID, wire.Return) bool) (control.Gathered, error) {
+func (a TargetArgs) Gather(ctx context.Context, env *module.Env, target value.Value, call wire.Call, halts func(wire.MinionID, wire.Return) bool) (gathered control.Gathered, err error) {
+	defer func() {
+		for _, result := range gathered.Returns {
+			result.Secrets.Note()
+		}
+	}()
 	master, request, err := a.Request(env, target, call)
 	if err != nil {
 		return control.Gathered{}, err

@@ -63,6 +63,7 @@ func (a publishArgs) gather(ctx context.Context, env *module.Env, show func(wire
 		if reason := returns[id].Missing; reason != "" {
 			env.Log.WarnContext(ctx, fmt.Sprintf("%s did not answer %s: %s", id, a.Function, reason))
 		} else {
+			returns[id].Secrets.Note()
 			answers.Set(string(id), show(returns[id]))
 		}
 	}
@@ -108,6 +109,7 @@ func runner(ctx context.Context, env *module.Env, _ *host.Writer, a runnerArgs) 
 	if err != nil {
 		return value.NewDict(), logRefusal(ctx, env, err)
 	}
+	packed.Secrets.Note()
 	result, err := packed.Unpack()
 	if result.Value == nil && err == nil {
 		return nil, fmt.Errorf("the runner %s failed: %s", a.Function, value.Text(result.Shown()))

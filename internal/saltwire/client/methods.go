@@ -128,10 +128,10 @@ func (c *Conn) sendToMine(ctx context.Context, update wire.MineUpdate) (_ wire.E
 	return wire.Empty{}, err
 }
 
-func (c *Conn) readMine(ctx context.Context, query wire.MineQuery) (wire.Data, error) {
+func (c *Conn) readMine(ctx context.Context, query wire.MineQuery) (wire.MineAnswer, error) {
 	target, _ := query.Target.Unpack() // it was packed on this machine
 	found, err := c.askForDict(ctx, "_mine_get", "tgt", target, "tgt_type", query.TargetType, "fun", query.Names)
-	return wire.Pack(found.Copy()), err
+	return wire.MineAnswer{Found: wire.Pack(found.Copy())}, err
 }
 
 // publish asks for the returns until all have come, since a stock master does not wait for them.
@@ -162,7 +162,7 @@ func (c *Conn) publish(ctx context.Context, peer wire.PeerJob) (map[wire.MinionI
 
 // runRunner cannot tell a refusal from an empty answer, since a stock master gives the same for both.
 func (c *Conn) runRunner(ctx context.Context, call wire.RunnerCall) (wire.RunnerResult, error) {
-	job := wire.Job{Calls: []wire.Call{call.Call}}.Describe()
+	job := wire.Job{Calls: []wire.Call{call.Call}}.Unmasked()
 	answer, err := c.ask(ctx, "minion_runner", "fun", call.Function, "arg", job.Get("arg"), "tmo", 5, "no_parse", value.NewList())
 	return wire.RunnerResult{Value: wire.Pack(answer)}, err
 }

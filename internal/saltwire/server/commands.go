@@ -212,8 +212,8 @@ func (r request) changeMine(ctx context.Context) (value.Value, error) {
 
 func (r request) readMine(ctx context.Context) (value.Value, error) {
 	query := wire.MineQuery{Target: wire.Pack(r.load.Get("tgt")), TargetType: cmp.Or(r.load.Text("tgt_type"), "glob"), Names: value.CommaList(r.load.Get("fun"))}
-	found, err := bus.Call(ctx, r.master, wire.MineGet, query)
-	return wire.ShapeMine(found.Dict().Copy(), r.load.Get("fun")), err
+	answer, err := bus.Call(ctx, r.master, wire.MineGet, query)
+	return wire.ShapeMine(answer.Found.Dict().Copy(), r.load.Get("fun")), err
 }
 
 func (r request) publish(ctx context.Context) (value.Value, error) {

@@ -40,6 +40,7 @@ func Run(ctx context.Context, input io.Reader, output io.Writer) error {
 	} else {
 		reportProgress(ctx, env.Job, controller)
 		result = minion.RunCalls(ctx, env, order.Job)
+		node.SendToReturners(context.WithoutCancel(ctx), env, order.Job, result) // first, since the return ends the connection
 	}
 	_, err = bus.Call(context.WithoutCancel(ctx), controller, wire.Deliver, wire.Delivery{Job: wire.Job{ID: order.Job.ID}, Return: result})
 	return err

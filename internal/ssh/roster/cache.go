@@ -18,7 +18,7 @@ import (
 
 // cache lists the master's minions. roster_order says where, in what is kept of each, to find its keys.
 func cache(ctx context.Context, env *module.Env, query Query) (entries Entries, err error) {
-	kept, err := store.Open(ctx, store.Location(env.Config))
+	kept, err := store.OpenFor(ctx, env.Config)
 	if err != nil {
 		return nil, err
 	}
