@@ -18,6 +18,7 @@ import (
 	"github.com/brine-cm/brine/internal/modules/mount"
 	"github.com/brine-cm/brine/internal/modules/network"
 	"github.com/brine-cm/brine/internal/modules/nftables"
+	"github.com/brine-cm/brine/internal/modules/probe"
 	"github.com/brine-cm/brine/internal/modules/selinux"
 	"github.com/brine-cm/brine/internal/modules/ssh"
 	"github.com/brine-cm/brine/internal/modules/status"
@@ -25,6 +26,7 @@ import (
 	"github.com/brine-cm/brine/internal/modules/sysfs"
 	"github.com/brine-cm/brine/internal/modules/system"
 	"github.com/brine-cm/brine/internal/modules/timezone"
+	"github.com/brine-cm/brine/internal/modules/tls"
 )
 
 func systemModules() []module.Module {
@@ -45,6 +47,7 @@ func systemModules() []module.Module {
 		mount.Module(),
 		network.Module(),
 		nftables.Module(),
+		probe.Module(),
 		selinux.Module(),
 		ssh.Module(),
 		status.Module(), status.PS(),
@@ -52,5 +55,6 @@ func systemModules() []module.Module {
 		sysfs.Module(),
 		system.Module(),
 		timezone.Module(),
+		tls.Module(),
 	}
 }

@@ -36,7 +36,7 @@ func Module() module.Module {
 	for _, kind := range plugInKinds {
 		functions = append(functions, module.Action("saltutil.sync_"+string(kind), "Copy the plug-ins in _"+string(kind)+" to the minion.", syncOne(kind)))
 	}
-	return module.Module{Functions: append(functions, masterFunctions()...)}
+	return module.Module{Functions: append(functions, masterFunctions()...), States: states()}
 }
 
 type refreshPillarArgs struct {

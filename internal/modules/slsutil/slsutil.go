@@ -16,7 +16,7 @@ import (
 
 // Module returns the slsutil functions.
 func Module() module.Module {
-	return module.Module{Functions: []*module.Function{
+	return module.Module{Functions: append(importFunctions(),
 		module.Query("slsutil.update", "Lay one dict over another, in place.", update),
 		module.Query("slsutil.merge", "Return two dicts merged by a strategy.", merge),
 		module.Query("slsutil.merge_all", "Return a list of dicts merged by a strategy.", mergeAll),
@@ -29,7 +29,7 @@ func Module() module.Module {
 		module.Query("slsutil.dir_exists", "Tell whether the file server has a folder.", folderExists),
 		module.Query("slsutil.path_exists", "Tell whether the file server has a file or a folder.", pathExists),
 		module.Query("slsutil.findup", "Find a file on the file server, in a folder or the nearest one above it.", findUp),
-	}}
+	)}
 }
 
 type rendererArgs struct {

@@ -45,7 +45,7 @@ func PS() module.Module {
 		module.Query("ps.netstat", "Return the lines of netstat that hold a name.", linesOf("netstat", "-nap")),
 		module.Query("ps.ss", "Return the lines of ss that hold a name.", linesOf("ss", "-neap")),
 		module.Query("ps.psaux", "Return the lines of ps aux that match a pattern.", grepPS),
-	}}
+	}, States: []*module.State{module.DefineState("process.absent", "Stop the processes that match.", planAbsent)}}
 }
 
 func needsProc(env *module.Env) error {

@@ -23,7 +23,7 @@ func Module() module.Module {
 		module.Query("sysfs.interfaces", "List the settings under a folder by whether they can be read and written.", interfaces),
 		module.Action("sysfs.write", "Change a setting.", write),
 		module.Action("sysfs.attr", "Read a setting, or change it if a value is given.", attribute),
-	}}
+	}, States: []*module.State{module.DefineState("sysfs.present", "Keep a setting at a value, until the next boot.", planPresent)}}
 }
 
 // resolve returns the real path of a key, or "" if there is none.
