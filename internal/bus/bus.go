@@ -7,6 +7,7 @@ package bus
 
 import (
 	"encoding/base64"
+	"errors"
 	"strings"
 
 	"github.com/brine-cm/brine/internal/wire"
@@ -26,6 +27,7 @@ const (
 	NextHeader     = "Next"     // asks for the response's next chunk
 	ErrorHeader    = "Error"    // the body is an error's text
 	RetryHeader    = "Retry"    // that error may pass
+	BusyHeader     = "Busy"     // that error is [ErrBusy]
 )
 
 // token is an id as one word of a subject, whatever characters it has.
@@ -50,6 +52,9 @@ func ParseUp(subject string) (id wire.MinionID, method string, err error) {
 	id, err = wire.ParseMinionID(string(text))
 	return id, method, err
 }
+
+// ErrBusy is the answer of a master that had no time for a request. The minion asks again for as long as it hears this.
+var ErrBusy = errors.New("the master is busy")
 
 // RemoteError is the master's refusal of a request.
 type RemoteError struct {

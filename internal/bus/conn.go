@@ -117,7 +117,9 @@ func (c *Conn) Request(ctx context.Context, method string, body []byte) ([]byte,
 			header.Set(flag, "1")
 		}
 		answer, err := c.nats.RequestMsgWithContext(ctx, &nats.Msg{Subject: Up(c.id) + method, Header: header, Data: data})
-		if err == nil && answer.Header.Get(ErrorHeader) != "" {
+		if err == nil && answer.Header.Get(BusyHeader) != "" {
+			err = ErrBusy
+		} else if err == nil && answer.Header.Get(ErrorHeader) != "" {
 			err = &RemoteError{string(answer.Data), answer.Header.Get(RetryHeader) != ""}
 		}
 		return answer, err

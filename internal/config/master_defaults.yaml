@@ -32,6 +32,7 @@ peer: {}
 peer_run: {}
 permissive_acl: false
 pidfile: "/var/run/salt-master.pid"
+pillar_queue_timeout: 20
 pillar_render_timeout: 50
 pillar_safe_render_error: true
 pki_dir: "/etc/salt/pki/master"

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/brine-cm/brine/internal/bus"
 	"github.com/brine-cm/brine/internal/config"
@@ -64,6 +65,25 @@ func (m *minion) refresh(ctx context.Context) error {
 	m.facts.current.Store(next)
 	if len(next.Pillar.Errors) == 0 { // a broken pillar must not take the schedule away
 		m.takePillar(ctx, next.Pillar.Pillar.Dict(), grains)
+	}
+	return nil
+}
+
+// refreshOnConnecting waits only briefly if there are facts from before, so
+// that a fleet takes jobs again while its master is still rendering their pillars.
+func (m *minion) refreshOnConnecting(ctx context.Context) error {
+	const longestWait = 5 * time.Second
+	if m.facts.current.Load() == nil {
+		return m.refresh(ctx)
+	}
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		m.refreshOrLog(ctx)
+	}()
+	select {
+	case <-done:
+	case <-time.After(longestWait):
 	}
 	return nil
 }

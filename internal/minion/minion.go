@@ -159,7 +159,7 @@ func (m *minion) resumeSpooled(ctx context.Context) error {
 }
 
 func (m *minion) greet(ctx context.Context, conn uplink.Conn) error {
-	if err := m.refresh(ctx); err != nil {
+	if err := m.refreshOnConnecting(ctx); err != nil {
 		return err
 	}
 	if err := m.resumeSpooled(ctx); err != nil {

@@ -103,7 +103,8 @@ func (l *Link) Close() {
 // times request_channel_tries, but never sends twice what could do harm then.
 func (l *Link) Request(ctx context.Context, method string, body []byte) ([]byte, error) {
 	timeout := time.Duration(max(l.cfg.Int("request_channel_timeout"), 1)) * time.Second
-	deadline := time.Now().Add(timeout * time.Duration(max(l.cfg.Int("request_channel_tries"), 1)))
+	patience := timeout * time.Duration(max(l.cfg.Int("request_channel_tries"), 1))
+	deadline := time.Now().Add(patience)
 	for pause := (Backoff{Shortest: 50 * time.Millisecond, Longest: 5 * time.Second}); ; {
 		var answer []byte
 		conn, err := l.Connect(ctx)
@@ -111,6 +112,9 @@ func (l *Link) Request(ctx context.Context, method string, body []byte) ([]byte,
 			return conn.Request(ctx, method, body)
 		} else if err == nil {
 			answer, err = attempt(ctx, conn, timeout, method, body)
+		}
+		if errors.Is(err, bus.ErrBusy) {
+			deadline = time.Now().Add(patience)
 		}
 		refusal, answered := errors.AsType[*bus.RemoteError](err)
 		switch {

@@ -136,7 +136,7 @@ func TestLocate(t *testing.T) {
 		"4 8 true":  {"a", "b", 1, "k"},
 		"0 0 false": {"a", "b", 0, "deeper"},
 	} {
-		if got := fmt.Sprint(yaml.Locate(text, value.Listify(value.Of(path))...)); got != want {
+		if got := fmt.Sprint(yaml.NewIndex(text).Locate(value.Listify(value.Of(path))...)); got != want {
 			t.Errorf("locate %v: got %s, want %s", path, got, want)
 		}
 	}
@@ -151,7 +151,7 @@ func FuzzLoad(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		yaml.Locate(text, value.Str("a"))
+		yaml.NewIndex(text).Locate(value.Str("a"))
 		v, err := yaml.LoadString(text)
 		if err != nil {
 			return

@@ -5,16 +5,8 @@ import (
 	"github.com/brine-cm/brine/internal/value"
 )
 
-// Locate finds the key or list item that path leads to; a step into a list is
-// an index. Line and column count from 1.
-//
-// It reads text again, so that loading need not pay for positions that only an
-// error wants. For many look-ups in one text, use an [Index].
-func Locate(text string, path ...value.Value) (line, column int, ok bool) {
-	return NewIndex(text).Locate(path...)
-}
-
-// Index knows where the keys and items of one document are.
+// Index knows where the keys and items of one document are. It reads the text
+// again, so that loading need not pay for positions that only an error wants.
 type Index struct {
 	parser parser
 	root   value.Value
@@ -33,7 +25,8 @@ func NewIndex(text string) *Index {
 	return index
 }
 
-// Locate is like the function [Locate].
+// Locate finds the key or list item that path leads to; a step into a list is
+// an index. Line and column count from 1.
 func (index *Index) Locate(path ...value.Value) (line, column int, ok bool) {
 	current, offset := index.root, 0
 	for _, step := range path {

@@ -171,6 +171,9 @@ func (b *Broker) answer(p *peer, request *nats.Msg, response []byte, err error) 
 		if _, refused := errors.AsType[*bus.RemoteError](err); !refused {
 			reply.Header.Set(bus.RetryHeader, "1")
 		}
+		if errors.Is(err, bus.ErrBusy) {
+			reply.Header.Set(bus.BusyHeader, "1")
+		}
 	}
 	_ = b.self.PublishMsg(reply) // the minion asks again if it hears nothing
 }

@@ -16,6 +16,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/brine-cm/brine/internal/bus"
 	"github.com/brine-cm/brine/internal/config"
 	"github.com/brine-cm/brine/internal/wire"
 )
@@ -24,6 +25,7 @@ import (
 type Pool struct {
 	settings wire.Data
 	timeout  time.Duration // of what renders templates
+	queueing time.Duration // the longest that a minion's pillar waits for a worker
 	slots    chan struct{}
 
 	mu   sync.Mutex
@@ -35,6 +37,7 @@ func New(cfg *config.Config, size int) *Pool {
 	return &Pool{
 		settings: wire.Pack(cfg.Opts),
 		timeout:  time.Duration(max(cfg.Int("pillar_render_timeout"), 1)) * time.Second,
+		queueing: time.Duration(max(cfg.Int("pillar_queue_timeout"), 1)) * time.Second,
 		slots:    make(chan struct{}, max(size, 1)),
 	}
 }
@@ -45,10 +48,17 @@ type lostError struct{ reason string }
 func (e lostError) Error() string { return e.reason }
 
 // do waits for a worker, and then for its answer. A timeout of 0 is none.
-func (p *Pool) do(ctx context.Context, task Task, timeout time.Duration) (answer Answer, err error) {
+func (p *Pool) do(ctx context.Context, task Task, timeout time.Duration) (Answer, error) {
+	return p.doUnless(ctx, nil, task, timeout)
+}
+
+// doUnless is do, but gives up with [bus.ErrBusy] if tooLate comes before a worker is free.
+func (p *Pool) doUnless(ctx context.Context, tooLate <-chan time.Time, task Task, timeout time.Duration) (answer Answer, err error) {
 	select {
 	case p.slots <- struct{}{}:
 		defer func() { <-p.slots }()
+	case <-tooLate:
+		return answer, bus.ErrBusy
 	case <-ctx.Done():
 		return answer, ctx.Err()
 	}

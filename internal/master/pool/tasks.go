@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/brine-cm/brine/internal/reactor"
 	"github.com/brine-cm/brine/internal/wire"
@@ -49,8 +50,11 @@ type Answer struct {
 }
 
 // Compile returns a minion's pillar. A worker's failure is among the errors of the response.
+//
+// Under overload it answers [bus.ErrBusy] well before the minion's timeout. Or the
+// workers would spend all their time on requests that their minions have given up.
 func (p *Pool) Compile(ctx context.Context, id wire.MinionID, request wire.PillarRequest) (wire.PillarResponse, error) {
-	answer, err := p.do(ctx, Task{Pillar: &PillarTask{id, request}}, p.timeout)
+	answer, err := p.doUnless(ctx, time.After(p.queueing), Task{Pillar: &PillarTask{id, request}}, p.timeout)
 	if lost, ok := errors.AsType[lostError](err); ok {
 		return wire.PillarResponse{Errors: []string{"The process that rendered the pillar " + lost.reason}}, nil
 	}

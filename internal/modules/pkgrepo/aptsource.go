@@ -96,9 +96,7 @@ func (s aptSource) means(other aptSource) bool {
 	return s.disabled == other.disabled && sameSet(s.options, other.options) && sameSet(s.components, other.components)
 }
 
-// Value gives the source as pkg.get_repo does.
-func (s aptSource) Value() value.Value { return s.describe() }
-
+// describe gives the source as pkg.get_repo does.
 func (s aptSource) describe() *value.Dict {
 	return value.DictOf("file", s.file, "comps", s.components, "disabled", s.disabled, "dist", s.dist, "type", s.kind, "uri", s.uri,
 		"line", s.written, "architectures", value.CommaList(value.Str(s.option("arch"))), "signedby", s.option("signed-by"))
