@@ -47,6 +47,7 @@ func Run(ctx context.Context, cfg *config.Config, log *slog.Logger) (err error) 
 		return err
 	}
 	log.InfoContext(ctx, "The API is listening on "+listener.Addr().String())
+	control.AnnounceReady(ctx)
 	return s.serve(ctx, listener, secure)
 }
 

@@ -20,6 +20,7 @@ type Credentials struct {
 	ID     wire.MinionID
 	TLS    *tls.Config
 	Grains map[string]string // those that autosign_grains lists
+	Source net.Addr          // to connect from; usually nil
 }
 
 // ErrNotAccepted is the error of a minion whose key the master has not accepted.
@@ -37,10 +38,13 @@ type Conn struct {
 	closed chan struct{}
 }
 
-type contextDialer struct{ ctx context.Context }
+type contextDialer struct {
+	ctx    context.Context
+	source net.Addr
+}
 
 func (d contextDialer) Dial(network, address string) (net.Conn, error) {
-	return (&net.Dialer{Timeout: dialTimeout}).DialContext(d.ctx, network, address)
+	return (&net.Dialer{Timeout: dialTimeout, LocalAddr: d.source}).DialContext(d.ctx, network, address)
 }
 
 // Dial connects to a master at host:port, and signs in.
@@ -52,7 +56,7 @@ func Dial(ctx context.Context, address string, credentials Credentials) (*Conn, 
 	}
 	c.nats, err = nats.Connect("tls://"+address,
 		nats.Secure(credentials.TLS), nats.TLSHandshakeFirst(), nats.UserInfo(string(credentials.ID), string(grains)),
-		nats.SetCustomDialer(contextDialer{ctx}), nats.SkipHostLookup(), nats.Timeout(dialTimeout), nats.NoReconnect(),
+		nats.SetCustomDialer(contextDialer{ctx, credentials.Source}), nats.SkipHostLookup(), nats.Timeout(dialTimeout), nats.NoReconnect(),
 		nats.PingInterval(Keepalive), nats.CustomInboxPrefix(Down(credentials.ID)+"answers"),
 		nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {}), // a failed request reports itself
 		nats.ClosedHandler(func(*nats.Conn) { close(c.closed) }),

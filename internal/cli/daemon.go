@@ -7,13 +7,13 @@ import (
 	"io/fs"
 	"log/slog"
 	"os"
-	"os/exec"
 	"os/user"
 	"path/filepath"
 	"strconv"
 	"syscall"
 
 	"github.com/brine-cm/brine/internal/config"
+	"github.com/brine-cm/brine/internal/control"
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/logging"
 )
@@ -26,20 +26,19 @@ func (f *Flags) AddDaemonFlags() {
 	f.Bool("disable-keepalive", false, "Accepted for Salt's sake: no process watches this one.")
 }
 
-// detachedMark is in the environment of the process that --daemon starts.
-const detachedMark = "BRINE_DETACHED"
-
 // Serve runs a daemon as the configured user, unless one is running already with the same cachedir.
-func (f *Flags) Serve(ctx context.Context, cfg *config.Config, warnings []string, serve func(context.Context, *config.Config, *slog.Logger) error) error {
+func (f *Flags) Serve(ctx context.Context, cfg *config.Config, warnings []string, serve func(context.Context, *config.Config, *slog.Logger) error) (err error) {
 	if f.IsOn("daemon") && os.Getenv(detachedMark) == "" {
 		return detach(ctx)
 	}
+	starter := findStarter(ctx)
+	defer func() { starter.report(err) }()
 	log, err := logging.New(cfg, f.in.Stderr)
 	if err != nil {
 		return f.in.UsageError(err)
 	}
 	lock, err := lockCache(cfg, f.lockName())
-	if err = errors.Join(err, os.Unsetenv(detachedMark)); err != nil {
+	if err != nil {
 		return err
 	}
 	defer lock.Close()
@@ -54,22 +53,12 @@ func (f *Flags) Serve(ctx context.Context, cfg *config.Config, warnings []string
 	if err := becomeUser(cfg); err != nil {
 		return fmt.Errorf("run as the user '%s': %w", cfg.Text("user"), err)
 	}
-	if err := serve(ctx, cfg, log); err != nil {
+	if err := serve(control.OnReady(ctx, func() { starter.report(nil) }), cfg, log); err != nil {
+		starter.report(err)
 		log.Log(ctx, logging.LevelCritical, err.Error())
 		return Exit(ExitFailure)
 	}
 	return nil
-}
-
-func detach(ctx context.Context) error {
-	self, err := os.Executable()
-	if err != nil {
-		return err
-	}
-	daemon := exec.CommandContext(context.WithoutCancel(ctx), self)
-	daemon.Args, daemon.Env = os.Args, append(os.Environ(), detachedMark+"=1")
-	daemon.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	return daemon.Start()
 }
 
 // lockName keeps salt-api apart from the master, whose cachedir it shares.

@@ -1,4 +1,5 @@
 # Where a master's defaults differ from a minion's, or add to them.
+allow_minion_key_revoke: true
 api_logfile: "/var/log/salt/api"
 api_pidfile: "/var/run/salt-api.pid"
 auto_accept: false
@@ -24,6 +25,9 @@ gather_job_timeout: 10
 keep_jobs_seconds: 86400
 log_file: "/var/log/salt/master"
 loop_interval: 60
+master_pubkey_signature: "master_pubkey_signature"
+master_sign_pubkey: false
+master_use_pubkey_signature: false
 max_minions: 0
 netapi_enable_clients: []
 nodegroups: {}
@@ -59,6 +63,7 @@ ssh_scan_ports: "22"
 ssh_scan_timeout: 0.25
 ssh_timeout: 60
 store_url: ""
+sudo_acl: false
 timeout: 5
 token_expire: 43200
 token_expire_user_override: false

@@ -7,11 +7,7 @@ gpg_cache: false
 log_granular_levels: {}
 log_rotate_max_bytes: 0
 master_job_cache: "local_cache"
-master_sign_pubkey: false
-master_tops: {}
 open_mode: false
 order_masters: false
-pillar_cache: false
 rest_tornado: {}
-sudo_acl: false
 syndic_master: "masterofmasters"

@@ -13,6 +13,7 @@ backup_mode: ""
 beacons: {}
 beacons_before_connect: false
 cache: "localfs"
+cache_jobs: false
 cache_sreqs: true
 cachedir: "/var/cache/salt/minion"
 clean_dynamic_modules: true
@@ -20,6 +21,11 @@ cluster_mode: false
 cmd_safe: true
 conf_file: "/etc/salt/minion"
 decrypt_pillar: []
+master_failback: false
+master_tops: {}
+pillar_cache: false
+process_count_max: -1
+render_dirs: []
 secret_pillar_keys: []
 decrypt_pillar_default: "gpg"
 decrypt_pillar_delimiter: ":"
@@ -211,6 +217,8 @@ sls_list: []
 snapper_states_config: "root"
 sock_dir: "/var/run/salt/minion"
 sock_pool_size: 1
+source_address: ""
+source_interface_name: ""
 source_publish_port: 0
 source_ret_port: 0
 ssh_merge_pillar: true
@@ -228,6 +236,7 @@ state_top: "top.sls"
 state_top_saltenv: null
 state_verbose: true
 states_dirs: []
+sudo_user: ""
 svnfs_update_interval: 60
 syndic_finger: ""
 tcp_authentication_retries: 5
@@ -253,6 +262,7 @@ user: "root"
 username: null
 utils_dirs: []
 verify_env: true
+verify_master_pubkey_sign: false
 whitelist_modules: []
 zmq_filtering: false
 zmq_monitor: false

@@ -1,5 +1,4 @@
 # Settings that Salt honours and Brine does not, with their defaults. Any other value gets a warning.
-cache_jobs: false
 cython_enable: false
 enable_zip_modules: false
 ext_job_cache: ""
@@ -10,18 +9,9 @@ grains_cache: false
 id_function: {}
 log_granular_levels: {}
 log_rotate_max_bytes: 0
-master_failback: false
-master_tops: {}
 module_executors: []
 modules_max_memory: -1
 outputter_dirs: []
-pillar_cache: false
-process_count_max: -1
 providers: {}
-render_dirs: []
 snapper_states: false
-source_address: ""
-source_interface_name: ""
-sudo_user: ""
 use_master_when_local: false
-verify_master_pubkey_sign: false

@@ -42,6 +42,8 @@ const (
 	Edit      Action = "edit"       // apply Edit, and answer with the Table
 	StartJob  Action = "start-job"  // run the entry of the schedule that Edit names
 	JobStatus Action = "job-status" // tell about that entry
+
+	MasterInUse Action = "master" // answer with Master
 )
 
 // What both do.
@@ -98,6 +100,8 @@ type Update struct {
 	Event  *wire.Event        `json:"event,omitempty"`
 	Runner *wire.RunnerResult `json:"runner,omitempty"`
 	Table  Table              `json:"table,omitzero"`
+
+	Master string `json:"master,omitempty"` // the address to which a minion is connected, if any
 
 	Session   *Session `json:"session,omitempty"`
 	Throttled bool     `json:"throttled,omitempty"` // the error is [ErrThrottled]

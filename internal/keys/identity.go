@@ -18,7 +18,8 @@ import (
 	"github.com/brine-cm/brine/internal/host"
 )
 
-const leastBits = 2048
+// The sizes of a key. Work with one grows faster than its size.
+const leastBits, mostBits = 2048, 16384
 
 // LoadIdentity reads dir/name.pem. If there is none, it makes one, with name.pub beside it.
 func LoadIdentity(dir, name string, bits int) (*rsa.PrivateKey, error) {
@@ -54,6 +55,9 @@ func ReadPrivate(path string) (*rsa.PrivateKey, error) {
 
 // Generate makes dir/name.pem and dir/name.pub. It never replaces a private key.
 func Generate(dir, name string, bits int) error {
+	if bits > mostBits {
+		return fmt.Errorf("a key has at most %d bits", mostBits)
+	}
 	key, err := rsa.GenerateKey(rand.Reader, max(bits, leastBits))
 	if err = cmp.Or(err, os.MkdirAll(filepath.Dir(dir), 0o755), os.MkdirAll(dir, 0o700)); err != nil {
 		return err
@@ -69,6 +73,21 @@ func Generate(dir, name string, bits int) error {
 		return err
 	}
 	return writeKey(filepath.Join(dir, name+".pub"), Encode(&key.PublicKey))
+}
+
+// Preseed is [Generate] for a key that goes to another machine. It returns the fingerprint.
+func Preseed(dir, name string, bits int, hashType string) (string, error) {
+	if name != filepath.Base(name) {
+		return "", fmt.Errorf("the name of a key, '%s', cannot have a folder", name)
+	}
+	if err := Generate(dir, name, bits); err != nil {
+		return "", err
+	}
+	text, err := os.ReadFile(filepath.Join(dir, name+".pub"))
+	if err != nil {
+		return "", err
+	}
+	return Fingerprint(string(text), hashType)
 }
 
 func writeKey(path, text string) error {
@@ -98,7 +117,6 @@ func Encode(key *rsa.PublicKey) string {
 
 // ParsePublic is the reverse of [Encode]. It also reads the PKCS #1 form, and refuses a key that is too small or too large.
 func ParsePublic(pemText string) (*rsa.PublicKey, error) {
-	const mostBits = 16384 // work with a key grows faster than its size
 	block, _ := pem.Decode([]byte(pemText))
 	if block == nil {
 		return nil, errors.New("the key is not in PEM")

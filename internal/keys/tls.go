@@ -22,13 +22,15 @@ const delegateName = "Brine connection"
 // certificate wraps an identity for TLS. An RSA signature in each handshake would halve the rate at which a
 // master takes its fleet back, so the identity signs once, for a throwaway Ed25519 key that stays in this process.
 // The chain is that key's certificate, and then one that only carries the identity's public key.
-func certificate(identity *rsa.PrivateKey) ([]tls.Certificate, error) {
+// The first one's subject has the signature of a master's key, if that is signed.
+func certificate(identity *rsa.PrivateKey, signature string) ([]tls.Certificate, error) {
 	public, delegate, err := ed25519.GenerateKey(nil)
 	if err != nil {
 		return nil, err
 	}
 	// Nothing else that an identity signs uses PSS, so no such signature can pass for this one.
-	template := &x509.Certificate{SerialNumber: big.NewInt(1), Subject: pkix.Name{CommonName: delegateName}, SignatureAlgorithm: x509.SHA256WithRSAPSS}
+	subject := pkix.Name{CommonName: delegateName, SerialNumber: signature}
+	template := &x509.Certificate{SerialNumber: big.NewInt(1), Subject: subject, SignatureAlgorithm: x509.SHA256WithRSAPSS}
 	blank := &x509.Certificate{SerialNumber: big.NewInt(2)}
 	vouched, vouchErr := x509.CreateCertificate(rand.Reader, template, blank, public, identity)
 	carrier, carryErr := x509.CreateCertificate(rand.Reader, blank, blank, &identity.PublicKey, delegate)
@@ -36,14 +38,14 @@ func certificate(identity *rsa.PrivateKey) ([]tls.Certificate, error) {
 }
 
 // ServerTLS takes any client that has a key. Whether that key is accepted is for [Ring.Admit] to say.
-func ServerTLS(key *rsa.PrivateKey) (*tls.Config, error) {
-	certificates, err := certificate(key)
+func ServerTLS(key *rsa.PrivateKey, signature string) (*tls.Config, error) {
+	certificates, err := certificate(key, signature)
 	return &tls.Config{MinVersion: tls.VersionTLS13, Certificates: certificates, ClientAuth: tls.RequireAnyClientCert, SessionTicketsDisabled: true}, err
 }
 
 // ClientTLS talks only to a server whose key trust accepts.
 func ClientTLS(key *rsa.PrivateKey, trust func(*rsa.PublicKey) error) (*tls.Config, error) {
-	certificates, err := certificate(key)
+	certificates, err := certificate(key, "")
 	return &tls.Config{
 		MinVersion: tls.VersionTLS13, Certificates: certificates,
 		InsecureSkipVerify: true, //nolint:forbidigo // the key is pinned below, in place of a chain of certificates
@@ -88,17 +90,26 @@ func PeerKey(state *tls.ConnectionState) (*rsa.PublicKey, error) {
 // ErrWrongMaster is wrapped by the error for a master whose key is not the trusted one.
 var ErrWrongMaster = errors.New("the master's key is not the trusted one")
 
+// pinFile holds, in a minion's pki_dir, the key of its master.
+const pinFile = "minion_master.pub"
+
+// checkFingerprint returns a key's fingerprint, which must be the wanted one unless that is "".
+func checkFingerprint(key *rsa.PublicKey, wanted, hashType string) (string, error) {
+	actual, err := Fingerprint(Encode(key), hashType)
+	if err == nil && wanted != "" && !strings.EqualFold(actual, wanted) {
+		err = fmt.Errorf("%w: master_finger is %s, and the master has %s", ErrWrongMaster, wanted, actual)
+	}
+	return actual, err
+}
+
 // TrustMaster returns a minion's check of a master: its key must have the
 // fingerprint, if one is given, and be the one that the minion first met.
 func TrustMaster(dir, fingerprint, hashType string) func(*rsa.PublicKey) error {
-	path := filepath.Join(dir, "minion_master.pub")
+	path := filepath.Join(dir, pinFile)
 	return func(key *rsa.PublicKey) error {
-		actual, err := Fingerprint(Encode(key), hashType)
+		actual, err := checkFingerprint(key, fingerprint, hashType)
 		if err != nil {
 			return err
-		}
-		if fingerprint != "" && !strings.EqualFold(actual, fingerprint) {
-			return fmt.Errorf("%w: master_finger is %s, and the master has %s", ErrWrongMaster, fingerprint, actual)
 		}
 		switch pinned, err := os.ReadFile(path); {
 		case errors.Is(err, fs.ErrNotExist):

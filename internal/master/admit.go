@@ -5,12 +5,15 @@ import (
 	"crypto/rsa"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/brine-cm/brine/internal/bus/broker"
+	"github.com/brine-cm/brine/internal/control"
 	"github.com/brine-cm/brine/internal/drift"
 	"github.com/brine-cm/brine/internal/keys"
 	"github.com/brine-cm/brine/internal/match"
@@ -103,6 +106,19 @@ func (m *master) takeInvitation(id wire.MinionID) bool {
 	}
 	lifetime := time.Duration(m.cfg.Int("autosign_timeout")) * time.Minute
 	return lifetime <= 0 || time.Since(info.ModTime()) < lifetime
+}
+
+// revoke deletes a minion's key at its own wish. The next round of chores cuts it off, so that it still gets the answer.
+func (m *master) revoke(_ context.Context, from broker.Principal, _ wire.Empty) (wire.Empty, error) {
+	if !m.cfg.Bool("allow_minion_key_revoke") {
+		return wire.Empty{}, broker.Refusal(errors.New("the master's allow_minion_key_revoke is off"))
+	}
+	if err := m.keys.Delete(from.ID(), keys.Accepted); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return wire.Empty{}, err
+	}
+	deleted := control.KeyEvent("delete", from.ID())
+	m.events.Fire(deleted.Tag, deleted.Data.Dict())
+	return wire.Empty{}, nil
 }
 
 // dropRevoked cuts off the minions whose keys are no longer accepted, and forgets them.

@@ -76,8 +76,8 @@ func failureOf(call wire.RunnerCall, result wire.RunnerResult) error {
 // reactorHost is the master as its reactor sees it.
 type reactorHost struct{ *master }
 
-func (h reactorHost) Render(ctx context.Context, files []string, e wire.Event) reactor.Response {
-	return h.workers.reactions.Render(ctx, files, e)
+func (h reactorHost) Render(ctx context.Context, tasks []reactor.Task) []reactor.Response {
+	return h.workers.reactions.Render(ctx, tasks)
 }
 
 func (h reactorHost) React(ctx context.Context, reaction reactor.Reaction) error {

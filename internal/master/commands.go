@@ -15,7 +15,7 @@ import (
 
 // obey answers a command. An account that is not privileged can only send jobs and follow its own.
 func (m *master) obey(ctx context.Context, from control.Peer, request control.Request, send func(control.Update) error) (answer control.Update, err error) {
-	switch user := acl.Local(m.cfg, from); {
+	switch user := acl.Sender(m.cfg, from, request.Job); {
 	case request.Bearer != nil:
 		return m.obeyExternal(ctx, from, request, send)
 	case request.Action == control.Publish:

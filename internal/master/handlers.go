@@ -22,6 +22,8 @@ func (m *master) handlers() []broker.Handler {
 		broker.Handle(wire.Deliver, m.deliver),
 		broker.Handle(wire.Advance, m.advance),
 		broker.Handle(wire.Pillar, m.pillar),
+		broker.Handle(wire.Tops, m.tops),
+		broker.Handle(wire.Revoke, m.revoke),
 		broker.Handle(wire.Envs, forAnyMinion(m.files.Envs)),
 		broker.Handle(wire.Stat, forAnyMinion(m.files.Stat)),
 		broker.Handle(wire.List, forAnyMinion(m.files.List)),
@@ -121,4 +123,12 @@ func (m *master) pillar(ctx context.Context, from broker.Principal, request wire
 		err = m.store.SetFacts(from.ID(), store.Facts{Grains: request.Grains, Pillar: response.Pillar, Secrets: response.Secrets})
 	}
 	return response, err
+}
+
+func (m *master) tops(ctx context.Context, from broker.Principal, grains wire.Data) (wire.Data, error) {
+	found, err := m.workers.pillar.Tops(ctx, from.ID(), grains)
+	if err != nil && ctx.Err() == nil {
+		err = broker.Refusal(err)
+	}
+	return found, err
 }

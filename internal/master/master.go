@@ -82,6 +82,9 @@ func Run(ctx context.Context, cfg *config.Config, log *slog.Logger) (err error) 
 	}
 	defer listener.Close()
 	options := broker.Options{Host: cfg.Text("interface"), Port: cfg.Int("ret_port"), Key: key, Log: log, Admit: m.admit, Handlers: m.handlers(), Cluster: clusterOptions(cfg)}
+	if options.Signature, err = keys.MasterSignature(cfg, &key.PublicKey); err != nil {
+		return err
+	}
 	if err := m.serveStock(ctx, key, &options); err != nil {
 		return err
 	}
@@ -97,6 +100,7 @@ func Run(ctx context.Context, cfg *config.Config, log *slog.Logger) (err error) 
 	log.InfoContext(ctx, fmt.Sprintf("The master is listening on port %d", m.bus.Port))
 	m.startAutomation(ctx)
 	m.tasks.Go(func() { control.Serve(ctx, listener, log, m.obey) })
+	control.AnnounceReady(ctx)
 	m.keepHouse(ctx)
 	m.tasks.Wait()
 	return m.store.SetSeen(m.sessions.ids(), time.Now())

@@ -47,6 +47,7 @@ func (m *master) serveStock(ctx context.Context, key *rsa.PrivateKey, options *b
 	}
 	s := &stock{m: m}
 	s.server = server.New(m.cfg, m.log, key, s)
+	s.server.Signature = options.Signature
 	ids, err := m.store.Bank(nativeBank).List(ctx)
 	for _, id := range ids {
 		s.native.Store(wire.MinionID(id), true)

@@ -148,6 +148,11 @@ func (m *minion) obey(ctx context.Context, request control.Request, send func(co
 			return answer, errNotReady
 		}
 		return answer, m.auto.scheduler.StartNow(request.Edit.Entry)
+	case control.MasterInUse:
+		if m.counts.isListening.Load() {
+			answer.Master = m.masterInUse()
+		}
+		return answer, nil
 	case control.JobStatus:
 		return control.Update{Table: control.Table{Own: wire.Pack(m.auto.scheduler.Status(request.Edit.Entry))}}, nil
 	default:
@@ -158,13 +163,13 @@ func (m *minion) obey(ctx context.Context, request control.Request, send func(co
 // reactorHost is the minion as its reactor sees it.
 type reactorHost struct{ *minion }
 
-func (h reactorHost) Render(ctx context.Context, files []string, e wire.Event) reactor.Response {
+func (h reactorHost) Render(ctx context.Context, tasks []reactor.Task) []reactor.Response {
 	env, err := h.newEnv(ctx)
 	if err != nil {
-		return reactor.Response{Failures: []reactor.Failure{{File: files[0], Error: err.Error()}}}
+		return []reactor.Response{{Failures: []reactor.Failure{{File: tasks[0].Files[0], Error: err.Error()}}}}
 	}
 	defer python.Stop(env.Job)
-	return reactor.Render(ctx, env, files, e)
+	return reactor.Render(ctx, env, tasks)
 }
 
 func (h reactorHost) React(ctx context.Context, reaction reactor.Reaction) error {

@@ -9,6 +9,8 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
+	"strings"
+	"sync"
 	"syscall"
 	"time"
 
@@ -39,6 +41,11 @@ func (m *minion) accept(ctx context.Context, notice wire.Notice) {
 // ended is called, perhaps twice, once the job's process is over.
 func (m *minion) run(ctx context.Context, job wire.Job, ended func()) {
 	defer ended()
+	leave, hasPlace := m.takePlace(ctx, job)
+	if !hasPlace {
+		return
+	}
+	defer leave()
 	lock, err := m.spool.Take(job)
 	if errors.Is(err, fs.ErrExist) {
 		m.resume(ctx, job.ID)
@@ -56,8 +63,38 @@ func (m *minion) run(ctx context.Context, job wire.Job, ended func()) {
 	if err := process.Wait(); err != nil {
 		ending = err.Error()
 	}
+	leave()
 	ended()
 	m.collect(ctx, job.ID, "Interrupted: the job's process ended ("+ending+")")
+}
+
+// takePlace waits while process_count_max jobs are running, or until ctx ends. Jobs that find and stop others never wait.
+func (m *minion) takePlace(ctx context.Context, job wire.Job) (leave func(), hasPlace bool) {
+	if m.places == nil || isAboutJobs(job) {
+		return func() {}, true
+	}
+	select {
+	case m.places <- struct{}{}:
+		return sync.OnceFunc(func() { <-m.places }), true
+	case <-ctx.Done():
+		return nil, false
+	}
+}
+
+func isAboutJobs(job wire.Job) bool {
+	if len(job.Calls) != 1 {
+		return false
+	}
+	name, isSaltutil := strings.CutPrefix(job.Calls[0].Function, "saltutil.")
+	return isSaltutil && (strings.HasSuffix(name, "running") || strings.Contains(name, "_job"))
+}
+
+// masterInUse returns the address of the master that last took the minion, or "" if it has none.
+func (m *minion) masterInUse() string {
+	if m.master == nil || len(m.master.Masters()) == 0 {
+		return ""
+	}
+	return m.master.Masters()[0]
 }
 
 // start hands the lock to a new process.
@@ -67,7 +104,7 @@ func (m *minion) start(ctx context.Context, job wire.Job, lock *os.File) (*exec.
 	if err != nil {
 		return nil, err
 	}
-	input, err := json.Marshal(order{job, *m.facts.current.Load()})
+	input, err := json.Marshal(order{job, *m.facts.current.Load(), m.masterInUse()})
 	if err != nil {
 		return nil, err
 	}

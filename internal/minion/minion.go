@@ -5,6 +5,7 @@
 package minion
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,6 +18,7 @@ import (
 
 	"github.com/brine-cm/brine/internal/bus"
 	"github.com/brine-cm/brine/internal/config"
+	"github.com/brine-cm/brine/internal/control"
 	"github.com/brine-cm/brine/internal/metrics"
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/node"
@@ -36,7 +38,8 @@ type minion struct {
 	auto   automation
 	counts counts
 
-	tidy    *time.Timer // gives memory back once a burst of jobs is over
+	places  chan struct{} // one for each job's process, under process_count_max; else nil
+	tidy    *time.Timer   // gives memory back once a burst of jobs is over
 	startup sync.Once
 	mu      sync.Mutex
 	holding map[wire.JobID]bool // the jobs that a goroutine is seeing through
@@ -59,6 +62,9 @@ func Run(ctx context.Context, cfg *config.Config, log *slog.Logger) error {
 		m.master = uplink.New(cfg, env.Grains.Copy())
 		defer m.master.Close()
 	}
+	if most := cfg.Int("process_count_max"); most > 0 {
+		m.places = make(chan struct{}, most)
+	}
 	m.tidy = time.AfterFunc(tidyAfter, tidy)
 	defer m.tidy.Stop()
 	if err := uplink.PruneCache(cfg); err != nil {
@@ -67,7 +73,7 @@ func Run(ctx context.Context, cfg *config.Config, log *slog.Logger) error {
 	if err := errors.Join(m.prepareAutomation(ctx), metrics.Start(ctx, cfg, log, m)); err != nil {
 		return err
 	}
-	if m.master == nil {
+	if control.AnnounceReady(ctx); m.master == nil {
 		return m.workAlone(ctx)
 	}
 	if module.Sleep(ctx, rand.N(time.Duration(max(cfg.Int("random_startup_delay"), 0))*time.Second+1)) == nil {
@@ -131,12 +137,14 @@ func (m *minion) session(ctx context.Context) error {
 	return errors.New("the connection to the master was lost")
 }
 
-// idle keeps the grains fresh until ctx ends or until is closed.
+// idle keeps the grains fresh, and looks out for the first master, until ctx ends or until is closed.
 func (m *minion) idle(ctx context.Context, until <-chan struct{}) {
 	m.tidy.Reset(tidyAfter)
-	var refreshes <-chan time.Time
-	if minutes := m.env.Config.Int("grains_refresh_every"); minutes > 0 {
-		refreshes = time.Tick(time.Duration(minutes) * time.Minute)
+	cfg := m.env.Config
+	refreshes := time.Tick(time.Duration(cfg.Int("grains_refresh_every")) * time.Minute) // for 0, it never ticks
+	var failbacks <-chan time.Time
+	if m.master != nil && cfg.Bool("master_failback") {
+		failbacks = time.Tick(time.Duration(cmp.Or(cfg.Int("master_failback_interval"), cfg.Int("master_alive_interval"), 60)) * time.Second)
 	}
 	for {
 		select {
@@ -146,6 +154,8 @@ func (m *minion) idle(ctx context.Context, until <-chan struct{}) {
 			return
 		case <-refreshes:
 			m.refreshOrLog(ctx)
+		case <-failbacks:
+			m.master.FailBack(ctx)
 		}
 	}
 }

@@ -29,8 +29,9 @@ const JobCommand = "job"
 
 // order is what a job's process reads from its standard input.
 type order struct {
-	Job   wire.Job `json:"job"`
-	Facts snapshot `json:"facts"`
+	Job    wire.Job `json:"job"`
+	Facts  snapshot `json:"facts"`
+	Master string   `json:"master,omitempty"` // the daemon's, so that the job need not fail over again
 }
 
 // RunJob is a job's process: it runs the job that the daemon sends, and leaves the return in the spool.
@@ -52,6 +53,7 @@ func RunJob(ctx context.Context, input io.Reader, console io.Writer) error {
 	}
 	master := uplink.New(cfg, env.Grains.Copy())
 	defer master.Close()
+	master.Prefer(o.Master)
 	node.UseMaster(env, master)
 	var progress atomic.Pointer[wire.Progress]
 	env.Job.OnProgress = func(done, total int, stateID string) {
@@ -61,7 +63,12 @@ func RunJob(ctx context.Context, input io.Reader, console io.Writer) error {
 		go SendProgress(ctx, master, &progress)
 	}
 
-	result := RunCalls(ctx, env, o.Job)
+	run := runCall
+	if cfg.Text("sudo_user") != "" && !isAboutJobs(o.Job) {
+		run = runAsSudoUser
+	}
+	result := runCalls(ctx, env, o.Job, run)
+	node.CacheJob(ctx, env, o.Job, result)
 	defer node.SendToReturners(ctx, env, o.Job, result)
 	if err := spool.Of(cfg).Finish(o.Job.ID, spool.Outcome{Return: result, Refresh: env.Job.WantsRefresh()}); err != nil {
 		log.ErrorContext(ctx, "The return goes straight to the master, since it cannot be kept: "+err.Error())
@@ -82,10 +89,14 @@ func SendProgress(ctx context.Context, master bus.Requester, latest *atomic.Poin
 
 // RunCalls runs one call, or several into a mapping by function.
 func RunCalls(ctx context.Context, env *module.Env, job wire.Job) wire.Return {
+	return runCalls(ctx, env, job, runCall)
+}
+
+func runCalls(ctx context.Context, env *module.Env, job wire.Job, run func(context.Context, *module.Env, wire.Job, wire.Call) (value.Value, int, string)) wire.Return {
 	var worst int
 	results := value.NewDict()
 	for _, call := range job.Calls {
-		result, retcode, outputter := runCall(ctx, env, job, call)
+		result, retcode, outputter := run(ctx, env, job, call)
 		if len(job.Calls) == 1 {
 			return wire.NewReturn(result, retcode, outputter)
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/brine-cm/brine/internal/pillar"
 	"github.com/brine-cm/brine/internal/python"
 	"github.com/brine-cm/brine/internal/secret"
+	"github.com/brine-cm/brine/internal/state/tops"
 	"github.com/brine-cm/brine/internal/value"
 )
 
@@ -31,6 +32,11 @@ func newLocalUpstream(env *module.Env) (*localUpstream, error) {
 
 func (u *localUpstream) Pillar(ctx context.Context, request module.PillarRequest) (*value.Dict, error) {
 	return u.inPillarRoots(ctx, request, pillar.Compile)
+}
+
+// Tops implements [tops.Source].
+func (u *localUpstream) Tops(ctx context.Context, grains *value.Dict) (*value.Dict, error) {
+	return tops.Gather(ctx, u.env, u.env.Config.ID(), grains)
 }
 
 type pillarWork func(context.Context, *module.Env, module.PillarRequest) (*value.Dict, error)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/returner"
+	"github.com/brine-cm/brine/internal/spool"
 	"github.com/brine-cm/brine/internal/value"
 	"github.com/brine-cm/brine/internal/wire"
 )
@@ -22,5 +23,15 @@ func SendToReturners(ctx context.Context, env *module.Env, job wire.Job, result 
 	record := result.Describe(job, wire.MinionID(env.Config.ID()))
 	if err := returner.Send(ctx, env, names, job.Returners.Profile, job.Returners.Options.Dict(), record); err != nil {
 		env.Log.ErrorContext(ctx, err.Error(), "jid", job.ID)
+	}
+}
+
+// CacheJob keeps a return on the minion, if cache_jobs is set. A failure is only logged.
+func CacheJob(ctx context.Context, env *module.Env, job wire.Job, result wire.Return) {
+	if !env.Config.Bool("cache_jobs") {
+		return
+	}
+	if err := spool.KeptOf(env.Config).Add(job, wire.MinionID(env.Config.ID()), result); err != nil {
+		env.Log.ErrorContext(ctx, "The return was not kept for cache_jobs: "+err.Error())
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"path/filepath"
 	"strings"
 
@@ -27,19 +28,15 @@ func (c caller) serve(ctx context.Context, verb string, a arguments) (any, error
 		}
 		return found, nil
 	case "has":
-		if isAboutStates {
-			_, err := c.env.Table.State(c.env, a.text(1))
-			return err == nil, nil
-		}
-		return c.env.Has(a.text(1)), nil
+		return c.lookUp(a.text(0), a.text(1)), nil
 	case "names":
 		var names []string
 		for _, declaration := range c.env.Available(isAboutStates) {
 			names = append(names, declaration.Name)
 		}
 		return names, nil
-	case "call":
-		return c.env.Call(ctx, a.text(0), module.Args{Positional: value.Listify(a.at(1)), Keywords: keywords})
+	case "call", "built_in":
+		return c.envFor(verb, a.text(0)).Call(ctx, a.text(0), module.Args{Positional: value.Listify(a.at(1)), Keywords: keywords})
 	case "runner", "wheel":
 		return c.runRunner(ctx, module.RunnerCall{
 			Wheel: verb == "wheel", Function: a.text(0), Args: module.Args{Positional: value.Listify(a.at(1)), Keywords: keywords},
@@ -49,6 +46,46 @@ func (c caller) serve(ctx context.Context, verb string, a arguments) (any, error
 		return c.runState(ctx, a.text(0), value.Listify(a.at(1)), keywords.Copy())
 	}
 	return c.serveLibrary(ctx, verb, a)
+}
+
+// envFor returns the Env in which to find a function: without the plug-ins, if the built-in one is wanted and they hide it.
+func (c caller) envFor(verb, function string) *module.Env {
+	if name, _, _ := strings.Cut(function, "."); verb != "built_in" || !c.env.HasPlugin(name) {
+		return c.env
+	}
+	env := *c.env
+	env.Plugins = nil
+	if !env.Has(function) { // an extension's
+		return c.env
+	}
+	return &env
+}
+
+// lookUp reports whether a state or function exists. For a function in Python it returns the file's path.
+func (c caller) lookUp(verb, name string) any {
+	if verb == "state" {
+		_, err := c.env.Table.State(c.env, name)
+		return err == nil
+	}
+	env := c.envFor(verb, name)
+	function, err := env.Table.Function(env, name)
+	if plugins, ok := env.Plugins.(Plugins); ok && err == nil && function.IsPlugin && verb == "call" {
+		return indexOf(env, Kind(plugins)).paths[function]
+	}
+	return err == nil
+}
+
+// kindOf names the cause of a failure, by which the host picks an exception.
+func kindOf(err error) string {
+	switch _, isAboutArguments := errors.AsType[*module.ArgumentError](err); {
+	case isAboutArguments:
+		return "arguments"
+	case errors.Is(err, fs.ErrNotExist):
+		return "missing"
+	case errors.Is(err, fs.ErrPermission):
+		return "permission"
+	}
+	return ""
 }
 
 // serveLibrary answers for the modules under salt.

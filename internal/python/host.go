@@ -18,6 +18,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/brine-cm/brine/internal/host"
@@ -74,6 +75,17 @@ type process struct {
 func (p *process) stop() error {
 	_, _, _ = p.command.Process.Kill(), p.requests.Close(), p.answers.Close() // it may have ended
 	return p.command.Wait()
+}
+
+// giveUp stops a process that hangs. It returns the end of a sentence that says where, if the process can still tell.
+func (p *process) giveUp() (where string) {
+	if p.command.Process.Signal(syscall.SIGUSR1) == nil {
+		if verb, arguments, _ := p.exchange(nil, time.Now().Add(time.Second)); verb == "place" && arguments.text(0) != "" {
+			where = ", and was at " + arguments.text(0)
+		}
+	}
+	_ = p.stop() // it reports its own kill
+	return where
 }
 
 func start(ctx context.Context, env *module.Env) (*process, error) {
@@ -164,10 +176,10 @@ func (c caller) converse(ctx context.Context, s *session, outgoing value.Value) 
 			if s.process == p {
 				s.process = nil // so the next call gets a new one
 			}
-			if ending := p.stop(); !errors.Is(err, os.ErrDeadlineExceeded) {
-				return nil, fmt.Errorf("%w: its process ended (%w)", errHostLost, cmp.Or(context.Cause(ctx), ending, err))
+			if errors.Is(err, os.ErrDeadlineExceeded) {
+				return nil, fmt.Errorf("%w within python_timeout (%s)%s", errHostLost, patience, p.giveUp())
 			}
-			return nil, fmt.Errorf("%w within python_timeout (%s)", errHostLost, patience)
+			return nil, fmt.Errorf("%w: its process ended (%w)", errHostLost, cmp.Or(context.Cause(ctx), p.stop(), err))
 		case verb == "return":
 			return arguments.at(0), nil
 		case verb == "raise":
@@ -183,7 +195,7 @@ func (c caller) converse(ctx context.Context, s *session, outgoing value.Value) 
 		default:
 			answer, err := c.serve(ctx, verb, arguments)
 			if outgoing = message("return", answer); err != nil {
-				outgoing = message("raise", err.Error())
+				outgoing = message("raise", err.Error(), kindOf(err))
 			}
 		}
 	}

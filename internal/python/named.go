@@ -59,3 +59,11 @@ func (p Plugin) CallIfDefined(ctx context.Context, env *module.Env, function str
 	}
 	return p.Call(ctx, env, function, positional...)
 }
+
+// Render runs a plug-in of the kind [Renderers] on text or data.
+func (p Plugin) Render(ctx context.Context, env *module.Env, data value.Value, saltenv, sls string, keywords *value.Dict) (value.Value, error) {
+	if p.problem != nil {
+		return nil, p.problem
+	}
+	return caller{env: env}.ask(ctx, "render_with", p.path, data, saltenv, sls, keywords)
+}

@@ -3,7 +3,6 @@ package python
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -30,6 +29,8 @@ const (
 	Returners Kind = "returners"
 	Beacons   Kind = "beacons"
 	SDB       Kind = "sdb"
+	Renderers Kind = "renderers"
+	Tops      Kind = "tops"
 )
 
 // synced returns where [Sync] puts a kind.
@@ -43,7 +44,7 @@ func (k Kind) folders(cfg *config.Config) []string {
 	for _, base := range cfg.Strings("module_dirs") {
 		folders = append(folders, filepath.Join(base, string(k)), filepath.Join(base, "_"+string(k)))
 	}
-	setting := map[Kind]string{Modules: "module_dirs", Runners: "runner_dirs", Returners: "returner_dirs"}[k]
+	setting := map[Kind]string{Modules: "module_dirs", Runners: "runner_dirs", Returners: "returner_dirs", Renderers: "render_dirs"}[k]
 	if setting == "" {
 		setting = string(k) + "_dirs"
 	}
@@ -54,6 +55,7 @@ func (k Kind) folders(cfg *config.Config) []string {
 type index struct {
 	files  []*plugin
 	byName map[string]lookup
+	paths  map[*module.Function]string // the files of the functions in byName
 }
 
 type plugin struct {
@@ -75,7 +77,7 @@ func indexOf(env *module.Env, kind Kind) *index {
 	if s.indexes == nil {
 		s.indexes = map[Kind]*index{}
 	}
-	found, seen := &index{byName: map[string]lookup{}}, map[string]bool{}
+	found, seen := &index{byName: map[string]lookup{}, paths: map[*module.Function]string{}}, map[string]bool{}
 	folders := kind.folders(env.Config)
 	ownCount := len(folders)
 	for _, installed := range extensions(env) {
@@ -145,7 +147,7 @@ func find(env *module.Env, kind Kind, name string) (*module.Table, error) {
 			if file.isExtension {
 				yieldToBuiltIn(env, kind, about)
 			}
-			modules, declared[own] = append(modules, declare(kind, file.path, about)), true
+			modules, declared[own] = append(modules, all.declare(kind, file.path, about)), true
 		}
 	}
 	if len(modules) > 0 || name == "" {
@@ -177,78 +179,21 @@ type callArgs struct {
 	Keywords   *value.Dict   `arg:"**kwargs" doc:"The same."`
 }
 
-type stateArgs struct {
-	Name     value.Value `arg:"name" doc:"The state's name."`
-	Keywords *value.Dict `arg:"**kwargs" doc:"As the Python function takes them."`
-}
-
-func declare(kind Kind, path string, about *value.Dict) (m module.Module) {
+func (all *index) declare(kind Kind, path string, about *value.Dict) (m module.Module) {
 	docs := about.Dict("docs")
 	for function := range docs.Named() {
 		name := about.Text("name") + "." + function
 		if kind == States {
-			m.States = append(m.States, module.DefineState(name, docs.Text(function), planState(path, function)))
+			line, _ := value.AsInt(about.Dict("lines").Get(function))
+			m.States = append(m.States, module.DefineState(name, docs.Text(function), stateFunction{path, function, line}.plan))
 			m.States[len(m.States)-1].IsPlugin = true
 			continue
 		}
 		f := module.Action(name, docs.Text(function), func(ctx context.Context, env *module.Env, w *host.Writer, a callArgs) (value.Value, error) {
 			return caller{env, w}.ask(ctx, "call", path, function, value.NewList(a.Positional...), a.Keywords, OriginOf(env.Job).take(name))
 		})
-		f.IsPlugin = true
+		f.IsPlugin, f.Outputter, all.paths[f] = true, about.Dict("outputters").Text(function), path
 		m.Functions = append(m.Functions, f)
 	}
 	return m
-}
-
-// planState cannot look first: the function decides and acts at once, and is trusted to honour __opts__["test"].
-func planState(path, function string) func(context.Context, *module.Env, stateArgs) (module.Plan, error) {
-	return func(_ context.Context, outer *module.Env, a stateArgs) (plan module.Plan, err error) {
-		run := func(ctx context.Context, w *host.Writer, out *module.Outcome) error {
-			env, chunk := *outer, outer.Turn.Chunk
-			env.Config = outer.Config.With(value.DictOf("test", w == nil))
-			own, low := value.NewDict(), chunk.Data.Copy()
-			if low.Set("name", a.Name); function == "mod_watch" && !low.Has("sfun") {
-				low.Set("sfun", value.Str(chunk.Function))
-			}
-			for key, argument := range a.Keywords.Named() {
-				if !module.IsEngineKeyword(key) && function != "mod_watch" {
-					own.Set(key, argument)
-				}
-			}
-			answer, err := caller{&env, w}.ask(ctx, "run_state", path, function, own, low)
-			if err != nil {
-				out.Changes = value.NewDict()
-				return err
-			}
-			return readOutcome(answer, out)
-		}
-		plan.Do(run)
-		plan.Preview = func(ctx context.Context, out *module.Outcome) error { return run(ctx, nil, out) }
-		return plan, nil
-	}
-}
-
-func readOutcome(answer value.Value, out *module.Outcome) error {
-	report, _ := answer.(*value.Dict)
-	for _, key := range []string{"result", "comment", "changes"} {
-		if !report.Has(key) {
-			return fmt.Errorf("The state must return a dict that has '%s', and returned a %s without it", key, answer.TypeName())
-		}
-	}
-	if report.Dict("changes") == nil {
-		return errors.New("The state's 'changes' must be a dict")
-	}
-	out.Name, out.Changes, out.Warnings = report.Get("name"), report.Dict("changes"), value.Strings(report.Get("warnings"))
-	out.Comment = strings.Join(value.Strings(report.Get("comment")), "\n")
-	switch report.Get("result") {
-	case value.True:
-		out.Result = module.Succeeded
-	case value.False:
-		out.Result = module.Failed
-	case value.None:
-		out.Result = module.Pending
-	default:
-		return errors.New("The state's 'result' must be True, False or None")
-	}
-	return nil
 }

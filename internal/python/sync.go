@@ -56,6 +56,11 @@ func Sync(ctx context.Context, env *module.Env, files module.Files, w *host.Writ
 	return changed, err
 }
 
+// NeverRuns is the warning for a kind that [Sync] has copied, and that Brine does not run.
+func (k Kind) NeverRuns() string {
+	return "Brine does not support the plug-ins in _" + string(k) + ": they are copied, and never run"
+}
+
 // Saltenvs returns the environments to sync from when none is named: the node's own, or else base and those that the top file gives it.
 func Saltenvs(ctx context.Context, env *module.Env) []string {
 	saltenvs := []string{env.Saltenv()}

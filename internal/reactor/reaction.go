@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/render"
@@ -46,19 +47,40 @@ type Response struct {
 	Failures  []Failure  `json:"failures,omitempty"`
 }
 
-// Render renders files, each a path, a glob or a salt:// URL, for an event. One that fails stops no other.
-func Render(ctx context.Context, env *module.Env, files []string, event wire.Event) (response Response) {
-	for _, file := range files {
-		templates, err := locate(ctx, env, file)
-		if err != nil {
-			response.Failures = append(response.Failures, Failure{File: file, Error: err.Error()})
-		}
-		for _, template := range templates {
-			template.Context = value.DictOf("tag", event.Tag, "data", event.Data.Dict().Copy())
-			response.add(ctx, env, template)
-		}
+// Task is an event, with the files to render for it: each a path, a glob or a salt:// URL.
+type Task struct {
+	Files []string   `json:"files"`
+	Event wire.Event `json:"event"`
+}
+
+// Render answers the first task, and as many more as take no time to speak of. A file that fails stops no other.
+// Each file is read once: all of the events had happened by then, so none sees it older than it was.
+func Render(ctx context.Context, env *module.Env, tasks []Task) (responses []Response) {
+	const longestTurn = 20 * time.Millisecond
+	type located struct {
+		templates []render.Template
+		err       error
 	}
-	return response
+	began, read := time.Now(), map[string]located{}
+	for i := 0; i < len(tasks) && (i == 0 || time.Since(began) < longestTurn); i++ {
+		var response Response
+		for _, file := range tasks[i].Files {
+			found, isRead := read[file]
+			if !isRead {
+				found.templates, found.err = locate(ctx, env, file)
+				read[file] = found
+			}
+			if found.err != nil {
+				response.Failures = append(response.Failures, Failure{File: file, Error: found.err.Error()})
+			}
+			for _, template := range found.templates {
+				template.Context = value.DictOf("tag", tasks[i].Event.Tag, "data", tasks[i].Event.Data.Dict().Copy())
+				response.add(ctx, env, template)
+			}
+		}
+		responses = append(responses, response)
+	}
+	return responses
 }
 
 func locate(ctx context.Context, env *module.Env, file string) (templates []render.Template, err error) {

@@ -8,13 +8,11 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
-	"sync"
 	"sync/atomic"
 
 	"github.com/brine-cm/brine/internal/config"
 	"github.com/brine-cm/brine/internal/event"
 	"github.com/brine-cm/brine/internal/value"
-	"github.com/brine-cm/brine/internal/wire"
 )
 
 // FailureTag is the event for a reaction that failed. Its data has "event", "file", "reaction" and "error".
@@ -23,13 +21,15 @@ const FailureTag = "salt/reactor/error"
 // User is who the runners of reactions run as. Their events cause no further reactions.
 const User = "Reactor"
 
-// publishers is how many jobs are sent at once. They share the store's commits.
-const publishers = 64
+const (
+	publishers   = 256 // how many jobs are sent at once; they share the store's commits
+	largestBatch = 128 // of the waiting events that are rendered in one turn
+)
 
 // Daemon is what a reactor needs of the master or minion that it is part of.
 type Daemon interface {
 	// Render is the package's [Render], wherever the daemon runs templates.
-	Render(ctx context.Context, files []string, event wire.Event) Response
+	Render(ctx context.Context, tasks []Task) []Response
 	// React returns once a job for minions is sent, or any other reaction has ended.
 	React(ctx context.Context, reaction Reaction) error
 }
@@ -71,35 +71,45 @@ func (r *Reactor) Run(ctx context.Context) {
 	quick, long := newLane(publishers, publishers), newLane(r.workers, r.events.Limit)
 	defer quick.wait()
 	defer long.wait()
-	for {
-		next, err := r.events.Next(ctx)
-		if err != nil || ctx.Err() != nil {
-			return
+	for tasks := r.next(ctx); ctx.Err() == nil; {
+		responses := r.daemon.Render(ctx, tasks)
+		for i, response := range responses {
+			r.react(ctx, tasks[i].Event.Tag, response, quick, long)
 		}
-		for _, reaction := range r.render(ctx, next) {
-			lane := long
-			if reaction.Kind == Local {
-				lane = quick
-			}
-			lane.add(ctx, func() {
-				if err := r.daemon.React(ctx, reaction); err != nil {
-					r.report(ctx, next.Tag, Failure{reaction.File, reaction.ID, err.Error()})
-				}
-			})
+		if tasks = tasks[len(responses):]; len(tasks) == 0 {
+			tasks = r.next(ctx)
 		}
 	}
 }
 
-func (r *Reactor) render(ctx context.Context, e wire.Event) []Reaction {
-	files := r.rules.Load().filesFor(e.Tag)
-	if len(files) == 0 || e.Data.Dict().Text("user") == User {
-		return nil
+// next waits for events that have files to render, or until ctx ends.
+func (r *Reactor) next(ctx context.Context) (tasks []Task) {
+	for len(tasks) == 0 && ctx.Err() == nil {
+		events, _ := r.events.NextBatch(ctx, largestBatch) // it fails only when ctx ends
+		for _, e := range events {
+			if files := r.rules.Load().filesFor(e.Tag); len(files) > 0 && e.Data.Dict().Text("user") != User {
+				tasks = append(tasks, Task{files, e})
+			}
+		}
 	}
-	response := r.daemon.Render(ctx, files, e)
+	return tasks
+}
+
+func (r *Reactor) react(ctx context.Context, tag string, response Response, quick, long *lane) {
 	for _, failure := range response.Failures {
-		r.report(ctx, e.Tag, failure)
+		r.report(ctx, tag, failure)
 	}
-	return response.Reactions
+	for _, reaction := range response.Reactions {
+		lane := long
+		if reaction.Kind == Local {
+			lane = quick
+		}
+		lane.add(ctx, func() {
+			if err := r.daemon.React(ctx, reaction); err != nil {
+				r.report(ctx, tag, Failure{reaction.File, reaction.ID, err.Error()})
+			}
+		})
+	}
 }
 
 func (r *Reactor) report(ctx context.Context, tag string, f Failure) {
@@ -108,53 +118,3 @@ func (r *Reactor) report(ctx context.Context, tag string, f Failure) {
 		r.bus.Fire(FailureTag, value.DictOf("event", tag, "file", f.File, "reaction", f.ID, "error", f.Error))
 	}
 }
-
-// lane runs tasks in the order that they came, some at a time. It has goroutines only while it has work.
-type lane struct {
-	places  chan struct{} // one for each task that waits or runs
-	workers sync.WaitGroup
-
-	mu      sync.Mutex
-	waiting []func()
-	free    int
-}
-
-func newLane(workers, backlog int) *lane {
-	return &lane{places: make(chan struct{}, workers+backlog), free: workers}
-}
-
-// add waits while the backlog is full.
-func (l *lane) add(ctx context.Context, task func()) {
-	select {
-	case l.places <- struct{}{}:
-	case <-ctx.Done():
-		return
-	}
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.waiting = append(l.waiting, task); l.free > 0 {
-		l.free--
-		l.workers.Go(l.work)
-	}
-}
-
-func (l *lane) work() {
-	for task := l.take(); task != nil; task = l.take() {
-		task()
-		<-l.places
-	}
-}
-
-// take returns nil to a worker that is no longer needed.
-func (l *lane) take() (task func()) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if len(l.waiting) == 0 {
-		l.free++
-		return nil
-	}
-	task, l.waiting[0], l.waiting = l.waiting[0], nil, l.waiting[1:]
-	return task
-}
-
-func (l *lane) wait() { l.workers.Wait() }

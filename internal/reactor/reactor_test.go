@@ -42,7 +42,7 @@ func TestEachFormOfReactionIsRead(t *testing.T) {
 		"{{ data.no.key }}":                                                           "r.sls:1",
 	} {
 		n.Write("r.sls", file)
-		got := describe(Render(t.Context(), n.Env, []string{n.Dir + "/*.sls"}, sent))
+		got := describe(Render(t.Context(), n.Env, []Task{{[]string{n.Dir + "/*.sls"}, sent}})[0])
 		if isFailure := strings.Contains(got, " failed: "); (!isFailure && got != want) || !strings.Contains(got, want) {
 			t.Errorf("%s gave:\n%s\nwant: %s", file, got, want)
 		}
@@ -52,8 +52,8 @@ func TestEachFormOfReactionIsRead(t *testing.T) {
 // scripted is a daemon whose files are named after the kind of their one reaction. Runners never end, and wheels fail.
 type scripted struct{ published chan wire.Job }
 
-func (scripted) Render(_ context.Context, files []string, _ wire.Event) Response {
-	return Response{Reactions: []Reaction{{File: files[0], Kind: Kind(files[0])}}}
+func (scripted) Render(_ context.Context, tasks []Task) []Response {
+	return []Response{{Reactions: []Reaction{{File: tasks[0].Files[0], Kind: Kind(tasks[0].Files[0])}}}}
 }
 
 func (d scripted) React(ctx context.Context, reaction Reaction) error {

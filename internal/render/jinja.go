@@ -166,12 +166,12 @@ func describeSLS(variables *value.Dict, t Template) {
 	served := t.Path
 	if t.SLS == "" || served == "" {
 		// Salt places a file that is no SLS, such as the top file, at the root.
-		served = path.Base(t.Name)
+		served = path.Base(t.local)
 	}
 	describeFile(variables, served)
 	folder := path.Dir(served)
 	variables.Set("sls", value.Str(t.SLS))
-	variables.Set("tplpath", value.Str(t.Name))
+	variables.Set("tplpath", value.Str(t.local))
 	variables.Set("slspath", joinFolders(folder, "/"))
 	variables.Set("slsdotpath", joinFolders(folder, "."))
 	variables.Set("slscolonpath", joinFolders(folder, ":"))

@@ -76,6 +76,7 @@ func (l *loader) fetch(ctx context.Context, served string) (diag.Source, error) 
 	if err != nil {
 		return diag.Source{}, err
 	}
-	text, err := decode(file.Local, string(content))
-	return diag.Source{Name: file.Local, Text: text}, err
+	name := shownName(l.env, file.Local, l.saltenv, served)
+	text, err := decode(name, string(content))
+	return diag.Source{Name: name, Text: text}, err
 }

@@ -56,27 +56,44 @@ func choosePipeline(env *module.Env, pipeline string, source *diag.Source) ([]re
 	var steps []renderer
 	for part := range strings.SplitSeq(pipeline, "|") {
 		name, option, _ := strings.Cut(strings.TrimSpace(part), " ")
-		if problem := checkRenderer(env, name, strings.TrimSpace(option)); problem != nil {
+		step, problem := chooseRenderer(env, name, strings.TrimSpace(option))
+		if problem != nil {
 			problem.Span = where
 			return nil, problem
 		}
-		steps = append(steps, findRenderer(name))
+		steps = append(steps, step)
 	}
 	return steps, nil
 }
 
-func checkRenderer(env *module.Env, name, option string) *diag.Diagnostic {
+// chooseRenderer prefers Brine's renderer to a plug-in of the same name, so that most templates never look for one.
+func chooseRenderer(env *module.Env, name, option string) (renderer, *diag.Diagnostic) {
 	allowed := env.Config.Strings("renderer_whitelist")
 	switch {
 	case slices.Contains(env.Config.Strings("renderer_blacklist"), name), len(allowed) > 0 && !slices.Contains(allowed, name):
-		return diag.Errorf(diag.Span{}, "the renderer '%s' is forbidden by renderer_blacklist or renderer_whitelist", name)
-	case findRenderer(name) == nil:
-		return diag.Errorf(diag.Span{}, "the renderer '%s' is not available: Brine has %s", name, strings.Join(Renderers(), ", ")).
-			WithHint(diag.Nearest(name, Renderers()))
+		return nil, diag.Errorf(diag.Span{}, "the renderer '%s' is forbidden by renderer_blacklist or renderer_whitelist", name)
 	case name == "jinja" && option != "" && option != "-s":
-		return diag.Errorf(diag.Span{}, "the renderer 'jinja' has no option '%s'", option)
+		return nil, diag.Errorf(diag.Span{}, "the renderer 'jinja' has no option '%s'", option)
 	}
-	return nil
+	if step := findRenderer(name); step != nil {
+		return step, nil
+	}
+	if plugin, exists := python.Renderers.Find(env, name); exists {
+		return pluginStep(plugin, option), nil
+	}
+	return nil, diag.Errorf(diag.Span{}, "the renderer '%s' is not available: Brine has %s", name, strings.Join(Renderers(), ", ")).
+		WithHint(diag.Nearest(name, Renderers()))
+}
+
+func pluginStep(plugin python.Plugin, option string) renderer {
+	return func(ctx context.Context, env *module.Env, t Template, d *Document) (err error) {
+		keywords := value.DictOf("tmplpath", t.local, "context", t.Context.Copy())
+		if option != "" {
+			keywords.Set("argline", value.Str(option))
+		}
+		d.Value, err = plugin.Render(ctx, env, d.Value, t.Saltenv, t.SLS, keywords)
+		return err
+	}
 }
 
 // text returns what the previous step made, for a renderer that reads text.
@@ -139,7 +156,7 @@ func tomlStep(_ context.Context, _ *module.Env, t Template, d *Document) error {
 
 func pythonStep(ctx context.Context, env *module.Env, t Template, d *Document) (err error) {
 	if t.Text, err = d.text("py"); err == nil {
-		d.Value, err = python.Render(ctx, env, t.Name, t.Text, t.Saltenv, t.SLS, t.Context)
+		d.Value, err = python.Render(ctx, env, t.local, t.Text, t.Saltenv, t.SLS, t.Context)
 	}
 	return err
 }

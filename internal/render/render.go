@@ -22,12 +22,26 @@ import (
 
 // Template is a text to render.
 type Template struct {
-	Name    string // shown in errors: the local path
+	Name    string // the local path, which errors show unless it is that of a copy
 	Text    string
 	Saltenv string
 	SLS     string      // may be empty
 	Path    string      // under the file root, for tpldir and relative imports; may be empty
 	Context *value.Dict // further variables; may be nil
+
+	local string // Name as it was given
+}
+
+// shownName returns what errors call a file: its URL if it is a copy from a master or from git, since nobody edits that.
+func shownName(env *module.Env, local, saltenv, served string) string {
+	isCopy := func(folder string) bool { return strings.HasPrefix(local, env.Config.CachePath(folder)+"/") }
+	switch {
+	case served == "" || (!isCopy("objects") && !isCopy("gitfs")):
+		return local
+	case saltenv == "base":
+		return "salt://" + served
+	}
+	return "salt://" + served + "?saltenv=" + saltenv
 }
 
 // Text renders t with one template engine, as file.managed does. A binary
@@ -39,12 +53,13 @@ func Text(ctx context.Context, env *module.Env, engine string, t Template) (stri
 	if isOpaque(t.Text) {
 		return t.Text, nil
 	}
+	t.local, t.Name = t.Name, shownName(env, t.Name, t.Saltenv, t.Path)
 	text, err := decode(t.Name, t.Text)
 	if err != nil {
 		return "", err
 	}
 	if engine == "py" {
-		output, err := python.Render(ctx, env, t.Name, text, t.Saltenv, t.SLS, t.Context)
+		output, err := python.Render(ctx, env, t.local, text, t.Saltenv, t.SLS, t.Context)
 		if err != nil {
 			return "", err
 		}
@@ -64,6 +79,7 @@ func Text(ctx context.Context, env *module.Env, engine string, t Template) (stri
 // of pipeline, or else those of the "renderer" option. A blank template gives
 // an empty dict, and a pipeline that ends in text gives a string.
 func Data(ctx context.Context, env *module.Env, pipeline string, t Template) (*Document, error) {
+	t.local, t.Name = t.Name, shownName(env, t.Name, t.Saltenv, t.Path)
 	text, err := decode(t.Name, t.Text)
 	if err != nil {
 		return nil, err

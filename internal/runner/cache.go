@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"cmp"
 	"context"
 	"errors"
 
@@ -33,6 +32,8 @@ func cacheFunctions() []*module.Function {
 		module.Query("mine.get", "Return what minions have published under a name.", readMine),
 		module.Query("pillar.show_pillar", "Compile a minion's pillar, from the grains that it last had.", showPillar),
 		module.Query("pillar.show_top", "Return the pillar's top file, as it renders for a minion.", showPillarTop),
+		module.Query("pillar.clear_pillar_cache", "Return False: each pillar is rendered afresh.", noPillarCache),
+		module.Query("pillar.show_pillar_cache", "The same.", noPillarCache),
 		module.Query("match.compound_matches", "Return a minion's id if a compound target selects it, and else an empty mapping.", compoundMatches),
 	}
 }
@@ -101,61 +102,6 @@ func (c clearing) run(ctx context.Context, env *module.Env, _ *host.Writer, a cl
 	})
 }
 
-type bankArgs struct {
-	Bank string `arg:"bank,required" doc:"The bank. Slashes nest one in another."`
-}
-
-func (a bankArgs) open(ctx context.Context, env *module.Env) (store.Bank, error) {
-	kept, err := openStore(ctx, env)
-	return kept.Bank(a.Bank), err
-}
-
-type entryArgs struct {
-	bankArgs
-	Key  string      `arg:"key" doc:"The value's name."`
-	Data value.Value `arg:"data" doc:"For cache.store, the value."`
-	_    struct{}    `arg:"cachedir,unsupported"`
-}
-
-func storeValue(ctx context.Context, env *module.Env, _ *host.Writer, a entryArgs) (value.Value, error) {
-	bank, err := a.open(ctx, env)
-	if err != nil || a.Key == "" {
-		return nil, cmp.Or(err, errors.New("cache.store needs a key"))
-	}
-	return value.None, bank.Put(a.Key, wire.Pack(a.Data))
-}
-
-func fetchValue(ctx context.Context, env *module.Env, a entryArgs) (value.Value, error) {
-	bank, err := a.open(ctx, env)
-	if err != nil {
-		return nil, err
-	}
-	data, err := bank.Get(ctx, a.Key)
-	if data == nil {
-		return value.NewDict(), err
-	}
-	return data.Unpack()
-}
-
-func listBank(ctx context.Context, env *module.Env, a bankArgs) ([]string, error) {
-	bank, err := a.open(ctx, env)
-	if err != nil {
-		return nil, err
-	}
-	return bank.List(ctx)
-}
-
-func flushBank(ctx context.Context, env *module.Env, _ *host.Writer, a entryArgs) (bool, error) {
-	bank, err := a.open(ctx, env)
-	switch {
-	case err != nil:
-		return false, err
-	case a.Key == "":
-		return true, bank.Clear()
-	}
-	return true, bank.Delete(a.Key)
-}
-
 type mineArgs struct {
 	Target value.Value `arg:"tgt,required" doc:"The minions."`
 	Names  value.Value `arg:"fun,required" doc:"The published name; or several, as a list or joined by commas."`
@@ -211,6 +157,8 @@ func showPillarTop(ctx context.Context, env *module.Env, a pillarArgs) (*value.D
 	}
 	return node.PillarTop(ctx, local, a.Minion, request)
 }
+
+func noPillarCache(context.Context, *module.Env, pillarArgs) (bool, error) { return false, nil }
 
 type compoundArgs struct {
 	Target value.Value `arg:"expr,required" doc:"The target."`

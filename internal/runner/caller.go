@@ -158,7 +158,7 @@ func (c Caller) invoke(ctx context.Context, id wire.JobID, call module.RunnerCal
 	result.Outputter, result.Problems = cmp.Or(own.outputter, function.Outputter), own.problems
 	if result.Retcode = env.Job.Retcode(); function.IsPlugin {
 		stated, _ := value.AsInt(answer.Get("retcode"))
-		result.Retcode, result.Outputter = cmp.Or(result.Retcode, stated), answer.Text("outputter")
+		result.Retcode, result.Outputter = cmp.Or(result.Retcode, stated), cmp.Or(answer.Text("outputter"), function.Outputter)
 		result.Problems = append(result.Problems, statedErrors(answer)...)
 	}
 	if len(result.Problems) > 0 {

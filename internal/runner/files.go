@@ -3,50 +3,86 @@ package runner
 import (
 	"context"
 	"errors"
+	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/brine-cm/brine/internal/fileserver"
 	"github.com/brine-cm/brine/internal/fileserver/gitrepo"
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
-	"github.com/brine-cm/brine/internal/python"
 	"github.com/brine-cm/brine/internal/value"
 )
 
 func fileFunctions() []*module.Function {
-	functions := []*module.Function{
+	return []*module.Function{
 		module.Query("fileserver.envs", "Return the environments.", envs),
 		module.Query("fileserver.file_list", "Return an environment's files.", list(func(l module.Listing) any { return l.Files })),
-		module.Query("fileserver.dir_list", "Return an environment's folders.", list(func(l module.Listing) any { return l.Folders })),
+		module.Query("fileserver.dir_list", "Return an environment's folders.", list(func(l module.Listing) any {
+			return slices.DeleteFunc(l.Folders, func(folder string) bool { return folder == "." })
+		})),
+		module.Query("fileserver.empty_dir_list", "Return an environment's folders that have no files.", list(func(l module.Listing) any { return l.EmptyFolders() })),
 		module.Query("fileserver.symlink_list", "Return an environment's links, with their targets.", list(func(l module.Listing) any { return l.Links })),
 		module.Query("fileserver.clear_file_list_cache", "Return an empty mapping: lists of files are never kept.", clearListings),
+		module.Action("fileserver.clear_cache", "Remove the copies of the gitfs remotes, which are then fetched afresh.", clearCopies),
+		module.Query("fileserver.clear_lock", "Remove nothing: a fetch's lock ends with its process.", clearLocks),
+		module.Query("cache.clear_git_lock", "The same.", clearLocks),
 		module.Action("fileserver.update", "Fetch the gitfs remotes now.", updateFiles),
-		module.Action("saltutil.sync_all", "Copy the tree's Python plug-ins to the master.", syncAll),
 		module.Action("git_pillar.update", "Fetch the remotes of the git pillar now.", updatePillar),
-		module.Query("fileserver.empty_dir_list", "Return an environment's folders that have no files.", list(func(l module.Listing) any { return l.EmptyFolders() })),
 	}
-	for _, kind := range masterKinds {
-		functions = append(functions, module.Action("saltutil.sync_"+string(kind), "Copy the plug-ins in _"+string(kind)+" to the master.", syncOne(kind)))
-	}
-	return functions
 }
 
 type backendArgs struct {
-	Backends module.CommaList `arg:"backend" doc:"Only these backends."`
+	Backends module.CommaList `arg:"backend" doc:"Only these backends; or all but those that have a minus before them."`
+}
+
+// chosen returns the backends, with gitfs under that name.
+func (a backendArgs) chosen(env *module.Env) (names []string) {
+	isNamed := func(sign, name string) bool {
+		return slices.Contains(a.Backends, sign+name) || (name == "gitfs" && slices.Contains(a.Backends, sign+"git"))
+	}
+	wantsAll := !slices.ContainsFunc(a.Backends, func(name string) bool { return !strings.HasPrefix(name, "-") })
+	for _, name := range env.Config.Strings("fileserver_backend") {
+		if name == "git" {
+			name = "gitfs"
+		}
+		if (wantsAll || isNamed("", name)) && !isNamed("-", name) {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 func (a backendArgs) server(env *module.Env) (*fileserver.Server, error) {
-	if len(a.Backends) == 0 {
-		return fileserver.New(env.Config, env.Log)
+	names := a.chosen(env)
+	if len(names) == 0 {
+		return nil, fmt.Errorf("backend=%s leaves none of fileserver_backend", strings.Join(a.Backends, ","))
 	}
-	return fileserver.New(env.Config.With(value.DictOf("fileserver_backend", []string(a.Backends))), env.Log)
+	return fileserver.New(env.Config.With(value.DictOf("fileserver_backend", names)), env.Log)
 }
 
-func envs(ctx context.Context, env *module.Env, a backendArgs) ([]string, error) {
+type envsArgs struct {
+	backendArgs
+	_ struct{} `arg:"sources,unsupported"`
+}
+
+func envs(ctx context.Context, env *module.Env, a envsArgs) ([]string, error) {
 	server, err := a.server(env)
 	if err != nil {
 		return nil, err
 	}
 	return server.Envs(ctx)
+}
+
+func clearCopies(_ context.Context, env *module.Env, w *host.Writer, a backendArgs) (value.Value, error) {
+	if !slices.Contains(a.chosen(env), "gitfs") {
+		return value.Str("No cache was cleared"), nil
+	}
+	return value.DictOf("cleared", []string{"The gitfs fileserver cache was successfully cleared"}), w.RemoveAll(env.Config.CachePath("gitfs"))
+}
+
+func clearLocks(context.Context, *module.Env, passedArgs) (string, error) {
+	return "No locks were removed", nil
 }
 
 type listArgs struct {
@@ -77,7 +113,16 @@ func updateFiles(ctx context.Context, env *module.Env, _ *host.Writer, a backend
 	return true, server.Update(ctx)
 }
 
-func updatePillar(ctx context.Context, env *module.Env, _ *host.Writer, _ module.NoArgs) (*value.Dict, error) {
+type remoteArgs struct {
+	Branch string `arg:"branch" doc:"Only the remotes of this branch."`
+	URL    string `arg:"repo" doc:"Only the remotes with this URL or name."`
+}
+
+func (a remoteArgs) selects(remote *gitrepo.Remote) bool {
+	return (a.Branch == "" || a.Branch == remote.Branch) && (a.URL == "" || a.URL == remote.URL || a.URL == remote.Own().Text("name"))
+}
+
+func updatePillar(ctx context.Context, env *module.Env, _ *host.Writer, a remoteArgs) (*value.Dict, error) {
 	updated := value.NewDict()
 	var failures []error
 	for _, entry := range value.Listify(env.Config.Get("ext_pillar")) {
@@ -85,45 +130,14 @@ func updatePillar(ctx context.Context, env *module.Env, _ *host.Writer, _ module
 		remotes, err := gitrepo.Parse(env.Config, "git_pillar", source.Get("git"))
 		failures = append(failures, err)
 		for _, remote := range remotes {
-			failures = append(failures, remote.Update(ctx))
-			updated.Set(remote.Branch+" "+remote.String(), value.True)
-		}
-	}
-	return updated, errors.Join(failures...)
-}
-
-// masterKinds are the plug-ins that a master runs.
-var masterKinds = []python.Kind{python.Grains, python.Modules, python.Pillar, python.Returners, python.Runners, python.SDB, python.States, python.Utils}
-
-type syncArgs struct {
-	Saltenvs  module.CommaList `arg:"saltenv" default:"base" doc:"The environments to take them from."`
-	Whitelist *value.Dict      `arg:"extmod_whitelist" doc:"In place of the setting."`
-	Blacklist *value.Dict      `arg:"extmod_blacklist" doc:"In place of the setting."`
-}
-
-func syncOne(kind python.Kind) func(context.Context, *module.Env, *host.Writer, syncArgs) ([]string, error) {
-	return func(ctx context.Context, env *module.Env, w *host.Writer, a syncArgs) ([]string, error) {
-		files, err := fileserver.New(env.Config, env.Log)
-		if err != nil {
-			return nil, err
-		}
-		for setting, names := range map[string]*value.Dict{"extmod_whitelist": a.Whitelist, "extmod_blacklist": a.Blacklist} {
-			if names != nil {
-				env.Config.Opts.Set(setting, names)
+			if a.selects(remote) {
+				failures = append(failures, remote.Update(ctx))
+				updated.Set(remote.Branch+" "+remote.String(), value.True)
 			}
 		}
-		return python.Sync(ctx, env, files, w, kind, a.Saltenvs)
 	}
-}
-
-func syncAll(ctx context.Context, env *module.Env, w *host.Writer, a syncArgs) (*value.Dict, error) {
-	synced := value.NewDict()
-	for _, kind := range masterKinds {
-		names, err := syncOne(kind)(ctx, env, w, a)
-		if err != nil {
-			return nil, err
-		}
-		synced.Set(string(kind), value.Of(names))
+	if updated.Len() == 0 && a != (remoteArgs{}) {
+		failures = append(failures, errors.New("no remote of the git pillar has that branch and repo"))
 	}
-	return synced, nil
+	return updated, errors.Join(failures...)
 }

@@ -88,8 +88,18 @@ func describeActive(ctx context.Context, env *module.Env, id string) (*value.Dic
 	return summary, nil
 }
 
+type sourceArgs struct {
+	_ struct{} `arg:"ext_source,unsupported"`
+}
+
+type listingArgs struct {
+	sourceArgs
+	Outputter string `arg:"outputter" doc:"Print the answer with this."`
+}
+
 type jobArgs struct {
 	ID string `arg:"jid,required" doc:"The job's id."`
+	sourceArgs
 }
 
 var errNoJob = errors.New("the master keeps no job with the id")
@@ -149,7 +159,10 @@ type listJobArgs struct {
 
 func listJob(ctx context.Context, env *module.Env, a listJobArgs) (*value.Dict, error) {
 	job, targets, err := a.load(ctx, env)
-	if err != nil {
+	if errors.Is(err, errNoJob) {
+		blame(env, env.Config.ID(), err.Error())
+		return value.DictOf("jid", a.ID, "Error", "Cannot contact returner or no job with this jid", "Result", value.NewDict()), nil
+	} else if err != nil {
 		return nil, err
 	}
 	minions, results, missing := value.NewList(), value.NewDict(), value.NewDict()
@@ -190,6 +203,7 @@ func exitSuccess(ctx context.Context, env *module.Env, a jobArgs) (*value.Dict, 
 }
 
 type searchArgs struct {
+	listingArgs
 	Metadata  *value.Dict      `arg:"search_metadata" doc:"Only jobs that have one of these entries in their metadata."`
 	Functions module.CommaList `arg:"search_function" doc:"Only jobs whose function matches one of these globs."`
 	Targets   module.CommaList `arg:"search_target" doc:"Only jobs whose target matches one of these globs."`
@@ -211,6 +225,7 @@ func parseTime(text string, unset time.Time) (time.Time, error) {
 }
 
 func (a searchArgs) search(ctx context.Context, env *module.Env) ([]wire.Job, error) {
+	callOf(env).outputter = a.Outputter
 	start, startErr := parseTime(a.Start, time.Time{})
 	end, endErr := parseTime(a.End, time.Now().AddDate(1, 0, 0))
 	kept, err := openStore(ctx, env)
@@ -251,11 +266,12 @@ func listJobs(ctx context.Context, env *module.Env, a searchArgs) (*value.Dict, 
 type latestArgs struct {
 	Count      int  `arg:"count,required" doc:"How many."`
 	SkipProbes bool `arg:"filter_find_job" default:"true" doc:"Leave out calls of saltutil.find_job."`
+	listingArgs
 	progressArgs
 }
 
 func latestJobs(ctx context.Context, env *module.Env, a latestArgs) (*value.List, error) {
-	jobs, err := searchArgs{}.search(ctx, env)
+	jobs, err := searchArgs{listingArgs: a.listingArgs}.search(ctx, env)
 	listing := value.NewList()
 	for _, job := range slices.Backward(jobs) {
 		if summary := summarize(job); len(listing.Items) < a.Count && (!a.SkipProbes || summary.Text("Function") != "saltutil.find_job") {
@@ -268,6 +284,7 @@ func latestJobs(ctx context.Context, env *module.Env, a latestArgs) (*value.List
 }
 
 type lastRunArgs struct {
+	listingArgs
 	Metadata  *value.Dict      `arg:"metadata" doc:"As search_metadata of jobs.list_jobs."`
 	Functions module.CommaList `arg:"function" doc:"As search_function."`
 	Targets   module.CommaList `arg:"target" doc:"As search_target."`
@@ -275,9 +292,9 @@ type lastRunArgs struct {
 }
 
 func lastRun(ctx context.Context, env *module.Env, a lastRunArgs) (value.Value, error) {
-	jobs, err := searchArgs{Metadata: a.Metadata, Functions: a.Functions, Targets: a.Targets}.search(ctx, env)
+	jobs, err := searchArgs{listingArgs: a.listingArgs, Metadata: a.Metadata, Functions: a.Functions, Targets: a.Targets}.search(ctx, env)
 	if len(jobs) == 0 {
 		return value.False, err
 	}
-	return printJob(ctx, env, jobArgs{string(jobs[len(jobs)-1].ID)})
+	return printJob(ctx, env, jobArgs{ID: string(jobs[len(jobs)-1].ID)})
 }

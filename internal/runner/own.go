@@ -29,6 +29,9 @@ func ownFunctions() []*module.Function {
 			_, err := fmt.Fprintln(callOf(env).caller.Stdout, "foo")
 			return "bar", err
 		}),
+		module.Query("doc.runner", "Return the documentation of the runners.", documentation(false)),
+		module.Query("doc.wheel", "Return the documentation of the wheel functions.", documentation(true)),
+		onMaster("doc.execution", "sys.doc", "Return the documentation of a minion's functions."),
 		module.Query("error.error", "Fail with a message, if an error's name is given.", raise),
 	}
 	for _, name := range []string{"sdb.get", "sdb.set", "sdb.delete", "sdb.get_or_set_hash"} {
@@ -79,6 +82,19 @@ func queryHTTP(ctx context.Context, env *module.Env, w *host.Writer, a passedArg
 		blame(env, "the server", response.Text("error"))
 	}
 	return answer, err
+}
+
+func documentation(ofWheel bool) func(context.Context, *module.Env, module.NoArgs) (*value.Dict, error) {
+	return func(_ context.Context, env *module.Env, _ module.NoArgs) (*value.Dict, error) {
+		if ofWheel {
+			env = callOf(env).caller.NewEnv("", true)
+		}
+		texts := value.NewDict()
+		for _, function := range env.Documented() {
+			texts.Set(function.Name, value.Str(function.Help()))
+		}
+		return texts, nil
+	}
 }
 
 type eventArgs struct {

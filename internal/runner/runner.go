@@ -16,7 +16,7 @@ import (
 // Module returns every runner.
 func Module() module.Module {
 	return module.Module{Functions: slices.Concat(
-		jobFunctions(), manageFunctions(), fileFunctions(), stateFunctions(), minionFunctions(), cacheFunctions(),
+		jobFunctions(), manageFunctions(), fileFunctions(), syncFunctions(), stateFunctions(), minionFunctions(), cacheFunctions(),
 		queueFunctions(), reactorFunctions(), ownFunctions(), sshFunctions(), cloudFunctions(), authFunctions(),
 	)}
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -32,6 +31,8 @@ func keyFunctions() []*module.Function {
 		module.Query("key.finger_master", "Return the fingerprint of the master's key.", withKeys(fingerMasterKey)),
 		module.Query("key.gen", "Return a new pair of keys, as priv and pub.", generateKey),
 		module.Action("key.gen_accept", "The same, and accept the public one for a minion.", generateAndAccept),
+		module.Action("key.gen_keys", "Write a new pair of keys to a folder, and return the fingerprint.", generateFiles),
+		module.Action("key.gen_signature", "Sign a master's public key into the file "+keys.SignatureFile+".", generateSignature),
 		module.Query("minions.connected", "Return the minions that are connected.", func(ctx context.Context, env *module.Env, _ module.NoArgs) (value.Value, error) {
 			return presence(true)(ctx, env, presenceArgs{})
 		}),
@@ -184,10 +185,6 @@ type generateArgs struct {
 }
 
 func generateKey(_ context.Context, env *module.Env, a generateArgs) (*value.Dict, error) {
-	const largest = 16384 // beyond it, making a key takes hours
-	if a.Bits > largest {
-		return nil, fmt.Errorf("a key has at most %d bits", largest)
-	}
 	dir, remove, err := env.Host.TempDir()
 	if err != nil {
 		return nil, err
@@ -218,4 +215,27 @@ func generateAndAccept(ctx context.Context, env *module.Env, _ *host.Writer, a g
 		}
 		return pair, err
 	})(ctx, env, a)
+}
+
+type keyFileArgs struct {
+	Folder string   `arg:"keydir" default:"." doc:"The folder."`
+	Name   string   `arg:"keyname,required" doc:"The files' name, before .pem and .pub."`
+	Bits   int      `arg:"keysize" default:"2048" doc:"The key's size."`
+	_      struct{} `arg:"user,unsupported"`
+}
+
+func generateFiles(_ context.Context, env *module.Env, _ *host.Writer, a keyFileArgs) (string, error) {
+	return keys.Preseed(a.Folder, a.Name, a.Bits, env.Config.Text("hash_type"))
+}
+
+type signatureArgs struct {
+	Private    string   `arg:"priv" doc:"The file of the key to sign with; master_sign.pem, if not given."`
+	Public     string   `arg:"pub" doc:"The file of the key to sign; master.pub, if not given."`
+	Folder     string   `arg:"signature_path" doc:"Where to put the signature; pki_dir, if not given."`
+	MakeSigner bool     `arg:"auto_create" doc:"Make master_sign.pem if there is none."`
+	_          struct{} `arg:"keysize,unsupported"`
+}
+
+func generateSignature(_ context.Context, env *module.Env, _ *host.Writer, a signatureArgs) (bool, error) {
+	return true, keys.Signing{Private: a.Private, Public: a.Public, Folder: a.Folder, MakeSigner: a.MakeSigner}.Write(env.Config)
 }

@@ -14,7 +14,6 @@ import (
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/value"
-	"github.com/brine-cm/brine/internal/yaml"
 )
 
 // rootFunctions are the wheel functions for the master's files and settings.
@@ -24,6 +23,7 @@ func rootFunctions() []*module.Function {
 			return env.Config.Opts, nil
 		}),
 		module.Action("config.update_config", "Write settings to a file in master.d, for the master's next start.", writeSettings),
+		module.Action("config.apply", "Write one setting to the master's main file, for its next start.", applySetting),
 		module.Query("error.error", "Fail with a message, if an error's name is given.", raise),
 	}
 	for _, r := range []roots{"file_roots", "pillar_roots"} {
@@ -155,20 +155,4 @@ func (r roots) write(_ context.Context, env *module.Env, w *host.Writer, a write
 	}
 	path := filepath.Join(folders[a.Index], a.Path)
 	return "Wrote data to file " + path, w.WriteText(path, a.Data, host.Attributes{})
-}
-
-type settingsArgs struct {
-	Name     string      `arg:"file_name,required" doc:"The file's name, without .conf."`
-	Settings *value.Dict `arg:"yaml_contents,required" doc:"The settings."`
-}
-
-func writeSettings(_ context.Context, env *module.Env, w *host.Writer, a settingsArgs) (string, error) {
-	name, folder := a.Name+".conf", filepath.Join(env.Config.Dir(), filepath.Dir(env.Config.Text("default_include")))
-	if name != filepath.Base(name) {
-		return "", fmt.Errorf("Invalid path: %s", name)
-	}
-	if err := w.MkdirAll(folder, host.Attributes{}); err != nil {
-		return "", err
-	}
-	return "Wrote " + name, w.WriteText(filepath.Join(folder, name), yaml.Dump(a.Settings, yaml.DumpOptions{}), host.Attributes{})
 }

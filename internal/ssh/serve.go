@@ -42,6 +42,7 @@ func (v *visit) table(rootDir string) table {
 	handle(t, link.Log, v.logLine)
 	handle(t, wire.Advance, v.advance)
 	handle(t, wire.Pillar, v.pillar)
+	handle(t, wire.Tops, v.tops)
 	handle(t, wire.Envs, v.files.Envs)
 	handle(t, wire.Stat, v.files.Stat)
 	handle(t, wire.List, v.files.List)
@@ -133,10 +134,19 @@ func (v *visit) advance(_ context.Context, progress wire.Progress) (wire.Empty, 
 	return wire.Empty{}, nil
 }
 
+// trusted lays the roster's grains over those that a target sent: they are not the target's to say.
+func (v *visit) trusted(sent wire.Data) wire.Data {
+	grains := sent.Dict().Copy()
+	grains.Update(v.rosterGrains(v.target))
+	return wire.Pack(grains)
+}
+
+func (v *visit) tops(ctx context.Context, grains wire.Data) (wire.Data, error) {
+	return v.pillars.Tops(ctx, v.target.ID, v.trusted(grains))
+}
+
 func (v *visit) pillar(ctx context.Context, request wire.PillarRequest) (wire.PillarResponse, error) {
-	grains := request.Grains.Dict().Copy()
-	grains.Update(v.rosterGrains(v.target)) // these are not the target's to say
-	request.Grains = wire.Pack(grains)
+	request.Grains = v.trusted(request.Grains)
 	response, err := v.pillars.Compile(ctx, v.target.ID, request)
 	if v.collect != nil {
 		response.Pillar = withMasterMineFunctions(v.cfg, response.Pillar)

@@ -5,10 +5,13 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
+	"net"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/brine-cm/brine/internal/bus"
+	"github.com/brine-cm/brine/internal/config"
 	"github.com/brine-cm/brine/internal/keys"
 	"github.com/brine-cm/brine/internal/saltwire"
 	"github.com/brine-cm/brine/internal/saltwire/client"
@@ -46,15 +49,43 @@ func (l *Link) loadIdentity() (*identity, error) {
 	for _, name := range cfg.Strings("autosign_grains") {
 		grains[name] = l.grains.Text(name)
 	}
-	security, err := keys.ClientTLS(key, trust)
+	security, securityErr := keys.ClientTLS(key, trust)
+	source, err := sourceAddress(cfg)
+	var trustSigned keys.SignedTrust
+	if cfg.Bool("verify_master_pubkey_sign") {
+		trustSigned = keys.TrustSigned(cfg)
+		security.VerifyConnection = trustSigned.VerifyConnection
+	}
 	return &identity{
-		native: bus.Credentials{ID: id, TLS: security, Grains: grains},
+		native: bus.Credentials{ID: id, TLS: security, Grains: grains, Source: source},
 		stock: client.Options{
-			ID: id, Key: key, Trust: trust, Grains: grains, SerialFile: cfg.CachePath("last_serial"), PublishPort: cfg.Int("publish_port"),
+			ID: id, Key: key, Trust: trust, TrustSigned: trustSigned, Grains: grains, Source: source,
+			SerialFile: cfg.CachePath("last_serial"), PublishPort: cfg.Int("publish_port"),
 			Algorithms:    saltwire.Algorithms{Encryption: cfg.Text("encryption_algorithm"), Signing: cfg.Text("signing_algorithm")},
 			RequireSigned: cfg.Bool("sign_pub_messages"),
 		},
-	}, err
+	}, errors.Join(securityErr, err)
+}
+
+// sourceAddress returns where source_interface_name or source_address says to connect from, or nil.
+func sourceAddress(cfg *config.Config) (net.Addr, error) {
+	name, address := cfg.Text("source_interface_name"), cfg.Text("source_address")
+	if name == "" && address == "" {
+		return nil, nil
+	} else if name == "" {
+		return net.ResolveTCPAddr("tcp", net.JoinHostPort(strings.Trim(address, "[]"), "0"))
+	}
+	device, err := net.InterfaceByName(name)
+	if err != nil {
+		return nil, fmt.Errorf("source_interface_name %s: %w", name, err)
+	}
+	addresses, _ := device.Addrs() // it is reported as having none
+	for _, address := range addresses {
+		if network, ok := address.(*net.IPNet); ok && (network.IP.To4() == nil) == cfg.Bool("ipv6") && !network.IP.IsLinkLocalUnicast() {
+			return &net.TCPAddr{IP: network.IP}, nil
+		}
+	}
+	return nil, fmt.Errorf("source_interface_name %s has no address", name)
 }
 
 // dial speaks Salt's protocol only if master_protocol says so or, with auto, to a stock master as long
@@ -68,7 +99,7 @@ func (l *Link) dial(ctx context.Context, address string) (Conn, error) {
 		return nil, fmt.Errorf("master_protocol is '%s', and must be auto, brine or salt", protocol)
 	case protocol == "auto" && unmarked != nil:
 		var err error
-		if isStock, err = client.IsSaltMaster(ctx, address); err != nil {
+		if isStock, err = l.identity.stock.IsSaltMaster(ctx, address); err != nil {
 			return nil, fmt.Errorf("connect to the master at %s: %w", address, err)
 		}
 	}

@@ -43,15 +43,42 @@ func HasMaster(cfg *config.Config) bool {
 func New(cfg *config.Config, grains *value.Dict) *Link {
 	l := &Link{cfg: cfg, grains: grains}
 	for _, master := range cfg.Strings("master") {
-		if _, _, err := net.SplitHostPort(master); err != nil {
-			master = net.JoinHostPort(strings.Trim(master, "[]"), cfg.Text("master_port"))
-		}
-		l.masters = append(l.masters, master)
+		l.masters = append(l.masters, Address(cfg, master))
 	}
 	if cfg.Bool("random_master") || cfg.Bool("master_shuffle") {
 		rand.Shuffle(len(l.masters), func(i, j int) { l.masters[i], l.masters[j] = l.masters[j], l.masters[i] })
 	}
 	return l
+}
+
+// Address returns a master's name with its port.
+func Address(cfg *config.Config, master string) string {
+	if _, _, err := net.SplitHostPort(master); err != nil {
+		return net.JoinHostPort(strings.Trim(master, "[]"), cfg.Text("master_port"))
+	}
+	return master
+}
+
+// Prefer puts one of the masters first, for the next connection.
+func (l *Link) Prefer(address string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if i := slices.Index(l.masters, address); i > 0 {
+		l.masters = slices.Concat(l.masters[i:], l.masters[:i])
+	}
+}
+
+// FailBack ends a connection to any other master than the first of the setting, if that one takes the minion again.
+func (l *Link) FailBack(ctx context.Context) {
+	first := Address(l.cfg, l.cfg.Strings("master")[0])
+	if l.Masters()[0] == first {
+		return
+	}
+	if trial, err := l.dial(ctx, first); err == nil {
+		trial.Close()
+		l.Prefer(first)
+		l.Close()
+	}
 }
 
 // Masters returns the masters' addresses, the one that last worked first.

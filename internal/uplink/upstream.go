@@ -47,6 +47,12 @@ func (u *Upstream) Pillar(ctx context.Context, request module.PillarRequest) (*v
 	return DecodePillar(bus.Call(ctx, u.master, wire.Pillar, EncodePillarRequest(request)))
 }
 
+// Tops asks for what master_tops gives this minion.
+func (u *Upstream) Tops(ctx context.Context, grains *value.Dict) (*value.Dict, error) {
+	found, err := bus.Call(ctx, u.master, wire.Tops, wire.Pack(grains.Copy()))
+	return found.Dict(), err
+}
+
 // EncodePillarRequest packs a request.
 func EncodePillarRequest(request module.PillarRequest) wire.PillarRequest {
 	packed := wire.PillarRequest{Grains: wire.Pack(request.Grains.Copy()), Saltenv: request.Saltenv, Pillarenv: request.Pillarenv}

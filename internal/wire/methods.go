@@ -17,6 +17,8 @@ const (
 	Deliver  Method[Delivery, Empty]               = "deliver"
 	Advance  Method[Progress, Empty]               = "progress"
 	Pillar   Method[PillarRequest, PillarResponse] = "pillar"
+	Tops     Method[Data, Data]                    = "tops"   // from the sender's grains to its SLS files by environment
+	Revoke   Method[Empty, Empty]                  = "revoke" // the sender's own key
 	Envs     Method[Empty, []string]               = "envs"
 	Stat     Method[StatRequest, Manifest]         = "stat"
 	List     Method[Path, Manifest]                = "list"

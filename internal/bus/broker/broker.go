@@ -24,10 +24,11 @@ import (
 
 // Options say where to listen, whom to admit and how to answer.
 type Options struct {
-	Host string
-	Port int
-	Key  *rsa.PrivateKey
-	Log  *slog.Logger
+	Signature string // of Key, for minions that verify it; usually ""
+	Host      string
+	Port      int
+	Key       *rsa.PrivateKey
+	Log       *slog.Logger
 
 	// Admit decides a sign-in, after the minion has proved that it holds the key.
 	Admit    func(id wire.MinionID, key *rsa.PublicKey, grains map[string]string) bool
@@ -68,7 +69,7 @@ func Start(ctx context.Context, options Options) (*Broker, error) {
 	if options.Port, err = freePort(ctx, options.Host, options.Port); err != nil {
 		return nil, fmt.Errorf("listen on ret_port: %w", err)
 	}
-	security, err := keys.ServerTLS(options.Key)
+	security, err := keys.ServerTLS(options.Key, options.Signature)
 	if err != nil {
 		return nil, err
 	}

@@ -98,9 +98,12 @@ func callFunction(ctx context.Context, env *module.Env, f *flags, printer *cli.P
 	python.OriginOf(env.Job).Publish(name, args, value.DictOf("jid", env.Job.ID, "pid", os.Getpid(), "tgt", "salt-call"))
 	result, retcode, err := env.RunJob(ctx, name, args)
 	printer.Status.Clear()
-	if isReported := master != nil && env.Config.Bool("pub_ret"); err == nil && (isReported || f.Changed("return") || env.Config.Bool("return")) {
+	isReported := master != nil && env.Config.Bool("pub_ret")
+	if err == nil && (isReported || f.Changed("return") || env.Config.Bool("return") || env.Config.Bool("cache_jobs")) {
 		call, packed := wire.NewCall(name, module.ParseArgs(words, f.verbatim)), wire.NewReturn(result, retcode, function.Outputter).Public()
-		if node.SendToReturners(ctx, env, wire.Job{ID: wire.JobID(env.Job.ID), Calls: []wire.Call{call}, Returners: f.Returners()}, packed); isReported {
+		job := wire.Job{ID: wire.JobID(env.Job.ID), Calls: []wire.Call{call}, Returners: f.Returners()}
+		node.CacheJob(ctx, env, job, packed)
+		if node.SendToReturners(ctx, env, job, packed); isReported {
 			report(ctx, env, master, call, packed)
 		}
 	}

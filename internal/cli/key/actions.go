@@ -100,7 +100,8 @@ func (k *keyring) change(ctx context.Context, act, verb, pattern string, statuse
 		if pattern == "*" { // it named no key that ought to be there
 			status = cli.ExitOK
 		}
-		return &cli.ExitError{Status: status, Err: fmt.Errorf("The key glob '%s' does not match any %skeys.", pattern, kind)}
+		fmt.Fprintf(k.in.Stdout, "The key glob '%s' does not match any %skeys.\n", pattern, kind)
+		return cli.Exit(status)
 	}
 	fmt.Fprintf(k.in.Stdout, "The following keys are going to be %s:\n", verb)
 	if err := k.show(found); err != nil || !k.confirm(verb != "deleted") {

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"strings"
 
@@ -14,6 +13,7 @@ import (
 	"github.com/brine-cm/brine/internal/config"
 	"github.com/brine-cm/brine/internal/inventory"
 	"github.com/brine-cm/brine/internal/keys"
+	"github.com/brine-cm/brine/internal/value"
 )
 
 const (
@@ -69,7 +69,11 @@ func newFlags(in cli.Invocation) *cli.Flags {
 	f.Setting("user", "u", "user", "Accepted for Salt's sake: a key keeps its owner, whatever the `USER`.")
 	f.String("rotate-aes-key", "", "Accepted for Salt's sake: minions share no key.")
 	f.Bool("hard-crash", false, "Accepted for Salt's sake: errors are always reported with their cause.")
-	f.Refuse("signed master keys", "gen-signature", "priv", "signature-path", "pub", "auto-create")
+	f.Bool("gen-signature", false, "Sign the master's key into the file "+keys.SignatureFile+".")
+	f.String("priv", "", "Sign with the private key in this `FILE`.")
+	f.String("pub", "", "Sign the public key in this `FILE`.")
+	f.String("signature-path", "", "Put the signature in this `DIR`.")
+	f.Bool("auto-create", false, "Make the signing key if there is none.")
 	f.Refuse("keeping the facts of a deleted minion", "preserve-minions")
 	f.Refuse("logging in with salt-key: use the wheel client of salt-api", "auth", "eauth", "external-auth", "make-token,T", "username", "password")
 	f.AddOutputFlags()
@@ -91,17 +95,29 @@ func run(ctx context.Context, in cli.Invocation) (err error) {
 	if k.cfg, _, err = k.flags.LoadMaster(); err != nil {
 		return err
 	}
-	if name := k.flags.Text("gen-keys"); name != "" {
-		dir := k.flags.Text("gen-keys-dir")
-		return errors.Join(os.MkdirAll(dir, 0o700), keys.Generate(dir, name, k.cfg.Int("keysize")))
-	}
 	if k.printer, err = k.flags.NewPrinter(k.cfg); err != nil {
 		return err
+	}
+	if k.flags.Changed("gen-keys") || k.flags.IsOn("gen-signature") {
+		return k.printer.Close(k.generate())
 	}
 	return k.printer.Close(inventory.WithKeys(ctx, k.cfg, func(ring keys.Ring) error {
 		k.ring = ring
 		return k.act(ctx)
 	}))
+}
+
+func (k *keyring) generate() (err error) {
+	f, answer := k.flags, any(true)
+	if f.IsOn("gen-signature") {
+		err = keys.Signing{Private: f.Text("priv"), Public: f.Text("pub"), Folder: f.Text("signature-path"), MakeSigner: f.IsOn("auto-create")}.Write(k.cfg)
+	} else {
+		answer, err = keys.Preseed(f.Text("gen-keys-dir"), f.Text("gen-keys"), k.cfg.Int("keysize"), k.cfg.Text("hash_type"))
+	}
+	if err != nil {
+		return err
+	}
+	return k.printer.Print(value.DictOf("return", answer), "", 0)
 }
 
 func (k *keyring) act(ctx context.Context) error {

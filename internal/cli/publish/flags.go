@@ -102,11 +102,12 @@ func splitArguments(words []string, separator string) [][]string {
 	return groups
 }
 
-// exitStatus gives the errors that scripts tell apart Salt's statuses.
-func exitStatus(err error) error {
+// exitStatus gives the errors that scripts tell apart Salt's statuses. They also look for its words on standard output.
+func exitStatus(in cli.Invocation, err error) error {
 	const exitNoMatch = 2
 	if errors.Is(err, control.ErrNoMatch) {
-		return &cli.ExitError{Status: exitNoMatch, Err: err}
+		fmt.Fprintln(in.Stdout, err)
+		return &cli.ExitError{Status: exitNoMatch, Err: errors.New("ERROR: No return received")}
 	}
 	return err
 }

@@ -17,6 +17,7 @@ type report struct {
 	static, hideMissing bool
 
 	targeted, returned int
+	worst              int // of the retcodes
 	missing, failed    []string
 	gathered           *value.Dict
 	outputter          string
@@ -38,7 +39,7 @@ func (r *report) addReturn(update control.Update) error {
 	if result.Missing != "" {
 		r.missing = append(r.missing, id)
 	} else if r.returned++; result.Failed() {
-		r.failed = append(r.failed, id)
+		r.failed, r.worst = append(r.failed, id), max(r.worst, result.Retcode)
 	}
 	switch {
 	case result.Missing != "" && r.hideMissing:

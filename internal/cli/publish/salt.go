@@ -95,7 +95,7 @@ func runSalt(ctx context.Context, in cli.Invocation) (err error) {
 	}
 	s.master = control.ClientOf(s.cfg)
 	s.report = &report{printer: printer, static: s.flags.IsOn("static"), hideMissing: s.flags.IsOn("hide-timeout") || !s.cfg.Bool("show_timeout"), gathered: value.NewDict()}
-	return printer.Close(exitStatus(s.send(ctx)))
+	return printer.Close(exitStatus(in, s.send(ctx)))
 }
 
 func (s *sending) readRequest() error {
@@ -149,7 +149,11 @@ func (s *sending) send(ctx context.Context) error {
 	if batchSize == "" {
 		return s.sendAtOnce(ctx)
 	}
-	return s.conclude(s.sendInBatches(ctx, batchSize))
+	err = s.conclude(s.sendInBatches(ctx, batchSize))
+	if status := s.report.worst % 256; status > 0 { // as in Salt, only a run in batches passes the minions' status on
+		return &cli.ExitError{Status: status, Err: err}
+	}
+	return err
 }
 
 func (s *sending) sendInBatches(ctx context.Context, sizeText string) error {

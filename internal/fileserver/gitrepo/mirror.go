@@ -27,7 +27,7 @@ const (
 const refsFile = "refs.txt"
 
 func (r *Remote) path(parts ...string) string {
-	return r.cfg.CachePath(append([]string{r.prefix, digest(r.URL)}, parts...)...)
+	return r.cfg.CachePath(append([]string{r.prefix, r.folder}, parts...)...)
 }
 
 func (r *Remote) git(args ...string) host.Command {
@@ -60,8 +60,8 @@ func (r *Remote) Refs(ctx context.Context, log *slog.Logger, since time.Time) (R
 		commit, name, _ := strings.Cut(strings.TrimSpace(line), " ")
 		if branch, ok := strings.CutPrefix(name, "refs/heads/"); ok {
 			refs.Branches[branch] = commit
-		} else {
-			refs.Tags[strings.TrimPrefix(name, "refs/tags/")] = commit
+		} else if tag, ok := strings.CutPrefix(name, "refs/tags/"); ok {
+			refs.Tags[tag] = commit
 		}
 	}
 	return refs, err
@@ -76,17 +76,16 @@ func (r *Remote) Update(ctx context.Context) error {
 }
 
 func (r *Remote) update(ctx context.Context) error {
-	fetch := r.git("fetch", "--quiet", "--prune", "origin", "+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*")
-	environment, err := r.fetchEnvironment()
-	if err != nil {
-		return err
-	}
-	fetch.Env, fetch.Timeout = environment, firstFetchTime
 	unlock, err := r.lock(ctx)
 	if err != nil {
 		return err
 	}
 	defer unlock()
+	fetch := r.git(append([]string{"fetch", "--quiet", "--prune", "--no-tags", "--", "origin"}, r.refspecs()...)...)
+	if fetch.Env, err = r.prepareFetch(); err != nil {
+		return err
+	}
+	fetch.Timeout = firstFetchTime
 	machine := host.New()
 	for _, command := range []host.Command{r.git("init", "--quiet", "--bare"), fetch} {
 		if err := machine.Do(ctx, command); err != nil {

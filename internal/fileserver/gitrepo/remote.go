@@ -4,16 +4,13 @@ package gitrepo
 
 import (
 	"crypto/sha256"
-	"encoding/base64"
 	"encoding/hex"
-	"errors"
 	"fmt"
 	"net/url"
 	"slices"
 	"strings"
 
 	"github.com/brine-cm/brine/internal/config"
-	"github.com/brine-cm/brine/internal/shell"
 	"github.com/brine-cm/brine/internal/value"
 )
 
@@ -24,12 +21,13 @@ type Remote struct {
 
 	cfg     *config.Config
 	prefix  string // of the settings that its options default to
+	folder  string // the name of its copy
 	options *value.Dict
 }
 
 var knownOptions = []string{
 	"all_saltenvs", "base", "disable_saltenv_mapping", "env", "fallback", "insecure_auth", "mountpoint", "name", "passphrase", "password",
-	"privkey", "pubkey", "ref_types", "root", "saltenv", "saltenv_blacklist", "saltenv_whitelist", "ssl_verify", "update_interval", "user",
+	"privkey", "pubkey", "ref_types", "refspecs", "root", "saltenv", "saltenv_blacklist", "saltenv_whitelist", "ssl_verify", "update_interval", "user",
 }
 
 // Parse reads a list of remotes: each is a URL, or maps one to a list of options.
@@ -54,6 +52,7 @@ func Parse(cfg *config.Config, prefix string, entries value.Value) ([]*Remote, e
 				return nil, fmt.Errorf("the %s remote %s: Brine does not support the option '%s'", prefix, r, name)
 			}
 		}
+		r.folder = digest(append(r.refspecs(), r.URL)...)
 		remotes = append(remotes, r)
 	}
 	return remotes, nil
@@ -102,28 +101,11 @@ func digest(parts ...string) string {
 	return hex.EncodeToString(sum[:16])
 }
 
-// fetchEnvironment carries the URL and credentials, which a command line would show to every user.
-func (r *Remote) fetchEnvironment() ([]string, error) {
-	settings := [][2]string{{"remote.origin.url", r.URL}, {"gc.autoDetach", "false"}}
-	environment := []string{"GIT_TERMINAL_PROMPT=0"}
-	if !value.Truth(r.Option("ssl_verify")) {
-		settings = append(settings, [2]string{"http.sslVerify", "false"})
+// refspecs returns the option of that name, for a copy that keeps the remote's branches as its own.
+func (r *Remote) refspecs() []string {
+	specs := value.Strings(r.Option("refspecs"))
+	for i, spec := range specs {
+		specs[i] = strings.Replace(spec, ":refs/remotes/origin/", ":refs/heads/", 1)
 	}
-	if user := r.Text("user"); user != "" && strings.HasPrefix(r.URL, "http") {
-		if strings.HasPrefix(r.URL, "http://") && !value.Truth(r.Option("insecure_auth")) {
-			return nil, errors.New("a password is not sent over plain http unless insecure_auth is set")
-		}
-		header := "Authorization: Basic " + base64.StdEncoding.EncodeToString([]byte(user+":"+r.Text("password")))
-		settings = append(settings, [2]string{"http.extraHeader", header})
-	}
-	if r.Text("passphrase") != "" {
-		return nil, errors.New("Brine does not support a key with a passphrase: load it into an ssh-agent")
-	}
-	if key := r.Text("privkey"); key != "" {
-		environment = append(environment, "GIT_SSH_COMMAND=ssh -o BatchMode=yes -o IdentitiesOnly=yes -i "+shell.Quote(key))
-	}
-	for i, setting := range settings {
-		environment = append(environment, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", i, setting[0]), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", i, setting[1]))
-	}
-	return append(environment, fmt.Sprint("GIT_CONFIG_COUNT=", len(settings))), nil
+	return specs
 }

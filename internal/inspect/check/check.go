@@ -136,7 +136,7 @@ func (c *checker) add(level Level, rule string, problem *diag.Diagnostic) {
 }
 
 // pluginFolders hold the kinds of plug-in that Brine never runs.
-const pluginFolders = "_auth _cache _clouds _engines _executors _fileserver _log_handlers _matchers _output _proxy _queues _renderers _roster _serializers _thorium _tops _wheel _wrapper"
+const pluginFolders = "_auth _cache _clouds _engines _executors _fileserver _log_handlers _matchers _output _proxy _queues _roster _serializers _thorium _wheel _wrapper"
 
 func unsupportedPlugins(ctx context.Context, files module.Files) (findings []*Finding) {
 	saltenvs, _ := files.Envs(ctx) // the compilation reports a file server that fails

@@ -5,6 +5,7 @@ package acl
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/brine-cm/brine/internal/config"
 	"github.com/brine-cm/brine/internal/control"
@@ -29,6 +30,14 @@ type User struct {
 // Local returns the user for an account on the master's machine.
 func Local(cfg *config.Config, peer control.Peer) User {
 	return User{peer.Name, peer.Privileged, grantsOf(cfg.Dict("publisher_acl"), peer.Name, match.Name), "publisher_acl"}
+}
+
+// Sender is [Local] for a job. With sudo_acl, whoever came to root through sudo has only their own grants.
+func Sender(cfg *config.Config, peer control.Peer, job wire.Job) User {
+	if name, isSudo := strings.CutPrefix(job.User, "sudo_"); isSudo && peer.Privileged && cfg.Bool("sudo_acl") && cfg.Bool("publisher_acl") {
+		peer.Name, peer.Privileged = name, name == "root" || name == cfg.Text("user")
+	}
+	return Local(cfg, peer)
 }
 
 // Minion returns the user for a minion that publishes to its peers.

@@ -26,6 +26,7 @@ type Pool struct {
 	settings wire.Data
 	timeout  time.Duration // of what renders templates
 	queueing time.Duration // the longest that a minion's pillar waits for a worker
+	hasTops  bool
 	slots    chan struct{}
 
 	mu   sync.Mutex
@@ -38,6 +39,7 @@ func New(cfg *config.Config, size int) *Pool {
 		settings: wire.Pack(cfg.Opts),
 		timeout:  time.Duration(max(cfg.Int("pillar_render_timeout"), 1)) * time.Second,
 		queueing: time.Duration(max(cfg.Int("pillar_queue_timeout"), 1)) * time.Second,
+		hasTops:  cfg.Bool("master_tops"),
 		slots:    make(chan struct{}, max(size, 1)),
 	}
 }

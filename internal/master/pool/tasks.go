@@ -17,22 +17,17 @@ const WorkerCommand = "worker"
 
 // Task is work for a worker. One of its fields is set.
 type Task struct {
-	Pillar   *PillarTask   `json:"pillar,omitempty"`
-	Reaction *ReactionTask `json:"reaction,omitempty"`
-	Runner   *RunnerTask   `json:"runner,omitempty"`
-	Events   []wire.Event  `json:"events,omitempty"` // for event_return
+	Pillar    *PillarTask    `json:"pillar,omitempty"`
+	Tops      *PillarTask    `json:"tops,omitempty"` // only its grains count
+	Reactions []reactor.Task `json:"reactions,omitempty"`
+	Runner    *RunnerTask    `json:"runner,omitempty"`
+	Events    []wire.Event   `json:"events,omitempty"` // for event_return
 }
 
 // PillarTask asks for a minion's pillar.
 type PillarTask struct {
 	ID      wire.MinionID      `json:"id"`
 	Request wire.PillarRequest `json:"request"`
-}
-
-// ReactionTask asks what files make of an event.
-type ReactionTask struct {
-	Files []string   `json:"files"`
-	Event wire.Event `json:"event"`
 }
 
 // RunnerTask asks for a runner to be run as a job, of which the id, user, schedule and returners count.
@@ -43,10 +38,11 @@ type RunnerTask struct {
 
 // Answer is a worker's answer to a [Task].
 type Answer struct {
-	Pillar   wire.PillarResponse `json:"pillar,omitzero"`
-	Reaction reactor.Response    `json:"reaction,omitzero"`
-	Runner   wire.RunnerResult   `json:"runner,omitzero"`
-	Error    string              `json:"error,omitempty"`
+	Pillar    wire.PillarResponse `json:"pillar,omitzero"`
+	Tops      wire.Data           `json:"tops,omitempty"`
+	Reactions []reactor.Response  `json:"reactions,omitempty"`
+	Runner    wire.RunnerResult   `json:"runner,omitzero"`
+	Error     string              `json:"error,omitempty"`
 }
 
 // Compile returns a minion's pillar. A worker's failure is among the errors of the response.
@@ -61,21 +57,37 @@ func (p *Pool) Compile(ctx context.Context, id wire.MinionID, request wire.Pilla
 	return answer.Pillar, err
 }
 
+// Tops returns what master_tops gives a minion.
+func (p *Pool) Tops(ctx context.Context, id wire.MinionID, grains wire.Data) (wire.Data, error) {
+	if !p.hasTops {
+		return nil, nil
+	}
+	answer, err := p.do(ctx, Task{Tops: &PillarTask{id, wire.PillarRequest{Grains: grains}}}, p.timeout)
+	if err != nil {
+		return nil, fmt.Errorf("the process that read master_tops %w", err)
+	} else if answer.Error != "" {
+		return nil, errors.New(answer.Error)
+	}
+	return answer.Tops, nil
+}
+
 // Render is [reactor.Render]. A worker's failure is among those of the response.
-func (p *Pool) Render(ctx context.Context, files []string, event wire.Event) reactor.Response {
-	answer, err := p.do(ctx, Task{Reaction: &ReactionTask{files, event}}, p.timeout)
+func (p *Pool) Render(ctx context.Context, tasks []reactor.Task) []reactor.Response {
+	answer, err := p.do(ctx, Task{Reactions: tasks}, p.timeout)
 	if err == nil {
-		return answer.Reaction
+		return answer.Reactions
 	}
-	if len(files) == 1 || ctx.Err() != nil {
-		return reactor.Response{Failures: []reactor.Failure{{File: strings.Join(files, ", "), Error: "the process that rendered it " + err.Error()}}}
+	if files := tasks[0].Files; (len(tasks) == 1 && len(files) == 1) || ctx.Err() != nil {
+		return []reactor.Response{{Failures: []reactor.Failure{{File: strings.Join(files, ", "), Error: "the process that rendered it " + err.Error()}}}}
 	}
-	var whole reactor.Response
-	for i := range files { // so that only the one at fault fails
-		part := p.Render(ctx, files[i:i+1], event)
-		whole.Reactions, whole.Failures = append(whole.Reactions, part.Reactions...), append(whole.Failures, part.Failures...)
+	responses := make([]reactor.Response, len(tasks))
+	for i, task := range tasks {
+		for _, file := range task.Files { // so that only the one at fault fails
+			part, whole := p.Render(ctx, []reactor.Task{{Files: []string{file}, Event: task.Event}})[0], &responses[i]
+			whole.Reactions, whole.Failures = append(whole.Reactions, part.Reactions...), append(whole.Failures, part.Failures...)
+		}
 	}
-	return whole
+	return responses
 }
 
 // Run runs a runner, for as long as it takes. A worker's failure is the runner's.

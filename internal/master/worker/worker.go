@@ -18,6 +18,7 @@ import (
 	"github.com/brine-cm/brine/internal/returner"
 	"github.com/brine-cm/brine/internal/runner"
 	"github.com/brine-cm/brine/internal/secret"
+	"github.com/brine-cm/brine/internal/state/tops"
 	"github.com/brine-cm/brine/internal/uplink"
 	"github.com/brine-cm/brine/internal/value"
 	"github.com/brine-cm/brine/internal/wire"
@@ -60,7 +61,7 @@ func (w *worker) do(ctx context.Context, task pool.Task) (answer pool.Answer, er
 		return pool.Answer{Runner: w.run(ctx, *task.Runner)}, nil
 	}
 	if w.env == nil { // a pool has one kind of task, and pillar is given the minion's grains
-		if w.env, err = node.NewEnv(ctx, w.cfg, w.log, node.Options{SkipGrains: task.Pillar != nil}); err != nil {
+		if w.env, err = node.NewEnv(ctx, w.cfg, w.log, node.Options{SkipGrains: task.Pillar != nil || task.Tops != nil}); err != nil {
 			return answer, err
 		}
 		w.env.Runners = runner.Caller{Config: w.cfg, Log: w.log, Stdout: w.console, IsIncidental: true}
@@ -74,8 +75,13 @@ func (w *worker) do(ctx context.Context, task pool.Task) (answer pool.Answer, er
 		request := pillarRequest(*task.Pillar)
 		pillar, err := node.CompilePillar(ctx, &env, string(task.Pillar.ID), request)
 		answer.Pillar = uplink.EncodePillar(request, pillar, err)
-	case task.Reaction != nil:
-		answer.Reaction = reactor.Render(ctx, &env, task.Reaction.Files, task.Reaction.Event)
+	case task.Tops != nil:
+		found, err := tops.Gather(ctx, &env, string(task.Tops.ID), pillarRequest(*task.Tops).Grains)
+		if answer.Tops = wire.Pack(found.Copy()); err != nil {
+			answer.Error = secret.Mask(err.Error())
+		}
+	case task.Reactions != nil:
+		answer.Reactions = reactor.Render(ctx, &env, task.Reactions)
 	default:
 		if err := returnEvents(ctx, &env, task.Events); err != nil {
 			answer.Error = err.Error()

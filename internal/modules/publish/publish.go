@@ -21,7 +21,7 @@ import (
 func Module() module.Module {
 	return module.Module{Functions: []*module.Function{
 		module.Action("publish.publish", "Run a function on other minions, and return what each answered.", publish),
-		module.Action("publish.full_data", "The same, with each answer under ret, beside its retcode.", fullData),
+		module.Action("publish.full_data", "The same, with each answer under ret, beside the retcode of a failure.", fullData),
 		module.Action("publish.runner", "Run a runner on the master, and return its answer.", runner),
 	}}
 }
@@ -44,7 +44,7 @@ type publishArgs struct {
 	Kind      string   `arg:"tgt_type" default:"glob" doc:"The matcher that reads the target."`
 	Returners string   `arg:"returner" doc:"Returners for those minions to use, joined by commas."`
 	Timeout   float64  `arg:"timeout" default:"5" doc:"The seconds to wait for them."`
-	_         struct{} `arg:"via_master,unsupported"`
+	Via       string   `arg:"via_master" doc:"Which of the minion's masters to ask."`
 	Roster    string   `arg:"roster" doc:"Over ssh, the kind of roster to match against."`
 	ToRoster  bool     `arg:"ssh_minions" default:"true" doc:"Over ssh, publish to the roster's targets."`
 	_         struct{} `arg:"regular_minions,unsupported"`
@@ -56,6 +56,13 @@ func (a publishArgs) gather(ctx context.Context, env *module.Env, show func(wire
 	if master == nil {
 		env.Log.WarnContext(ctx, a.Function+" was not published, since there is no master")
 		return answers, nil
+	}
+	if a.Via != "" {
+		link := uplink.New(env.Config.With(value.DictOf("master", a.Via)), env.Grains)
+		defer link.Close()
+		if master = link; !slices.Contains(uplink.New(env.Config, nil).Masters(), link.Masters()[0]) {
+			return nil, fmt.Errorf("via_master: %s is not in the setting 'master'", a.Via)
+		}
 	}
 	job := wire.Job{Calls: []wire.Call{wire.NewCall(a.Function, a.args())}, Target: wire.Pack(a.Target), TargetType: a.Kind, Returners: wire.Returners{Names: a.Returners}}
 	returns, err := bus.Call(ctx, master, wire.PeerPublish, wire.PeerJob{Job: job, Timeout: module.Seconds(a.Timeout), Reach: wire.Reach{Roster: a.Roster, SkipsRoster: !a.ToRoster}})
@@ -86,7 +93,10 @@ func publish(ctx context.Context, env *module.Env, _ *host.Writer, a publishArgs
 
 func fullData(ctx context.Context, env *module.Env, _ *host.Writer, a publishArgs) (*value.Dict, error) {
 	return a.gather(ctx, env, func(r wire.Return) value.Value {
-		full := value.DictOf("ret", r.Shown(), "retcode", r.Retcode)
+		full := value.DictOf("ret", r.Shown())
+		if r.Retcode != 0 {
+			full.Set("retcode", value.Int(r.Retcode))
+		}
 		if r.Outputter != "" {
 			full.Set("out", value.Str(r.Outputter))
 		}

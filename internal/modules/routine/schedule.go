@@ -30,6 +30,8 @@ func Schedule() module.Module {
 			module.Action("schedule.add", "Add a job.", addJob),
 			module.Action("schedule.modify", "Replace a job.", modifyJob),
 			module.Action("schedule.delete", "Remove a job.", deleteJob),
+			module.Action("schedule.copy", "Add a job of this minion's to the schedules of others.", copyJob),
+			module.Action("schedule.move", "The same, and then remove it here.", moveJob),
 			module.Action("schedule.purge", "Remove every job.", purgeJobs),
 			module.Action("schedule.run_job", "Start a job now.", runJob),
 			module.Action("schedule.enable_job", "Let a job run again.", switchJob(true)),

@@ -2,9 +2,12 @@ package saltutil
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"slices"
 	"syscall"
+	"time"
 
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/match"
@@ -109,4 +112,27 @@ func signalAll(sig syscall.Signal) func(context.Context, *module.Env, *host.Writ
 		}
 		return reports, err
 	}
+}
+
+func findCachedJob(_ context.Context, env *module.Env, a jobArgs) (value.Value, error) {
+	id, err := wire.ParseJobID(a.ID)
+	if err != nil {
+		return nil, err
+	}
+	kept := spool.KeptOf(env.Config)
+	switch found, err := kept.Get(id); {
+	case !errors.Is(err, fs.ErrNotExist):
+		return found, err
+	case env.Config.Bool("cache_jobs"):
+		return value.Str(fmt.Sprintf("Local jobs cache directory %s/%s not found", kept, id)), nil
+	}
+	return value.Str("Local jobs cache directory not found; you may need to enable cache_jobs on this minion"), nil
+}
+
+type ageArgs struct {
+	Hours float64 `arg:"hours" default:"24" doc:"Keep those that are younger than this."`
+}
+
+func clearJobCache(_ context.Context, env *module.Env, _ *host.Writer, a ageArgs) (bool, error) {
+	return true, spool.KeptOf(env.Config).Prune(time.Now().Add(-module.Seconds(a.Hours * time.Hour.Seconds())))
 }

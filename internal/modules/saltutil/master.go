@@ -17,6 +17,7 @@ func masterFunctions() []*module.Function {
 		module.Action("saltutil.runner", "Run a runner, on a master's machine.", runner),
 		module.Action("saltutil.wheel", "Run a wheel function, on a master's machine.", wheel),
 		module.Action("saltutil.cmd", "Run a function on minions, from a master's machine.", cmd),
+		module.Action("saltutil.cmd_iter", "The same, as a list with a mapping for each minion.", cmdByMinion),
 	}
 }
 
@@ -58,6 +59,15 @@ func cmd(ctx context.Context, env *module.Env, _ *host.Writer, a cmdArgs) (value
 	a.Keywords.Set("full_return", value.True)
 	args := module.Args{Positional: append([]value.Value{a.Target, value.Str(a.Function)}, a.Rest...), Keywords: a.Keywords}
 	return callMaster(ctx, env, module.RunnerCall{Function: "salt.execute", Args: args, Incidental: true}, false)
+}
+
+func cmdByMinion(ctx context.Context, env *module.Env, w *host.Writer, a cmdArgs) (each []*value.Dict, err error) {
+	answers, err := cmd(ctx, env, w, a)
+	byMinion, _ := answers.(*value.Dict)
+	for id, answer := range byMinion.Named() {
+		each = append(each, value.DictOf(id, answer))
+	}
+	return each, err
 }
 
 // callMaster fails if the function gave no answer, so that no template takes an error's text for data.

@@ -2,18 +2,15 @@
 package saltutil
 
 import (
-	"cmp"
 	"context"
-	"os"
-	"path/filepath"
+	"slices"
 	"syscall"
 
 	"github.com/brine-cm/brine/internal/host"
-	"github.com/brine-cm/brine/internal/keys"
 	"github.com/brine-cm/brine/internal/module"
 )
 
-// Module returns the saltutil and key functions.
+// Module returns the saltutil functions and states, and those about the key and the master.
 func Module() module.Module {
 	functions := []*module.Function{
 		module.Query("saltutil.running", "Return the jobs that are running here.", running),
@@ -29,14 +26,12 @@ func Module() module.Module {
 		module.Query("saltutil.refresh_grains", "Compute the minion's grains again.", refreshGrains),
 		module.Query("saltutil.refresh_modules", "Succeed: each job finds out afresh which functions work here.", refreshModules),
 		module.Action("saltutil.clear_cache", "Remove the files that the minion has fetched.", clearCache),
-		module.Action("saltutil.sync_all", "Copy the tree's Python plug-ins to the minion.", syncAll),
-		module.Query("key.finger", "Return the fingerprint of the minion's key.", finger("minion.pub")),
-		module.Query("key.finger_master", "Return the fingerprint of the master's key, as the minion knows it.", finger("minion_master.pub")),
+		module.Query("saltutil.refresh_matchers", "Succeed: the matchers are built in.", refreshModules),
+		module.Query("saltutil.refresh_beacons", "Take the beacons from the pillar again.", refreshPillar),
+		module.Query("saltutil.find_cached_job", "Return a return that cache_jobs has kept.", findCachedJob),
+		module.Action("saltutil.clear_job_cache", "Remove the older returns that cache_jobs has kept.", clearJobCache),
 	}
-	for _, kind := range plugInKinds {
-		functions = append(functions, module.Action("saltutil.sync_"+string(kind), "Copy the plug-ins in _"+string(kind)+" to the minion.", syncOne(kind)))
-	}
-	return module.Module{Functions: append(functions, masterFunctions()...), States: states()}
+	return module.Module{Functions: slices.Concat(functions, syncFunctions(), linkFunctions(), masterFunctions()), States: states()}
 }
 
 type refreshPillarArgs struct {
@@ -76,18 +71,4 @@ func clearCache(_ context.Context, env *module.Env, w *host.Writer, _ module.NoA
 		}
 	}
 	return true, nil
-}
-
-type fingerArgs struct {
-	HashType string `arg:"hash_type" doc:"The hash to use, in place of the setting."`
-}
-
-func finger(name string) func(context.Context, *module.Env, fingerArgs) (string, error) {
-	return func(_ context.Context, env *module.Env, a fingerArgs) (string, error) {
-		text, err := os.ReadFile(filepath.Join(env.Config.Text("pki_dir"), name))
-		if err != nil {
-			return "", err
-		}
-		return keys.Fingerprint(string(text), cmp.Or(a.HashType, env.Config.Text("hash_type")))
-	}
 }

@@ -12,7 +12,10 @@ import (
 const nothingSynced = "No updates to sync"
 
 func states() []*module.State {
-	all := []*module.State{module.DefineState("saltutil.sync_all", "Copy the tree's Python plug-ins to the minion.", planSyncAll)}
+	all := []*module.State{
+		module.DefineState("saltutil.sync_all", "Copy the tree's Python plug-ins to the minion.", planSyncAll),
+		module.DefineState("saltutil.sync_outputters", "Another name for saltutil.sync_output.", planSyncOne("output")),
+	}
 	for _, kind := range plugInKinds {
 		all = append(all, module.DefineState("saltutil.sync_"+string(kind), "Copy the plug-ins in _"+string(kind)+" to the minion.", planSyncOne(kind)))
 	}

@@ -23,11 +23,13 @@ import (
 
 // Options say who the minion is, and which master it trusts.
 type Options struct {
-	ID         wire.MinionID
-	Key        *rsa.PrivateKey
-	Trust      func(*rsa.PublicKey) error
-	Grains     map[string]string // those that autosign_grains lists
-	Algorithms saltwire.Algorithms
+	ID          wire.MinionID
+	Key         *rsa.PrivateKey
+	Trust       func(*rsa.PublicKey) error
+	TrustSigned keys.SignedTrust  // if set, it is asked in place of Trust
+	Source      net.Addr          // to connect from; usually nil
+	Grains      map[string]string // those that autosign_grains lists
+	Algorithms  saltwire.Algorithms
 	// RequireSigned refuses a job that has no signature. One that has is always checked.
 	RequireSigned bool
 	// SerialFile keeps the number of the last job taken, so that none is taken again after a restart.
@@ -62,11 +64,15 @@ type session struct {
 
 const dialTimeout = 10 * time.Second
 
+func (o Options) connect(ctx context.Context, address string) (net.Conn, error) {
+	return (&net.Dialer{Timeout: dialTimeout, LocalAddr: o.Source}).DialContext(ctx, "tcp", address)
+}
+
 // IsSaltMaster reports whether ZeroMQ listens at an address. It only listens: ZeroMQ speaks
 // first and TLS does not, and a stock master would take a TLS greeting for a broken request.
-func IsSaltMaster(ctx context.Context, address string) (bool, error) {
+func (o Options) IsSaltMaster(ctx context.Context, address string) (bool, error) {
 	began := time.Now()
-	conn, err := (&net.Dialer{Timeout: dialTimeout}).DialContext(ctx, "tcp", address)
+	conn, err := o.connect(ctx, address)
 	if err != nil {
 		return false, err
 	}
@@ -111,8 +117,8 @@ func (c *Conn) keepIdle(socket *zmtp.Conn) {
 	c.idle = socket
 }
 
-func open(ctx context.Context, address, socketType string) (*zmtp.Conn, error) {
-	conn, err := (&net.Dialer{Timeout: dialTimeout}).DialContext(ctx, "tcp", address)
+func (o Options) open(ctx context.Context, address, socketType string) (*zmtp.Conn, error) {
+	conn, err := o.connect(ctx, address)
 	if err != nil {
 		return nil, err
 	}
@@ -133,7 +139,7 @@ func (c *Conn) exchange(ctx context.Context, message *value.Dict) (reply []byte,
 	c.idle = nil
 	c.mu.Unlock()
 	if socket == nil {
-		if socket, err = open(ctx, c.address, "REQ"); err != nil {
+		if socket, err = c.open(ctx, c.address, "REQ"); err != nil {
 			c.Close()
 			return nil, err
 		}
@@ -205,7 +211,12 @@ func (o Options) readAdmission(reply []byte, nonce string) (s session, err error
 	if load.Text("nonce") != nonce {
 		return s, errors.New("the master's answer is to another sign-in")
 	}
-	if err := o.Trust(s.master); err != nil {
+	if o.TrustSigned != nil {
+		err = o.TrustSigned(s.master, string(saltwire.Raw(load.Get("pub_sig"))))
+	} else {
+		err = o.Trust(s.master)
+	}
+	if err != nil {
 		return s, err
 	}
 	shared, sharedErr := o.Algorithms.Decrypt(o.Key, load.Get("aes"))

@@ -23,7 +23,7 @@ import (
 // report hears of those that are refused. The number that it returns means nothing to a stock master.
 func (c *Conn) Listen(notify func(wire.Notice), report func(error)) (uint64, error) {
 	machine, _, _ := net.SplitHostPort(c.address)
-	socket, err := open(c.ctx, net.JoinHostPort(machine, strconv.Itoa(cmp.Or(c.PublishPort, c.current().publishPort))), "SUB")
+	socket, err := c.open(c.ctx, net.JoinHostPort(machine, strconv.Itoa(cmp.Or(c.PublishPort, c.current().publishPort))), "SUB")
 	if err != nil {
 		return 0, fmt.Errorf("subscribe to the Salt master's jobs: %w", err)
 	}

@@ -42,6 +42,8 @@ func (c *Conn) Request(ctx context.Context, method string, body []byte) ([]byte,
 	translate(table, wire.Deliver, c.deliver)
 	translate(table, wire.Settings, c.settings)
 	translate(table, wire.Pillar, c.compilePillar)
+	translate(table, wire.Tops, c.tops)
+	translate(table, wire.Revoke, c.revoke)
 	translate(table, wire.Envs, c.envs)
 	translate(table, wire.Stat, c.stat)
 	translate(table, wire.List, c.list)
@@ -71,6 +73,16 @@ func (c *Conn) askForDict(ctx context.Context, command string, fields ...any) (*
 func (c *Conn) settings(ctx context.Context, _ wire.Empty) (wire.Data, error) {
 	all, err := c.askForDict(ctx, "_master_opts")
 	return wire.SharedSettings(all), err
+}
+
+func (c *Conn) tops(ctx context.Context, grains wire.Data) (wire.Data, error) {
+	found, err := c.askForDict(ctx, "_master_tops", "opts", value.DictOf("id", c.ID, "grains", grains.Dict()))
+	return wire.Pack(found.Copy()), err
+}
+
+func (c *Conn) revoke(ctx context.Context, _ wire.Empty) (wire.Empty, error) {
+	_, err := c.ask(ctx, "revoke_auth")
+	return wire.Empty{}, err
 }
 
 func (c *Conn) compilePillar(ctx context.Context, request wire.PillarRequest) (wire.PillarResponse, error) {

@@ -37,7 +37,7 @@ func commands() map[string]command {
 	return map[string]command{
 		"_pillar":              {serve: request.pillar},
 		"_master_opts":         {serve: request.settings},
-		"_master_tops":         {serve: func(request, context.Context) (value.Value, error) { return value.NewDict(), nil }},
+		"_master_tops":         {serve: request.tops},
 		"_file_envs":           {serve: request.envs},
 		"_file_hash":           {serve: request.hash},
 		"_file_find":           {serve: request.find},
@@ -54,6 +54,7 @@ func commands() map[string]command {
 		"_mine":                {request.changeMine, true, value.False},
 		"_mine_delete":         {request.changeMine, true, value.False},
 		"_mine_flush":          {request.changeMine, true, value.False},
+		"revoke_auth":          {request.revoke, true, value.False},
 		"minion_pub":           {request.publish, true, value.NewDict()},
 		"minion_runner":        {request.runRunner, true, value.NewDict()},
 	}
@@ -90,6 +91,16 @@ func (r request) settings(ctx context.Context) (value.Value, error) {
 		settings.Child("file_roots").Set(saltenv, value.NewList())
 	}
 	return settings, errors.Join(envsErr, err)
+}
+
+func (r request) tops(ctx context.Context) (value.Value, error) {
+	found, err := bus.Call(ctx, r.master, wire.Tops, wire.Pack(r.load.Dict("opts").Dict("grains").Copy()))
+	return found.Dict().Copy(), err
+}
+
+func (r request) revoke(ctx context.Context) (value.Value, error) {
+	_, err := bus.Call(ctx, r.master, wire.Revoke, wire.Empty{})
+	return value.True, err
 }
 
 func (r request) envs(ctx context.Context) (value.Value, error) {

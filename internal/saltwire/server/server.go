@@ -34,6 +34,9 @@ type Master interface {
 
 // Server is both ports' side of the protocol. It is safe for concurrent use.
 type Server struct {
+	// Signature, if set before the first request, vouches for the master's key.
+	Signature string
+
 	cfg    *config.Config
 	log    *slog.Logger
 	key    *rsa.PrivateKey

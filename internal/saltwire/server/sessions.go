@@ -123,6 +123,9 @@ func (s *Server) admit(address string, id wire.MinionID, key *rsa.PublicKey, loa
 		secrets["token"] = token
 	}
 	answer := value.DictOf("enc", "pub", "pub_key", strings.TrimSpace(keys.Encode(&s.key.PublicKey)), "publish_port", s.cfg.Int("publish_port"), "sig", shared.proof)
+	if s.Signature != "" {
+		answer.Set("pub_sig", value.Str(s.Signature))
+	}
 	var failures []error
 	for name, secret := range secrets {
 		encrypted, err := algorithms.Encrypt(key, secret)

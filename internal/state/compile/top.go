@@ -12,6 +12,7 @@ import (
 	"github.com/brine-cm/brine/internal/match"
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/render"
+	"github.com/brine-cm/brine/internal/state/tops"
 	"github.com/brine-cm/brine/internal/value"
 )
 
@@ -60,7 +61,31 @@ func Top(ctx context.Context, env *module.Env) ([]Choice, error) {
 			choices = r.choose(ctx, choices, s.saltenv, s.targets)
 		}
 	}
-	return groupByEnv(choices), errors.Join(r.failures...)
+	return groupByEnv(r.addExternal(ctx, choices)), errors.Join(r.failures...)
+}
+
+// addExternal adds what master_tops gives: after the top file's choices or, with master_tops_first, before them.
+func (r *topReader) addExternal(ctx context.Context, choices []Choice) []Choice {
+	source, ok := r.env.Upstream.(tops.Source)
+	if !ok {
+		return choices
+	}
+	found, err := source.Tops(ctx, r.env.Grains)
+	if err != nil {
+		r.failures = append(r.failures, err)
+	}
+	var external []Choice
+	for saltenv, names := range found.Named() {
+		for _, sls := range value.Strings(names) {
+			external = append(external, Choice{Saltenv: saltenv, SLS: sls})
+		}
+	}
+	if r.env.Config.Bool("master_tops_first") {
+		choices, external = external, choices
+	}
+	return append(choices, slices.DeleteFunc(external, func(later Choice) bool {
+		return slices.ContainsFunc(choices, func(c Choice) bool { return c.Saltenv == later.Saltenv && c.SLS == later.SLS })
+	})...)
 }
 
 // Envs lists the environments in the order in which their top files count.

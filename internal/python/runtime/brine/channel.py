@@ -9,10 +9,23 @@ import threading
 from collections.abc import Iterable, Mapping
 from typing import IO, Any, Callable
 
-from salt.exceptions import CommandExecutionError
+from salt.exceptions import CommandExecutionError, SaltInvocationError
 
 # Keys that mark what JSON has no form for.
 BYTES, PAIRS = "\0bytes", "\0pairs"
+
+
+# A failure of Brine's is a CommandExecutionError, and also what Salt's function would have raised for that cause.
+class BadArguments(CommandExecutionError, SaltInvocationError, TypeError): ...
+
+
+class MissingFile(CommandExecutionError, FileNotFoundError): ...
+
+
+class NotPermitted(CommandExecutionError, PermissionError): ...
+
+
+FAILURES = {"arguments": BadArguments, "missing": MissingFile, "permission": NotPermitted}
 
 
 def encode(data: Any) -> Any:
@@ -57,7 +70,7 @@ class Channel:
             if verb == "return":
                 return rest[0]
             if verb == "raise":
-                raise CommandExecutionError(rest[0])
+                raise FAILURES.get(rest[1], CommandExecutionError)(rest[0])
             self.send(self.serve(verb, rest))
         os._exit(0)  # Brine has gone, and a plug-in's threads must not keep us
 

@@ -59,12 +59,17 @@ class Fetched(Data):
 class Functions(Table):
     """Brine's functions or states, and those of other plug-ins."""
 
+    load: Callable[[str, str], Callable[..., Any]]  # from a file's path and a function's name
+
     def __init__(self, verb: str) -> None:
         self.verb = verb
 
     def __getitem__(self, name: str) -> Callable[..., Any]:
-        if not brine.ask("has", self.verb, name):
+        found = brine.ask("has", self.verb, name)
+        if not found:
             raise KeyError(name)
+        if isinstance(found, str):  # another plug-in's, whose objects and exceptions must arrive as they are
+            return self.load(found, name.partition(".")[2])
         return lambda *args, **kwargs: brine.ask(self.verb, name, args, kwargs)
 
     def __getattr__(self, module: str) -> SimpleNamespace:
@@ -110,6 +115,6 @@ class JobEvents:
 
 
 opts, grains, pillar = Fetched("opts"), Fetched("grains"), Fetched("pillar")
-functions, states = Functions("call"), Functions("state")
+functions, built_in, states = Functions("call"), Functions("built_in"), Functions("state")
 context: dict[Any, Any] = {"retcode": 0}
-of_job: dict[str, Any] = {"__jid_event__": JobEvents()}
+of_job: dict[str, Any] = {"__jid_event__": JobEvents(), "__proxy__": {}}

@@ -37,7 +37,7 @@ def stem(path: str) -> str:
 
 @functools.lru_cache(maxsize=None)
 def load(path: str) -> ModuleType:
-    spec = importlib.util.spec_from_file_location(f"brine_plugin_{len(sys.modules)}_{stem(path)}", path)
+    spec = importlib.util.spec_from_file_location(f"salt.loaded.folder{len(sys.modules)}.{stem(path)}", path)
     if spec is None or spec.loader is None:
         raise ImportError(f"{path} is not a Python module")
     module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
@@ -85,7 +85,7 @@ def utilities(name: str) -> dict[str, Callable[..., Any]]:
 
 
 class BuiltInModules(importlib.abc.MetaPathFinder, importlib.abc.Loader):
-    """Lets `import salt.modules.NAME` reach Brine's functions."""
+    """Lets `import salt.modules.NAME` reach Brine's functions, also from a plug-in that overrides them."""
 
     def find_spec(self, name: str, *_: object, **__: object) -> importlib.machinery.ModuleSpec | None:
         if name.split(".")[:2] == ["salt", "modules"]:
@@ -96,7 +96,7 @@ class BuiltInModules(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         prefix = module.__name__.rpartition(".")[2].replace("cmdmod", "cmd")
 
         def find(name: str) -> Callable[..., Any]:
-            function = dunders.functions.get(f"{prefix}.{name.strip('_').replace('_quiet', '')}")
+            function = dunders.built_in.get(f"{prefix}.{name.strip('_').replace('_quiet', '')}")
             if function is None or name.startswith("__"):
                 raise AttributeError(f"Brine does not provide {module.__name__}.{name}")
             return function

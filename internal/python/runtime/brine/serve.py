@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 import builtins
-import functools
 import inspect
+import io
 import logging
+import signal
 import sys
 import traceback
+from types import FrameType
 from typing import IO, Any, Callable
 
 from brine import dunders, loader
+from brine.calls import explain, first_line, invoke, place_of, signature, takes_any_keyword
 from brine.channel import brine, encode
-from salt.exceptions import SaltException, SaltInvocationError
+from brine.states import run_state
+from salt.exceptions import SaltException
 
 
 def set_up(utility_folders: list[str], import_folders: list[str], log_level: int, of_job: dict[str, Any]) -> None:
@@ -24,26 +28,15 @@ def set_up(utility_folders: list[str], import_folders: list[str], log_level: int
 
 def describe(path: str) -> dict[str, Any]:
     name, declined = loader.virtual_name(path)
-    functions = loader.public_functions(loader.load(path))
-    return {"name": name, "declined": declined, "docs": {key: function.__doc__ for key, function in functions.items()}}
-
-
-signature = functools.lru_cache(maxsize=None)(inspect.signature)
-
-
-def takes_any_keyword(function: Callable[..., Any]) -> bool:
-    return any(parameter.kind is parameter.VAR_KEYWORD for parameter in signature(function).parameters.values())
-
-
-def invoke(function: Callable[..., Any], args: list[Any], kwargs: dict[str, Any]) -> Any:
-    try:
-        return function(*args, **kwargs)
-    except TypeError:
-        try:
-            signature(function).bind(*args, **kwargs)
-        except TypeError as error:
-            raise SaltInvocationError(f"Passed invalid arguments: {error}") from None
-        raise
+    module = loader.load(path)
+    functions = loader.public_functions(module)
+    return {
+        "name": name,
+        "declined": declined,
+        "docs": {key: function.__doc__ for key, function in functions.items()},
+        "lines": {key: first_line(function) for key, function in functions.items()},
+        "outputters": getattr(module, "__outputter__", {}),
+    }
 
 
 def call(path: str, name: str, args: list[Any], kwargs: dict[str, Any], offered: dict[str, Any] | None = None) -> Any:
@@ -60,16 +53,6 @@ def call(path: str, name: str, args: list[Any], kwargs: dict[str, Any], offered:
         if dunders.context.get("retcode"):
             brine.send(["retcode", encode(dunders.context["retcode"])])
         dunders.context["retcode"] = outer
-
-
-def run_state(path: str, name: str, own: dict[str, Any], low: dict[str, Any]) -> Any:
-    """Pass a state's own arguments, and those of the engine's that it has room for."""
-    module = loader.load(path)
-    function = loader.public_functions(module)[name]
-    parameters, takes_any = signature(function).parameters, takes_any_keyword(function)
-    offered = {key: item for key, item in low.items() if takes_any or key in parameters}
-    vars(module).update(__low__=low, __env__=low.get("__env__", "base"))
-    return invoke(function, [], {**offered, **own})
 
 
 def compute_grains(path: str) -> dict[str, Any]:
@@ -93,18 +76,15 @@ def render(name: str, text: str, saltenv: str, sls: str, context: dict[str, Any]
     return scope["run"]()
 
 
+def render_with(path: str, data: Any, saltenv: str, sls: str, keywords: dict[str, Any]) -> Any:
+    """Run a renderer of the tree's own. Text goes in, and may come out, as a file."""
+    result = loader.load(path).render(io.StringIO(data) if isinstance(data, str) else data, saltenv, sls, **keywords)
+    return result.getvalue() if isinstance(result, io.StringIO) else result
+
+
 VERBS: dict[str, Callable[..., Any]] = {
-    function.__name__: function for function in (set_up, describe, call, run_state, compute_grains, render)
+    function.__name__: function for function in (set_up, describe, call, run_state, compute_grains, render, render_with)
 }
-
-
-def explain(error: BaseException) -> str:
-    text = str(error) if isinstance(error, SaltException) else f"{type(error).__name__}: {error}"
-    if isinstance(error, ModuleNotFoundError) and str(error.name).startswith("salt."):
-        text = f"Brine does not provide {error.name}"
-    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if not frame.filename.startswith("<")]
-    own = [frame for frame in frames if not frame.filename.startswith(sys.base_prefix + "/lib")] or frames
-    return f"{text} ({own[-1].filename}, line {own[-1].lineno})" if own else text
 
 
 def serve(verb: str, arguments: list[Any]) -> list[Any]:
@@ -126,10 +106,17 @@ class Log(logging.Handler):
         brine.send(["log", record.levelno, self.format(record)])
 
 
+def tell_place(_: int, frame: FrameType | None) -> None:
+    """Brine asks this of a host that it has given up on."""
+    brine.send(["place", place_of(traceback.extract_stack(frame))])
+
+
 def main(requests: IO[bytes], answers: IO[bytes]) -> None:
     brine.requests, brine.answers, brine.serve = requests, answers, serve
+    dunders.functions.load = lambda path, name: loader.public_functions(loader.load(path))[name]
     sys.meta_path.insert(0, loader.BuiltInModules())
     logging.root.addHandler(Log())
+    signal.signal(signal.SIGUSR1, tell_place)
     vars(builtins)["__salt_system_encoding__"] = "utf-8"
     for name in ("trace", "garbage", "profile"):  # levels that Salt adds
         setattr(logging.Logger, name, logging.Logger.debug)

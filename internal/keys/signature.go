@@ -1,0 +1,142 @@
+package keys
+
+import (
+	"cmp"
+	"crypto"
+	"crypto/rsa"
+	"crypto/tls"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/brine-cm/brine/internal/config"
+)
+
+// SignatureFile is the usual name of the file that holds the signature of a master's key.
+const SignatureFile = "master_pubkey_signature"
+
+func digestOf(hash crypto.Hash, text string) []byte {
+	state := hash.New()
+	state.Write([]byte(text))
+	return state.Sum(nil)
+}
+
+// sign vouches for a key in the form that a stock minion checks too.
+func sign(signer *rsa.PrivateKey, key *rsa.PublicKey) (string, error) {
+	signature, err := rsa.SignPKCS1v15(nil, signer, crypto.SHA1, digestOf(crypto.SHA1, strings.TrimSpace(Encode(key))))
+	return base64.StdEncoding.EncodeToString(signature), err
+}
+
+// isSigned takes each form that Salt makes: with either hash, and of the key's text with or without its last newline.
+func isSigned(signer, key *rsa.PublicKey, signature string) bool {
+	raw, _ := base64.StdEncoding.DecodeString(strings.TrimSpace(signature)) // what is malformed signs nothing
+	for _, hash := range []crypto.Hash{crypto.SHA1, crypto.SHA224} {
+		for _, text := range []string{Encode(key), strings.TrimSpace(Encode(key))} {
+			if rsa.VerifyPKCS1v15(signer, hash, digestOf(hash, text), raw) == nil {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func readPublic(path string) (*rsa.PublicKey, error) {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	key, err := ParsePublic(string(text))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return key, nil
+}
+
+// MasterSignature returns what a master shows beside its key: "" without master_sign_pubkey.
+// It makes the signing key if it needs one and there is none.
+func MasterSignature(cfg *config.Config, key *rsa.PublicKey) (string, error) {
+	switch dir := cfg.Text("pki_dir"); {
+	case !cfg.Bool("master_sign_pubkey"):
+		return "", nil
+	case cfg.Bool("master_use_pubkey_signature"):
+		text, err := os.ReadFile(filepath.Join(dir, cfg.Text("master_pubkey_signature")))
+		if err != nil {
+			return "", fmt.Errorf("master_use_pubkey_signature: %w; 'salt-key --gen-signature' makes the file", err)
+		}
+		return strings.TrimSpace(string(text)), nil
+	default:
+		signer, err := LoadIdentity(dir, cfg.Text("master_sign_key_name"), cfg.Int("keysize"))
+		if err != nil {
+			return "", err
+		}
+		return sign(signer, key)
+	}
+}
+
+// Signing asks for the signature of a master's key as a file. A path that is "" is the usual one in pki_dir.
+type Signing struct {
+	Private, Public, Folder string
+	MakeSigner              bool // if there is no private key
+}
+
+// Write makes the file, but never replaces one.
+func (s Signing) Write(cfg *config.Config) error {
+	dir, name := cfg.Text("pki_dir"), cfg.Text("master_sign_key_name")
+	signer, signerErr := ReadPrivate(cmp.Or(s.Private, filepath.Join(dir, name+".pem")))
+	if errors.Is(signerErr, fs.ErrNotExist) && s.MakeSigner && s.Private == "" {
+		signer, signerErr = LoadIdentity(dir, name, cfg.Int("keysize"))
+	}
+	key, err := readPublic(cmp.Or(s.Public, filepath.Join(dir, "master.pub")))
+	if err = errors.Join(signerErr, err); err != nil {
+		return err
+	}
+	path := filepath.Join(cmp.Or(s.Folder, dir), SignatureFile)
+	if _, err := os.Lstat(path); err == nil {
+		return fmt.Errorf("%s exists already; remove it first", path)
+	}
+	signature, err := sign(signer, key)
+	if err != nil {
+		return err
+	}
+	return writeKey(path, signature+"\n")
+}
+
+// SignedTrust is a minion's check of a master's key and of the signature that came with it.
+type SignedTrust func(key *rsa.PublicKey, signature string) error
+
+// TrustSigned is [TrustMaster] under verify_master_pubkey_sign: any key that the signer vouches for replaces the pinned one.
+func TrustSigned(cfg *config.Config) SignedTrust {
+	dir := cfg.Text("pki_dir")
+	signerPath := filepath.Join(dir, cfg.Text("master_sign_key_name")+".pub")
+	return func(key *rsa.PublicKey, signature string) error {
+		signer, err := readPublic(signerPath)
+		switch {
+		case err != nil:
+			return fmt.Errorf("%w: verify_master_pubkey_sign needs a copy of the master's signing key: %w", ErrWrongMaster, err)
+		case signature == "":
+			return fmt.Errorf("%w: verify_master_pubkey_sign is set, and the master lacks master_sign_pubkey", ErrWrongMaster)
+		case !isSigned(signer, key, signature):
+			return fmt.Errorf("%w: it is not signed by %s", ErrWrongMaster, signerPath)
+		}
+		if _, err := checkFingerprint(key, cfg.Text("master_finger"), cfg.Text("hash_type")); err != nil {
+			return err
+		}
+		if pinned, _ := os.ReadFile(filepath.Join(dir, pinFile)); holds(pinned, key) { // there may be none
+			return nil
+		}
+		return writeKey(filepath.Join(dir, pinFile), Encode(key))
+	}
+}
+
+// VerifyConnection is for the field of that name, in the result of [ClientTLS].
+func (trust SignedTrust) VerifyConnection(state tls.ConnectionState) error {
+	key, err := PeerKey(&state)
+	if err != nil {
+		return err
+	}
+	return trust(key, state.PeerCertificates[0].Subject.SerialNumber)
+}
