@@ -26,7 +26,7 @@ func load(t *testing.T, files map[string]string) (*Config, []string, error) {
 
 func TestFilesAreLaidOverEachOther(t *testing.T) {
 	cfg, warnings, err := load(t, map[string]string{
-		"minion":              "\ufeffroot_dir: /opt/é\r\nwinner: main\r\nsudo_user: admin\r\nappend_minionid_config_dirs: [cachedir]",
+		"minion":              "\ufeffroot_dir: /opt/é\r\nwinner: main\r\nid_function: admin\r\nappend_minionid_config_dirs: [cachedir]",
 		"minion.d/a.conf":     "winner: a\nlist: [1]\ninclude: ['*.conf']",
 		"minion.d/b.conf":     "winner: b\nlist: [2]",
 		"minion.d/.#old.conf": "winner: [an editor's lock file",
@@ -39,7 +39,7 @@ func TestFilesAreLaidOverEachOther(t *testing.T) {
 			t.Errorf("%s is %s, want %s", key, got, want)
 		}
 	}
-	if len(warnings) != 1 || !strings.Contains(warnings[0], "sudo_user") {
+	if len(warnings) != 1 || !strings.Contains(warnings[0], "id_function") {
 		t.Errorf("warnings: %q", warnings)
 	}
 }

@@ -20,7 +20,7 @@ func TestSettings(t *testing.T) {
 		"master_protocol: zmq":     "failed: The setting 'master_protocol' must be one of",
 		"matser: hunter2":          "warning: Brine has no setting 'matser'. Did you mean 'master'?",
 		"pillar_root: {}":          "Did you mean 'pillar_roots'?",
-		"sudo_user: hunter2":       "warning: The setting 'sudo_user' has no effect",
+		"id_function: hunter2":     "warning: The setting 'id_function' has no effect",
 		"master: [\nloop_interval": "failed: ",
 	} {
 		dir := t.TempDir()

@@ -4,6 +4,9 @@ import (
 	"crypto/rsa"
 	"errors"
 	"testing"
+
+	"github.com/brine-cm/brine/internal/config"
+	"github.com/brine-cm/brine/internal/value"
 )
 
 func newKey(t *testing.T) *rsa.PublicKey {
@@ -39,5 +42,25 @@ func TestAnAcceptedIDKeepsItsKey(t *testing.T) {
 	isOwn, _ := folder.IsAccepted("web1", own)
 	if isOther, _ := folder.IsAccepted("web1", other); !isOwn || isOther {
 		t.Error("the second key took the first's place")
+	}
+}
+
+func TestOnlyASignedKeyReplacesThePinnedOne(t *testing.T) {
+	cfg := config.MasterDefaults().With(value.DictOf("pki_dir", t.TempDir(), "master_sign_pubkey", true))
+	first, second, trust := newKey(t), newKey(t), TrustSigned(cfg)
+	var signature string
+	for _, key := range []*rsa.PublicKey{first, second} {
+		var err error
+		if signature, err = MasterSignature(cfg, key); errors.Join(err, trust(key, signature)) != nil {
+			t.Fatal(err, trust(key, signature))
+		}
+	}
+	for _, wrong := range []string{signature, "", "not base64"} {
+		if err := trust(first, wrong); !errors.Is(err, ErrWrongMaster) {
+			t.Errorf("with %.10q: %v", wrong, err)
+		}
+	}
+	if err := TrustMaster(cfg.Text("pki_dir"), "", "sha256")(second); err != nil {
+		t.Error(err)
 	}
 }

@@ -92,3 +92,16 @@ func TestLongAndFailedReactionsHoldUpNoOther(t *testing.T) {
 		}
 	})
 }
+
+func TestAChangedFileIsSeenByTheNextEvents(t *testing.T) {
+	n := moduletest.New(t)
+	for _, function := range []string{"test.ping", "test.version"} {
+		n.Write("r.sls", "a: runner."+function)
+		task := Task{Files: []string{n.Dir + "/r.sls"}}
+		for _, response := range Render(t.Context(), n.Env, []Task{task, task}) {
+			if got := describe(response); !strings.Contains(got, function) {
+				t.Errorf("got %s, want %s", got, function)
+			}
+		}
+	}
+}

@@ -117,7 +117,8 @@ func (b *Broker) join(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	b.self, err = nats.Connect("", nats.InProcessServer(b.server), nats.Secure(security), nats.TLSHandshakeFirst(),
+	// Not TLS first: within its process the server speaks first after 50 ms, and a greeting that crossed it would hang both.
+	b.self, err = nats.Connect("", nats.InProcessServer(b.server), nats.Secure(security),
 		nats.Timeout(signInSeconds*time.Second), nats.NoEcho(), nats.MaxReconnects(-1), nats.ReconnectWait(100*time.Millisecond),
 		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) {
 			b.Log.WarnContext(ctx, "The bus is overloaded: "+err.Error())
