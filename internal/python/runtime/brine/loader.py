@@ -35,18 +35,51 @@ def stem(path: str) -> str:
     return os.path.basename(os.path.dirname(path)) if name == "__init__" else name
 
 
+class PluginLoader(importlib.machinery.SourceFileLoader):
+    """While a plug-in loads, it can import the files beside it."""
+
+    def exec_module(self, module: ModuleType) -> None:
+        vars(module).update(shared_globals())
+        sys.path.append(os.path.dirname(self.path))
+        try:
+            super().exec_module(module)
+        finally:
+            sys.path.remove(os.path.dirname(self.path))
+        initialise = vars(module).get("__init__")
+        if inspect.isfunction(initialise):
+            initialise(dunders.opts)
+
+
+PACKAGE = "brine_plugins_"
+
+
+@functools.lru_cache(maxsize=None)
+def package_of(folder: str) -> str:
+    """Make a folder of plug-ins a package, so that one can import another with a dot."""
+    package = ModuleType(f"{PACKAGE}{len(sys.modules)}")
+    package.__path__ = [folder]
+    sys.modules[package.__name__] = package
+    return package.__name__
+
+
+def file_in(folder: str, name: str) -> str | None:
+    paths = os.path.join(folder, name + ".py"), os.path.join(folder, name, "__init__.py")
+    return next(filter(os.path.isfile, paths), None)
+
+
+class Plugins(importlib.abc.MetaPathFinder):
+    """Finds the members of those packages."""
+
+    def find_spec(self, name: str, *_: object, **__: object) -> importlib.machinery.ModuleSpec | None:
+        package, _dot, own = name.partition(".")
+        path = file_in(sys.modules[package].__path__[0], own) if package.startswith(PACKAGE) else None
+        return importlib.util.spec_from_file_location(name, path, loader=PluginLoader(name, path)) if path else None
+
+
 @functools.lru_cache(maxsize=None)
 def load(path: str) -> ModuleType:
-    spec = importlib.util.spec_from_file_location(f"salt.loaded.folder{len(sys.modules)}.{stem(path)}", path)
-    if spec is None or spec.loader is None:
-        raise ImportError(f"{path} is not a Python module")
-    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-    vars(module).update(shared_globals())
-    spec.loader.exec_module(module)
-    initialise = vars(module).get("__init__")
-    if inspect.isfunction(initialise):
-        initialise(dunders.opts)
-    return module
+    folder = os.path.dirname(path[: -len("/__init__.py")] if path.endswith("/__init__.py") else path)
+    return importlib.import_module(f"{package_of(folder)}.{stem(path)}")
 
 
 @functools.lru_cache(maxsize=None)
@@ -78,9 +111,8 @@ def virtual_name(path: str) -> tuple[str, str]:
 
 def utilities(name: str) -> dict[str, Callable[..., Any]]:
     for folder in utility_folders:
-        for path in (os.path.join(folder, name + ".py"), os.path.join(folder, name, "__init__.py")):
-            if os.path.isfile(path):
-                return {f"{name}.{key}": function for key, function in public_functions(load(path)).items()}
+        if path := file_in(folder, name):
+            return {f"{name}.{key}": function for key, function in public_functions(load(path)).items()}
     return {}
 
 

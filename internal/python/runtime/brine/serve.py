@@ -114,7 +114,7 @@ def tell_place(_: int, frame: FrameType | None) -> None:
 def main(requests: IO[bytes], answers: IO[bytes]) -> None:
     brine.requests, brine.answers, brine.serve = requests, answers, serve
     dunders.functions.load = lambda path, name: loader.public_functions(loader.load(path))[name]
-    sys.meta_path.insert(0, loader.BuiltInModules())
+    sys.meta_path[:0] = loader.BuiltInModules(), loader.Plugins()
     logging.root.addHandler(Log())
     signal.signal(signal.SIGUSR1, tell_place)
     vars(builtins)["__salt_system_encoding__"] = "utf-8"

@@ -6,6 +6,8 @@ from typing import Any
 
 
 class SaltException(Exception):
+    strerror: str | None
+
     def __init__(self, message: Any = "", info: Any = None) -> None:
         super().__init__(f"{message} Additional info follows: {info}" if info else message)
         self.message = self.strerror = self.error = str(message)
