@@ -71,7 +71,7 @@ func planNewStyle(env *module.Env, keys []string, calls *value.Dict) (module.Pla
 	}
 	plan := module.Plan{Name: value.Of(keys), Pending: fmt.Sprintf("Function %s to be executed.", names[0])}
 	if len(names) > 1 {
-		plan.Pending = fmt.Sprintf("Functions %s to be executed.", strings.Join(names, ", "))
+		plan.Pending = fmt.Sprintf("FunctionTrue %s to be executed.", strings.Join(names, ", ")) // Salt's wording, odd as it is
 	}
 	plan.Do(func(ctx context.Context, w *host.Writer, out *module.Outcome) error {
 		var failures, successes []string

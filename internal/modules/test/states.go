@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 
 	"github.com/brine-cm/brine/internal/host"
@@ -141,7 +142,9 @@ func planWatch(_ context.Context, env *module.Env, a watchArgs) (module.Plan, er
 	if out.Changes, _ = a.Changes.(*value.Dict); out.Changes == nil {
 		var changed []string
 		for _, chunk := range env.Turn.Triggers {
-			changed = append(changed, chunk.Module+": "+chunk.ID)
+			if slices.Contains(env.Turn.Requisites("watch"), chunk) { // Salt lists none of listen and watch_any
+				changed = append(changed, chunk.Module+": "+chunk.ID)
+			}
 		}
 		out.Changes = value.DictOf("Requisites with changes", changed)
 	}
