@@ -113,7 +113,12 @@ func (o *operation) listProviders(context.Context) (*tally, error) {
 	return t, err
 }
 
-func (o *operation) listProfiles(context.Context) (*tally, error) {
+func (o *operation) listProfiles(ctx context.Context) (*tally, error) {
+	for name := range o.Config.profiles.Named() {
+		if _, _, err := o.Config.profile(name); err != nil {
+			o.Log.WarnContext(ctx, err.Error())
+		}
+	}
 	providers, err := o.Config.lookUp(o.Provider)
 	t := newTally()
 	for _, p := range providers {
