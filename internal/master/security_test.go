@@ -70,8 +70,8 @@ func TestOneMinionCannotActAsAnother(t *testing.T) {
 		string(wire.Deliver):     isRefused(bus.Call(ctx, web1, wire.Deliver, wire.Delivery{Job: job})) && call(t, db1, wire.Claim, job.ID).Job != nil,
 		string(wire.Hello):       isRefused(bus.Call(ctx, web1, wire.Hello, wire.HelloRequest{Connection: connectionOf(t, db1)})),
 		string(wire.Fire):        isRefused(bus.Call(ctx, web1, wire.Fire, wire.Event{Tag: "salt/minion/db1/start", Data: named})),
-		string(wire.MineGet):     call(t, web1, wire.MineGet, mine).Dict().Dict("own").Len() == 0,
-		string(wire.MineSend):    !isRefused(bus.Call(ctx, web1, wire.MineSend, wire.MineUpdate{Clear: true})) && call(t, db1, wire.MineGet, mine).Dict().Dict("own").Has("db1"),
+		string(wire.MineGet):     call(t, web1, wire.MineGet, mine).Found.Dict().Dict("own").Len() == 0,
+		string(wire.MineSend):    !isRefused(bus.Call(ctx, web1, wire.MineSend, wire.MineUpdate{Clear: true})) && call(t, db1, wire.MineGet, mine).Found.Dict().Dict("own").Has("db1"),
 		string(wire.PeerPublish): isRefused(bus.Call(ctx, web1, wire.PeerPublish, wire.PeerJob{Job: job})),
 		string(wire.PeerRun):     isRefused(bus.Call(ctx, web1, wire.PeerRun, wire.RunnerCall{Call: wire.Call{Function: "test.arg"}})),
 	}
