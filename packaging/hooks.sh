@@ -17,6 +17,19 @@ control() {
 
 reload_units() { ! has_systemd || systemctl daemon-reload || true; }
 
+rotation=/etc/logrotate.d/$package
+
+# logrotate refuses a log that two files name, and Salt's may have stayed. So no package owns this file.
+arrange_rotation() {
+  mkdir -p "${rotation%/*}"
+  for unit in $units; do
+    role=${unit#salt-}
+    log=/var/log/salt/${role%.service}
+    grep -rqsF "$log" "${rotation%/*}" ||
+      printf '%s {\n  weekly\n  rotate 7\n  compress\n  missingok\n  notifempty\n}\n' "$log" >>"$rotation"
+  done
+}
+
 # Removing one of Salt's rpms takes its settings away and disables its service, so a first install notes both.
 before_install() {
   case $1 in install | 1) ;; *) return 0 ;; esac
@@ -44,6 +57,7 @@ after_install() {
     # Removing a deb may have masked its unit. This leaves an operator's own mask alone.
     ! command -v deb-systemd-helper >/dev/null || deb-systemd-helper unmask "$unit" >/dev/null 2>&1 || true
   done
+  arrange_rotation
   reload_units
   for unit in $units; do
     if [ -e "$handover/$unit" ]; then
@@ -59,6 +73,7 @@ after_install() {
 
 before_removal() {
   case $1 in remove | 0) ;; *) return 0 ;; esac
+  rm -f "$rotation"
   for unit in $units; do
     control stop "$unit"
     systemctl --quiet disable "$unit" 2>/dev/null || true

@@ -82,9 +82,9 @@ brine_install /srv/2; echo "== upgraded"; services; [ "$(kept)" = "$before" ] ||
 salt-call --local --out=json config.get greeting | jq -r .local
 readme_job /usr/share/brine
 systemd-analyze verify /usr/lib/systemd/system/salt-{minion,master,api}.service 2>&1 | grep salt-
-grep KillMode /usr/lib/systemd/system/salt-minion.service
+grep KillMode /usr/lib/systemd/system/salt-minion.service; grep -h ^/var/log/salt /etc/logrotate.d/brine{-agent,}
 brine_remove; echo "== removed"; services; [ "$(kept)" = "$before" ] || kept
-ls -d /usr/bin/{brine,salt-call,salt-key}* /usr/{lib,share}/brine /var/lib/brine 2>/dev/null
+ls -d /usr/bin/{brine,salt-call,salt-key}* /usr/{lib,share}/brine /var/lib/brine /etc/logrotate.d/brine* 2>/dev/null
 brine_install /srv/1; echo "== anew"; services
 `
 
@@ -101,6 +101,9 @@ hello
 Succeeded: 4 (changed=4)
 Succeeded: 4
 KillMode=process
+/var/log/salt/minion {
+/var/log/salt/master {
+/var/log/salt/api {
 == removed
 enabled:
 started:
