@@ -95,6 +95,7 @@ func TestClientsOnTheMaster(t *testing.T) {
 	s.ask(post, "/", "client=runner&fun=test.sleep&arg=2&timeout=0.01", ops...).expect(t, http.StatusGatewayTimeout)
 	s.ask(post, "/", "client=wheel_async&fun=key.list_all", ops...).expect(t, http.StatusOK, `"tag": "salt/wheel/`)
 	s.ask(post, "/", ping, ops...).expect(t, http.StatusOK, `[{"web1": false}]`)
+	s.ask(post, "/", "client=runner&fun=no.such", ops...).expect(t, http.StatusBadRequest, "no.such")
 	s.ask(post, "/", ping+"&tgt_type=nonsense", ops...).expect(t, http.StatusBadRequest, "tgt_type")
 	s.ask(get, "/keys", "", ops...).expect(t, http.StatusOK, `"minions": ["web1"]`)
 	s.ask(post, "/keys", "mid=web1", ops...).expect(t, http.StatusConflict)

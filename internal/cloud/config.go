@@ -178,7 +178,7 @@ func (c *Config) one(name string) (*provider, error) {
 // profile returns a profile's whole settings, and its provider.
 func (c *Config) profile(name string) (*value.Dict, *provider, error) {
 	if c.profiles.Dict(name) == nil {
-		return nil, nil, errors.New(strings.TrimSpace(fmt.Sprintf("Profile %s is not defined. %s", name, diag.Nearest(name, value.Strings(value.Tuple(c.profiles.Keys()))))))
+		return nil, nil, errors.New(strings.TrimSuffix(fmt.Sprintf("Profile %s is not defined; %s", name, diag.Nearest(name, value.Strings(value.Tuple(c.profiles.Keys())))), "; "))
 	}
 	settings, err := extended(c.profiles.Dict(name), c.profiles.Dict)
 	var p *provider

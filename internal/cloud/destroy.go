@@ -61,7 +61,7 @@ func (o *operation) destroyNamed(ctx context.Context) (*tally, error) {
 	if err != nil {
 		return nil, err
 	} else if len(picked) == 0 {
-		return nil, fmt.Errorf("%w: %s", ErrNoneToDestroy, strings.Join(missing, ", "))
+		return nil, ErrNoneToDestroy
 	}
 	if err := o.confirm(listByProvider(destroyHeading, picked)); err != nil {
 		return nil, err

@@ -46,7 +46,7 @@ func (v view) show(s sighting) *value.Dict {
 	}
 	chosen := value.NewDict()
 	for name, field := range all.Named() {
-		if slices.Contains(v.fields, name) {
+		if slices.Contains(v.fields, strings.TrimSuffix(name, "_dict")) { // size brings size_dict along
 			chosen.Set(name, field)
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/brine-cm/brine/internal/config"
 	"github.com/brine-cm/brine/internal/inventory"
 	"github.com/brine-cm/brine/internal/match"
+	"github.com/brine-cm/brine/internal/render"
 	"github.com/brine-cm/brine/internal/store"
 	"github.com/brine-cm/brine/internal/value"
 )
@@ -78,16 +79,17 @@ func ReadGrains(path, id string) (minions []Minion, err error) {
 }
 
 // SideBySide calls work for each minion, on every core, and returns the results in the minions' order.
-func SideBySide[T any](ctx context.Context, minions []Minion, work func(Minion) T) ([]T, error) {
+func SideBySide[T any](ctx context.Context, minions []Minion, work func(context.Context, Minion) T) ([]T, error) {
 	const gcPercent = 400 // nearly all that a compilation makes is garbage by its end
 	defer debug.SetGCPercent(debug.SetGCPercent(gcPercent))
+	ctx = render.WithStillFiles(ctx)
 	results := make([]T, len(minions))
 	var next atomic.Int64
 	var workers sync.WaitGroup
 	for range runtime.GOMAXPROCS(0) {
 		workers.Go(func() {
 			for i := int(next.Add(1)) - 1; i < len(minions) && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
-				results[i] = work(minions[i])
+				results[i] = work(ctx, minions[i])
 			}
 		})
 	}

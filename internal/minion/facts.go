@@ -60,6 +60,7 @@ func (m *minion) refresh(ctx context.Context) error {
 		pillar, err := node.CompilePillar(ctx, m.env, cfg.ID(), wanted)
 		next.Pillar = uplink.EncodePillar(wanted, pillar, err)
 	}
+	next.Pillar.Secrets.Note() // its schedule and beacons may hold them
 	next.Settings, next.Grains = wire.Pack(cfg.Opts), request.Grains
 	next.Secrets = next.Secrets.With(secret.All()...)
 	m.facts.current.Store(next)

@@ -152,7 +152,7 @@ func (m *minion) finish(ctx context.Context, job wire.Job, result wire.Return) {
 	if isReported := m.master != nil && !job.Unreported; isReported && !m.deliver(ctx, job, result) {
 		return
 	} else if !isReported && result.Failed() {
-		m.log.ErrorContext(ctx, fmt.Sprintf("The job %s failed: %.1000s", job.Describe().Text("fun"), value.String(result.Shown())), "jid", job.ID)
+		m.log.ErrorContext(ctx, fmt.Sprintf("The job %s failed: %.1000s", job.Describe().Text("fun"), value.String(result.Public().Shown())), "jid", job.ID)
 	}
 	if err := m.spool.Remove(job.ID); err != nil {
 		m.log.ErrorContext(ctx, "A delivered job stays in the spool: "+err.Error(), "jid", job.ID)

@@ -39,6 +39,7 @@ type Failure struct {
 	File  string `json:"file"`
 	ID    string `json:"id,omitempty"`
 	Error string `json:"error"`
+	Cause error  `json:"-"`
 }
 
 // Response is what the files of an event came to.
@@ -108,7 +109,7 @@ func locate(ctx context.Context, env *module.Env, file string) (templates []rend
 }
 
 func (r *Response) add(ctx context.Context, env *module.Env, template render.Template) {
-	fail := func(id string, err error) { r.Failures = append(r.Failures, Failure{template.Name, id, err.Error()}) }
+	fail := func(id string, err error) { r.Failures = append(r.Failures, Failure{template.Name, id, err.Error(), err}) }
 	document, err := render.Data(ctx, env, "", template)
 	if err != nil {
 		fail("", err)

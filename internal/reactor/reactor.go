@@ -106,7 +106,7 @@ func (r *Reactor) react(ctx context.Context, tag string, response Response, quic
 		}
 		lane.add(ctx, func() {
 			if err := r.daemon.React(ctx, reaction); err != nil {
-				r.report(ctx, tag, Failure{reaction.File, reaction.ID, err.Error()})
+				r.report(ctx, tag, Failure{reaction.File, reaction.ID, err.Error(), err})
 			}
 		})
 	}

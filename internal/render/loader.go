@@ -72,7 +72,7 @@ func (l *loader) fetch(ctx context.Context, served string) (diag.Source, error) 
 	if err := limits(l.env.Config).Source.Check(int(file.Size), "bytes in a template"); err != nil {
 		return diag.Source{}, fmt.Errorf("salt://%s: %w", served, err)
 	}
-	content, err := l.env.Host.ReadFile(file.Local)
+	content, err := ReadTemplate(ctx, l.env, file.Local)
 	if err != nil {
 		return diag.Source{}, err
 	}

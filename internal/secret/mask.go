@@ -61,21 +61,43 @@ func (f *finder) maskValue(v value.Value, depth int) (_ value.Value, isMasked bo
 	return v, false
 }
 
-// maskDict leaves the keys alone, since programs find their way by them.
 func (f *finder) maskDict(d *value.Dict, depth int) (_ value.Value, isMasked bool) {
 	masked := d
 	for key, item := range d.All() {
 		if depth >= value.MaxDepth || f.isBookkeeping(key, item) {
 			continue
 		}
-		if item, hasSecret := f.maskValue(item, depth+1); hasSecret {
-			if masked == d {
-				masked = d.Copy()
-			}
-			masked.Put(key, item)
+		item, hasSecret := f.maskValue(item, depth+1)
+		shownKey := f.maskKey(key, masked)
+		if !hasSecret && shownKey == "" {
+			continue
 		}
+		if masked == d {
+			masked = d.Copy()
+		}
+		if shownKey != "" {
+			masked.Delete(value.Text(key))
+			key = value.Str(shownKey)
+		}
+		masked.Put(key, item)
 	}
 	return masked, masked != d
+}
+
+// maskKey returns a key without its secret that d lacks, or "". It leaves alone a plain word, by which programs find their way.
+func (f *finder) maskKey(key value.Value, d *value.Dict) string {
+	text, _ := key.(value.Str)
+	if strings.Trim(string(text), "abcdefghijklmnopqrstuvwxyz_") == "" {
+		return ""
+	}
+	masked := f.maskLong(string(text))
+	if masked == string(text) {
+		return ""
+	}
+	for d.Has(masked) {
+		masked += "*"
+	}
+	return masked
 }
 
 // isBookkeeping spares what Brine itself says of a result, and a secret such as 0 would garble.

@@ -55,3 +55,12 @@ func TestAShortSecretSparesWhatBrineItselfSays(t *testing.T) {
 		t.Error(got)
 	}
 }
+
+func TestKeysAreMaskedAndStayApart(t *testing.T) {
+	defer Scope()()
+	Note(value.Of([]string{"hunter2", "hunter3", "result"}))
+	masked, _ := MaskValue(value.DictOf("result", true, "echo hunter2", 1, "echo hunter3", 2))
+	if got := value.Repr(masked); got != "{'result': True, 'echo "+Mark+"': 1, 'echo "+Mark+"*': 2}" {
+		t.Error(got)
+	}
+}

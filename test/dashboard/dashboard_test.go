@@ -99,7 +99,7 @@ func TestAJobOfTenThousandMinions(t *testing.T) {
 	fleet, b := startFleet(t), openBrowser(t)
 	b.logIn(fleet.url + "/ui/#/job?jid=" + string(fleet.recordJob(10_000)))
 	b.sees("h1 + [role=status]", "100 failed", "9,900 changed")
-	b.sees(".finding", "100 minions", "disk is full")
+	b.sees(".finding", "100 minions", "disk is full on <id>")
 	b.sees("main", "9,900 minions", "9,500 more minions")
 	b.shoot("large")
 }

@@ -110,6 +110,7 @@ func TestSecretsStayMaskedOnTheirWayThroughAFleet(t *testing.T) {
 		"/etc/salt/minion":    "secret_pillar_keys: [marked]",
 		"/srv/pillar/top.sls": "base: {'*': [site], web2: [mine]}",
 		"/srv/pillar/mine.sls": "marked: {shared: hush-mine, asked: hush-peer}\n" +
+			"schedule: {tick: {function: cmd.run, args: ['echo hush-mine; false'], kwargs: {python_shell: True}, days: 1}}\n" +
 			"mine_functions: {shared: [{mine_function: pillar.get}, 'marked:shared']}",
 		"/srv/pillar/site.sls": `marked: {pin: Zq7, odd: "hush-\"a'b\\c&é-hush", lines: "hush-one\n  hush-two: 'x'\n", long: {{ 'hush and ' * 20 }}end}`,
 		"/srv/salt/quoted.sls": `{% set all = [pillar.marked | yaml, pillar.marked | yaml(False), pillar.marked | json | json, pillar.marked.odd | e] %}
@@ -123,7 +124,7 @@ apply: {salt.state: [{tgt: web1}, {sls: fetched}, {pillar: {given: {{ step }}, m
 ask: {salt.function: [{name: pillar.get}, {tgt: web2}, {arg: ['marked:asked']}]}
 far: {salt.function: [{name: cmd.run}, {tgt: box}, {ssh: True}, {arg: ['echo {{ step }}']}]}`,
 	}, `fleet_up web1 web2; sshd_up; events_up; mkdir /tmp/seen; echo before | tee /opt/{web1,box,node1} >/dev/null
-		salt web2 mine.update >/dev/null
+		{ salt web2 mine.update; salt web2 schedule.run_job tick; salt web1 state.show_sls fetched pillar='{given: a, marked: {more: hush-typed}}'; } >/dev/null
 		{ salt web1 state.apply quoted pillar='{marked: {typed: hush-typed}}'; salt-ssh -l debug box state.apply quoted
 		  salt-call --local -l debug state.apply quoted; salt-run -l debug state.orchestrate steps pillar='{marked: {typed: hush-typed}}'
 		  salt web1 cloud.profile none vm vm_overrides='{password: hush-cloud}'; salt-run cloud.create none vm ssh_password=hush-cloud

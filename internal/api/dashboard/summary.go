@@ -5,15 +5,14 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/brine-cm/brine/internal/control"
+	"github.com/brine-cm/brine/internal/secret"
 	"github.com/brine-cm/brine/internal/store"
 	"github.com/brine-cm/brine/internal/value"
 	"github.com/brine-cm/brine/internal/wire"
-	"github.com/brine-cm/brine/internal/yaml"
 )
 
 // What became of a job on a minion, or of a state.
@@ -45,7 +44,7 @@ type finding struct{ outcome, id, function, sls, comment, diff, details string }
 
 // group is the minions that reported the same.
 type group struct {
-	finding // the first one's
+	finding // with <id> where their own ids differ
 	named   []wire.MinionID
 	last    wire.MinionID
 	count   int
@@ -154,11 +153,13 @@ func describeChanges(changes *value.Dict) string {
 
 // note groups findings that differ at most in the minion's own id.
 func (s *summary) note(minion wire.MinionID, found finding) {
-	text := fmt.Sprintf("%q", found)
-	if strings.Contains(text, string(minion)) && found.outcome != succeeded { // an answer is wanted to the letter
-		text = regexp.MustCompile(`\b`+regexp.QuoteMeta(strings.ToValidUTF8(string(minion), ""))+`\b`).ReplaceAllLiteralString(text, "\x00")
+	general := found
+	if found.outcome != succeeded { // an answer is wanted to the letter
+		for _, text := range []*string{&general.id, &general.comment, &general.diff, &general.details} {
+			*text = secret.ReplaceWord(*text, string(minion), "<id>")
+		}
 	}
-	cause := sha256.Sum256([]byte(text))
+	cause := sha256.Sum256(fmt.Appendf(nil, "%q", general))
 	g := s.byCause[cause]
 	if g == nil {
 		if s.opened[found.outcome] == mostGroups {
@@ -171,6 +172,9 @@ func (s *summary) note(minion wire.MinionID, found finding) {
 	}
 	if g.last == minion { // by another of its names
 		return
+	}
+	if g.count > 0 && g.finding != found {
+		g.finding = general
 	}
 	if g.count, g.last = g.count+1, minion; len(g.named) < mostNamed {
 		g.named = append(g.named, minion)
@@ -228,62 +232,4 @@ func (r *row) value() *value.Dict {
 		about.Set("progress", value.DictOf("done", r.progress.Done, "total", r.progress.Total, "state", r.progress.State))
 	}
 	return about
-}
-
-// answerOf takes a runner's answer, and an orchestration's steps, out of what is kept with them.
-func answerOf(job wire.Job, result wire.Return) value.Value {
-	answer := result.Shown()
-	if report, _ := answer.(*value.Dict); report.Has("fun_args") && report.Text("jid") == string(job.ID) {
-		answer = report.Get("return")
-		if wrapped, _ := answer.(*value.Dict); wrapped.Text("outputter") == "highstate" && wrapped.Dict("data").Len() == 1 {
-			return wrapped.Dict("data").Values()[0]
-		}
-	}
-	return answer
-}
-
-type stateResult struct {
-	id, function, outcome string
-	report                *value.Dict
-}
-
-// statesOf returns nil for an answer that is not that of a state run.
-func statesOf(answer value.Value) (states []stateResult) {
-	results, _ := answer.(*value.Dict)
-	for tag := range results.Named() {
-		report, parts := results.Dict(tag), strings.Split(tag, "_|-")
-		if len(parts) < 4 || !report.Has("result") {
-			return nil
-		}
-		state := stateResult{cmp.Or(report.Text("__id__"), parts[1]), parts[0] + "." + parts[len(parts)-1], succeeded, report}
-		switch result := report.Get("result"); {
-		case result == value.False && strings.HasPrefix(report.Text("comment"), "One or more requisite failed"):
-			state.outcome = blocked
-		case result == value.False:
-			state.outcome = failed
-		case value.IsNone(result):
-			state.outcome = pending
-		case report.Dict("changes").Len() > 0:
-			state.outcome = changed
-		}
-		states = append(states, state)
-	}
-	return states
-}
-
-func asText(v value.Value) string {
-	switch v.(type) {
-	case nil:
-		return ""
-	case *value.Dict, *value.List:
-		return clip(strings.TrimSpace(yaml.Dump(v, yaml.DumpOptions{Width: -1})), longestText)
-	}
-	return clip(value.String(v), longestText)
-}
-
-func clip(text string, longest int) string {
-	if len(text) <= longest {
-		return text
-	}
-	return fmt.Sprintf("%s… (%d more bytes)", strings.ToValidUTF8(text[:longest], ""), len(text)-longest)
 }

@@ -39,7 +39,7 @@ func TestFailuresAreGroupedByCause(t *testing.T) {
 		group := item.(*value.Dict)
 		got += fmt.Sprintf("%s %s x%s; ", group.Text("outcome"), group.Text("comment"), value.String(group.Get("count")))
 	}
-	if want := "failed web1 has no room x4; failed Out of memory x1; blocked One or more requisite failed: a.build x5; "; got != want {
+	if want := "failed <id> has no room x4; failed Out of memory x1; blocked One or more requisite failed: a.build x5; "; got != want {
 		t.Errorf("the groups are %s", got)
 	}
 	if slowest := value.Listify(summary.Get("slowest"))[0].(*value.Dict); slowest.Text("id") != "build" || slowest.Text("minion") != "web4" {

@@ -81,7 +81,9 @@ func run(ctx context.Context, in cli.Invocation) error {
 	}
 	report, err := c.Perform(ctx, request)
 	switch {
-	case errors.Is(err, errDeclined), errors.Is(err, cloud.ErrNoneToDestroy): // as in Salt, neither is a failure
+	case errors.Is(err, errDeclined): // as in Salt, neither this nor the next is a failure
+		_, err = fmt.Fprintln(in.Stderr, err)
+	case errors.Is(err, cloud.ErrNoneToDestroy):
 		_, err = fmt.Fprintln(in.Stdout, err)
 	case err == nil:
 		err = show(printer, report)

@@ -61,7 +61,7 @@ func runCheck(ctx context.Context, in cli.Invocation) error {
 	err = c.withTree(ctx, c.Args(), func(tree *inspect.Tree) error {
 		runs, err := c.runs(ctx, tree.Files())
 		if err == nil {
-			report, err = check.Run(ctx, tree, check.Request{Minions: minions, Runs: runs, Settings: c.unsupported})
+			report, err = check.Run(ctx, tree, check.Request{Minions: minions, Runs: runs, WithAutomation: len(c.sls) == 0, Settings: c.unsupported})
 		}
 		return err
 	})

@@ -183,21 +183,55 @@ func TestDiff(t *testing.T) {
 	expect(t, "diff HEAD~ HEAD --grains fleet.yaml", 2, "both revisions have this error", "added test.nop more")
 }
 
+// formula has 20 states, of which half write a template.
+const formula = `{% for i in range(10) %}
+NAME-folder{{ i }}:
+  file.directory:
+    - name: /opt/{{ grains.id }}/NAME/{{ i }}
+    - mode: '0750'
+NAME-file{{ i }}:
+  file.managed:
+    - name: /opt/{{ grains.id }}/NAME/{{ i }}/conf
+    - source: salt://conf
+    - template: jinja
+    - context:
+        service: NAME
+        port: {{ pillar.NAME.port }}
+    - require:
+      - file: NAME-folder{{ i }}
+{% endfor %}`
+
 func BenchmarkDiffOfAThousandMinions(b *testing.B) {
 	var fleet strings.Builder
 	for i := range 1000 {
 		fmt.Fprintf(&fleet, "m%d: {id: m%[1]d}\n", i)
 	}
 	site(b, nil)
-	commit(b, map[string]string{
-		"fleet.yaml": fleet.String(), "salt/top.sls": "base: {'*': [a]}", "pillar/top.sls": "base: {'*': [p]}", "pillar/p.sls": "port: 1",
-		"salt/a.sls": "{% for i in range(100) %}\n/etc/{{ i }}: {file.managed: [{source: salt://t}, {template: jinja}]}\n{% endfor %}",
-		"salt/t":     "{{ grains.id }}:{{ pillar.port if name == '/etc/7' }}\n",
-	})
-	commit(b, map[string]string{"pillar/p.sls": "port: 2"})
+	files := map[string]string{"fleet.yaml": fleet.String(), "salt/top.sls": "base: {'*': [a, b, c, d, e]}", "pillar/top.sls": "base: {'*': [a, b, c, d, e]}"}
+	for name := range strings.SplitSeq("abcde", "") {
+		files["pillar/"+name+".sls"] = name + ":\n  port: 1\n  keys:\n{% for i in range(75) %}\n    key{{ i }}: value{{ i }}\n{% endfor %}"
+		files["salt/"+name+".sls"] = strings.ReplaceAll(formula, "NAME", name)
+	}
+	files["salt/conf"] = "# {{ grains.id }}\nport = {{ port }}\n{% for key, text in (pillar[service]['keys'] | dictsort)[:7] %}\n{{ key }} = {{ text }}\n{% endfor %}"
+	commit(b, files)
+	commit(b, map[string]string{"pillar/a.sls": strings.Replace(files["pillar/a.sls"], "port: 1", "port: 2", 1)})
 	for b.Loop() {
 		if output, _ := brine(b, "diff HEAD~ HEAD --grains fleet.yaml"); !strings.HasPrefix(output, "1000 minions") {
 			b.Fatal(output)
 		}
 	}
+}
+
+func TestCheckReadsOrchestrationsAndReactors(t *testing.T) {
+	site(t, map[string]string{
+		"etc/master":   "reactor: [{'salt/minion/*/start': ['salt://react/start.sls', 'salt://react/gone.sls']}]",
+		"salt/top.sls": "base: {'*': [web]}", "salt/web.sls": "a: test.nop",
+		"salt/orch/bad.sls":  "one:\n  salt.state:\n    - tgt: '*'\n    - sls: [web, wbe]\ntwo:\n  salt.runner:\n    - name: manage.upp\n",
+		"salt/orch/good.sls": "one:\n  salt.function:\n    - name: test.ping\n    - tgt: {{ pillar.given }}\n",
+		"salt/react/start.sls": "{% set id = data['id'] %}\ngood:\n  local.state.apply:\n    - tgt: {{ id }}\n    - args: [{mods: {{ data.data.sls }}}]\n" +
+			"bad:\n  local.state.aply:\n    - tgt: {{ id }}\n",
+	})
+	expect(t, "check salt --grains web1.yaml", 1,
+		"bad.sls:4:7: error: there is no SLS 'wbe'", "bad.sls:7:7: error: Brine has no runner function manage.upp",
+		"start.sls:6:1: error: 'state.aply'", "gone.sls: error", "good.sls:4:", "4 errors, 1 warning")
 }

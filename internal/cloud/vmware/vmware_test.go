@@ -1,7 +1,9 @@
 package vmware
 
 import (
+	"context"
 	"crypto/tls"
+	"errors"
 	"log/slog"
 	"strings"
 	"testing"
@@ -12,6 +14,10 @@ import (
 	"github.com/brine-cm/brine/internal/cloud/driver"
 	"github.com/brine-cm/brine/internal/value"
 	"github.com/brine-cm/brine/internal/yaml"
+
+	"github.com/vmware/govmomi/object"
+
+	"github.com/vmware/govmomi/vim25/types"
 )
 
 func keys(t *testing.T, text string) *value.Dict {
@@ -26,7 +32,7 @@ func keys(t *testing.T, text string) *value.Dict {
 func simulate(t *testing.T) driver.Provider {
 	t.Helper()
 	model := simulator.VPX()
-	model.Pool, model.Datastore = 1, 2
+	model.Pool, model.Datastore, model.Pod = 1, 2, 1
 	if err := model.Create(); err != nil {
 		t.Fatal(err)
 	}
@@ -99,6 +105,29 @@ func TestACloneHasItsPlaceAndDevices(t *testing.T) {
 	pool, _ := v.find(t.Context(), v.root(), "ResourcePool", "DC0_C0_RP1")
 	if err != nil || vm.Parent.Value != folder.Value || vm.ResourcePool.Value != pool.Value {
 		t.Errorf("it is in %v and %v: %v", vm.Parent, vm.ResourcePool, err)
+	}
+}
+
+func TestADatastoreClusterAndASavedCustomization(t *testing.T) {
+	v := connect(t)
+	cluster, clusterErr := v.find(t.Context(), v.root(), "StoragePod", "DC0_POD0")
+	member, memberErr := v.find(t.Context(), v.root(), "Datastore", "LocalDS_1")
+	moveErr := v.perform(t.Context(), func(ctx context.Context) (*object.Task, error) {
+		return object.NewFolder(v.client, cluster).MoveInto(ctx, []reference{member})
+	})
+	saveErr := object.NewCustomizationSpecManager(v.client).CreateCustomizationSpec(t.Context(), types.CustomizationSpecItem{
+		Info: types.CustomizationSpecInfo{Name: "saved"},
+		Spec: types.CustomizationSpec{
+			Identity:      &types.CustomizationLinuxPrep{HostName: &types.CustomizationFixedName{Name: "chosen"}},
+			NicSettingMap: []types.CustomizationAdapterMapping{{Adapter: types.CustomizationIPSettings{Ip: &types.CustomizationFixedIp{IpAddress: "192.0.2.7"}}}},
+		},
+	})
+	if err := errors.Join(clusterErr, memberErr, moveErr, saveErr); err != nil {
+		t.Fatal(err)
+	}
+	got := create(t, v, "{clonefrom: DC0_H0_VM0, datastore: DC0_POD0, customization_spec: saved}").Details
+	if !strings.HasPrefix(got.Text("path"), "[LocalDS_1]") || got.Text("hostname") != "chosen" || value.Repr(got.Get("private_ips")) != "['192.0.2.7']" {
+		t.Error(value.Repr(got))
 	}
 }
 

@@ -31,6 +31,8 @@ type Finding struct { //nolint:errname // it may be only a note
 	Minions []string // those for which it was found; none if it is about the tree as a whole
 }
 
+func (f *Finding) key() [2]string { return [2]string{f.Span.String(), f.Summary} }
+
 // Report is all that a check found.
 type Report struct {
 	Findings        []*Finding
@@ -42,6 +44,8 @@ type Request struct {
 	Minions []inspect.Minion
 	// Runs are lists of SLS names, each compiled by itself. An empty one is the highstate.
 	Runs [][]string
+	// WithAutomation adds the orchestrations and the reactor's files.
+	WithAutomation bool
 	// Settings are the configuration's warnings of what Brine does not support.
 	Settings []*diag.Diagnostic
 }
@@ -49,13 +53,14 @@ type Request struct {
 // checker checks one run.
 type checker struct {
 	*inspect.Run
-	tree     *inspect.Tree
-	findings []*Finding
+	tree       *inspect.Tree
+	findings   []*Finding
+	lacksInput bool
 }
 
 // Run checks a tree.
 func Run(ctx context.Context, tree *inspect.Tree, request Request) (*Report, error) {
-	each, err := inspect.SideBySide(ctx, request.Minions, func(minion inspect.Minion) (own Report) {
+	each, err := inspect.SideBySide(ctx, request.Minions, func(ctx context.Context, minion inspect.Minion) (own Report) {
 		for _, names := range request.Runs {
 			c := &checker{Run: tree.Begin(ctx, minion), tree: tree}
 			c.check(ctx, names)
@@ -72,12 +77,19 @@ func Run(ctx context.Context, tree *inspect.Tree, request Request) (*Report, err
 	for i, own := range each {
 		report.States += own.States
 		for _, found := range own.Findings {
-			key := [2]string{found.Span.String(), found.Summary}
+			key := found.key()
 			if known[key] == nil {
 				known[key], report.Findings = found, append(report.Findings, found)
 			}
 			if first, id := known[key], request.Minions[i].ID; len(first.Minions) == 0 || first.Minions[len(first.Minions)-1] != id {
 				first.Minions = append(first.Minions, id)
+			}
+		}
+	}
+	if request.WithAutomation {
+		for _, found := range checkAutomation(ctx, tree, request.Minions[0]) {
+			if known[found.key()] == nil {
+				known[found.key()], report.Findings = found, append(report.Findings, found)
 			}
 		}
 	}
@@ -115,6 +127,13 @@ func (c *checker) check(ctx context.Context, names []string) {
 	links, broken := c.Links()
 	c.checkTargets(broken)
 	c.checkCycles(links)
+	c.addProblems()
+	if len(c.Chunks)+len(c.findings) == 0 {
+		c.add(Warning, "no-states", &diag.Diagnostic{Summary: "no state is chosen", Hint: "check the top file and the minion's id, or name SLS files with --sls"})
+	}
+}
+
+func (c *checker) addProblems() {
 	for _, problem := range c.Errors {
 		c.addError(problem)
 	}
@@ -124,12 +143,13 @@ func (c *checker) check(ctx context.Context, names []string) {
 	for _, call := range c.NotRun {
 		c.add(Note, "not-run", call)
 	}
-	if len(c.Chunks)+len(c.findings) == 0 {
-		c.add(Warning, "no-states", &diag.Diagnostic{Summary: "no state is chosen", Hint: "check the top file and the minion's id, or name SLS files with --sls"})
-	}
 }
 
 func (c *checker) add(level Level, rule string, problem *diag.Diagnostic) {
+	if level == Error && c.lacksInput && mayFollowFromInput(rule, problem) {
+		c.addDoubtful(rule, problem)
+		return
+	}
 	if level == Note || !inspect.IsUnknown(problem.Summary) { // which follows from another finding
 		c.findings = append(c.findings, &Finding{Level: level, Rule: rule, Diagnostic: problem})
 	}

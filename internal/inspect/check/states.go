@@ -40,6 +40,7 @@ func (c *checker) checkState(ctx context.Context, chunk *module.Chunk) {
 		c.add(Note, "python-state", problemAt(chunk, "", chunk.FullName()+" is written in Python, so Brine cannot keep it from acting in a dry run", ""))
 	default:
 		isBound, hasSources := c.checkArguments(chunk, state), c.checkSources(ctx, chunk)
+		c.checkStep(ctx, chunk)
 		if c.checkCalls(chunk); isBound && hasSources && inspect.WritesFiles(chunk) {
 			c.checkContents(ctx, chunk, state)
 		}
@@ -129,9 +130,13 @@ func (c *checker) checkCalls(chunk *module.Chunk) {
 		}
 	}
 	for name, argument := range calls {
-		if _, err := c.Env.Table.Function(c.Env, name); err != nil && errors.Unwrap(err) == nil {
-			c.addError(problemAt(chunk, argument, err.Error(), ""))
-		}
+		c.checkFunction(name, inspect.Place(chunk, argument))
+	}
+}
+
+func (c *checker) checkFunction(name string, at diag.Span) {
+	if _, err := c.Env.Table.Function(c.Env, name); err != nil && errors.Unwrap(err) == nil {
+		c.addError(&diag.Diagnostic{Span: at, Summary: err.Error()})
 	}
 }
 

@@ -71,7 +71,7 @@ func Compare(ctx context.Context, old, next *Checkout, minions []inspect.Minion,
 		}
 		defer func() { err = errors.Join(err, s.tree.Close()) }()
 	}
-	differences, err := inspect.SideBySide(ctx, minions, func(minion inspect.Minion) Difference { return c.compare(ctx, minion) })
+	differences, err := inspect.SideBySide(ctx, minions, c.compare)
 	if err != nil {
 		return nil, err
 	}
