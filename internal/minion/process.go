@@ -117,6 +117,7 @@ func runCall(ctx context.Context, env *module.Env, job wire.Job, call wire.Call)
 	call.Secrets.Note()
 	args, err := call.Args()
 	if err = errors.Join(err, checkBlackout(env, call.Function)); err == nil {
+		env.Job.User = job.User
 		target, _ := job.Target.Unpack() // a scheduled job has none
 		python.OriginOf(env.Job).Publish(call.Function, args,
 			value.DictOf("jid", job.ID, "tgt", value.OrNone(target), "tgt_type", job.TargetType, "user", job.User, "ret", job.Returners.Names))

@@ -40,6 +40,7 @@ type Declaration struct {
 	// It is called by reflection: a typed adapter for each declaration costs the agent over 2 MiB.
 	body   any
 	module *Module
+	order  string // see [Function.Ordered]
 }
 
 func (d *Declaration) argsType() reflect.Type {
@@ -55,7 +56,12 @@ func (d *Declaration) call(args ...reflect.Value) (any, error) {
 }
 
 // Signature describes the arguments.
-func (d *Declaration) Signature() *Signature { return signatureOf(d.argsType()) }
+func (d *Declaration) Signature() *Signature {
+	if d.order == "" {
+		return signatureOf(d.argsType())
+	}
+	return signatureOf(d.argsType()).ordered(strings.Fields(d.order))
+}
 
 // ModuleName returns the part of the name before the dot.
 func (d *Declaration) ModuleName() string {
@@ -114,6 +120,13 @@ type NoArgs struct{}
 // ShownBy sets the function's outputter, and returns the function.
 func (f *Function) ShownBy(outputter string) *Function {
 	f.Outputter = outputter
+	return f
+}
+
+// Ordered names the arguments that may be given by position, for a function whose struct is shared
+// with others and so cannot have Salt's order. It returns the function.
+func (f *Function) Ordered(names string) *Function {
+	f.order = names
 	return f
 }
 

@@ -26,9 +26,9 @@
 //		UTC  bool   `arg:"utc" default:"true" doc:"Keep the hardware clock in UTC."`
 //	}
 //
-// Fields take positional arguments in their order, which must be Salt's. The
-// fields of an embedded struct count as the outer one's. The arg tag is a name
-// and then any of these options:
+// Fields take positional arguments in their order, which must be Salt's unless
+// [Function.Ordered] gives that. The fields of an embedded struct count as the
+// outer one's. The arg tag is a name and then any of these options:
 //
 //	required     it must be given
 //	alias=other  a second name for it

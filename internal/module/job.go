@@ -11,6 +11,8 @@ import (
 // Job is one call from an operator, with all that it calls in turn.
 type Job struct {
 	ID string
+	// User is who published it, as the master tells: minion/ID for a peer. It is empty without a master.
+	User string
 	// OnProgress, if set, hears of each state of a run as it begins.
 	OnProgress func(done, total int, stateID string)
 	// OnResult, if set, hears of each state as it ends. Parallel states call it from their own goroutines.

@@ -54,6 +54,18 @@ func TestBinding(t *testing.T) {
 	}
 }
 
+func TestOrderedArguments(t *testing.T) {
+	env := sampleEnv()
+	show, _ := env.Table.Function(env, "sample.show")
+	show.Ordered("groups name")
+	if got, err := env.Call(t.Context(), "sample.show", Positional("a", "x")); value.Text(got) != "x 3 true <nil> [a] <redacted>" {
+		t.Errorf("got %v, %v", got, err)
+	}
+	if _, err := env.Call(t.Context(), "sample.show", Positional("a", "x", 4)); err == nil {
+		t.Error("a third argument was taken by position")
+	}
+}
+
 func TestAPlannerCannotCallAnAction(t *testing.T) {
 	if _, err := sampleEnv().Query(t.Context(), "sample.act", Args{}); err == nil {
 		t.Error("Query ran an action")

@@ -35,6 +35,8 @@ type Outcome struct {
 	Warnings []string
 	Extra    *value.Dict // further keys of the report; usually nil
 	Parts    []Part      // usually nil
+	// LeavesWatch says that the changes are not what a watch asks for, so that mod_watch must still run.
+	LeavesWatch bool
 }
 
 // Part is the work of another state function within a state. It is listed as a
@@ -66,8 +68,9 @@ type Plan struct {
 	// Creates tells later plans of a dry run what the steps would have made.
 	Creates []Thing
 
-	Name     value.Value // see [Outcome.Name]
-	Warnings []string
+	Name        value.Value // see [Outcome.Name]
+	Warnings    []string
+	LeavesWatch bool // see [Outcome.LeavesWatch]
 }
 
 // Unchanged is the plan of a state that has nothing to do.
@@ -101,7 +104,7 @@ func (p *Plan) Add(key string, change any, do func(context.Context, *host.Writer
 
 // Apply runs the steps.
 func (p *Plan) Apply(ctx context.Context, w *host.Writer) Outcome {
-	out := Outcome{Name: p.Name, Comment: p.Comment, Changes: value.NewDict(), Warnings: p.Warnings}
+	out := Outcome{Name: p.Name, Comment: p.Comment, Changes: value.NewDict(), Warnings: p.Warnings, LeavesWatch: p.LeavesWatch}
 	for _, step := range p.Steps {
 		if err := step(ctx, w, &out); err != nil {
 			out.Result, out.Comment = Failed, err.Error()
@@ -113,7 +116,7 @@ func (p *Plan) Apply(ctx context.Context, w *host.Writer) Outcome {
 
 // DryRun reports what [Plan.Apply] would do.
 func (p *Plan) DryRun(ctx context.Context) Outcome {
-	out := Outcome{Name: p.Name, Comment: p.Comment, Changes: value.NewDict(), Warnings: p.Warnings}
+	out := Outcome{Name: p.Name, Comment: p.Comment, Changes: value.NewDict(), Warnings: p.Warnings, LeavesWatch: p.LeavesWatch}
 	if len(p.Steps) > 0 {
 		out.Result, out.Comment, out.Changes = Pending, p.Pending, p.Changes.Copy()
 	}

@@ -66,6 +66,21 @@ func (s *Signature) Names() []string {
 	return names
 }
 
+// ordered returns the same arguments, of which only those named are positional.
+func (s *Signature) ordered(names []string) *Signature {
+	reordered := *s
+	reordered.Params, reordered.positional = make([]*Param, len(names), len(s.Params)), len(names)
+	for i, name := range names {
+		reordered.Params[i] = s.byName[name]
+	}
+	for _, p := range s.Params {
+		if !slices.Contains(reordered.Params[:len(names)], p) {
+			reordered.Params = append(reordered.Params, p)
+		}
+	}
+	return &reordered
+}
+
 // Signatures are read on first use, since a run uses few of the declarations.
 var signatures sync.Map // reflect.Type to *Signature
 

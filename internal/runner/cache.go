@@ -34,7 +34,7 @@ func cacheFunctions() []*module.Function {
 		module.Query("pillar.show_top", "Return the pillar's top file, as it renders for a minion.", showPillarTop),
 		module.Query("pillar.clear_pillar_cache", "Return False: each pillar is rendered afresh.", noPillarCache),
 		module.Query("pillar.show_pillar_cache", "The same.", noPillarCache),
-		module.Query("match.compound_matches", "Return a minion's id if a compound target selects it, and else an empty mapping.", compoundMatches),
+		module.Query("match.compound_matches", "Return as res a minion's id if a compound target selects it, and else False.", compoundMatches),
 	}
 }
 
@@ -172,7 +172,7 @@ func compoundMatches(ctx context.Context, env *module.Env, a compoundArgs) (valu
 	}
 	selected, err := minions.Select(ctx, inventory.Target{Kind: "compound", Expression: a.Target, Only: []wire.MinionID{wire.MinionID(a.Minion)}, FromMinion: true})
 	if len(selected) == 0 {
-		return value.NewDict(), err
+		return value.DictOf("res", false), err
 	}
-	return value.Str(a.Minion), err
+	return value.DictOf("res", a.Minion), err
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"net/http"
 	"net/url"
@@ -91,6 +92,20 @@ func requestHTTP(ctx context.Context, env *module.Env, address *url.URL, options
 		return reply{}, err
 	}
 	return get(ctx, client, address, http.Header{}, etag, func(*http.Response) string { return "" })
+}
+
+// Page returns a server's status page, which is small and never cached.
+func Page(ctx context.Context, env *module.Env, address *url.URL, patience time.Duration) (string, error) {
+	const maxPage = 16 << 20
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	answer, err := requestHTTP(ctx, env, address, Options{}, "")
+	if err != nil {
+		return "", fmt.Errorf("read %s: %w", Redact(address.String()), err)
+	}
+	defer answer.body.Close()
+	page, err := io.ReadAll(http.MaxBytesReader(nil, answer.body, maxPage))
+	return string(page), err
 }
 
 // get asks for a file. explain finds the server's own reason in a refusal.

@@ -11,8 +11,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"net/url"
+	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -41,52 +44,106 @@ func s3Setting(env *module.Env, name string, byDefault value.Value) value.Value 
 	return byDefault
 }
 
-func requestS3(ctx context.Context, env *module.Env, object *url.URL, etag string) (reply, error) {
-	text := func(name string) string { return value.Text(s3Setting(env, name, nil)) }
-	credentials, region := s3Credentials{KeyID: text("keyid"), Secret: module.Secret(text("key"))}, text("location")
-	if credentials.KeyID == "" || credentials.KeyID == "use-instance-role-credentials" {
-		var roleRegion string
-		var err error
-		if credentials, roleRegion, err = instanceRole(ctx, env); err != nil {
-			return reply{}, fmt.Errorf("s3.keyid and s3.key are not set, and there is no instance role: %w", err)
-		}
-		region = cmp.Or(region, roleRegion)
-	}
-	address := &url.URL{Scheme: "https", Host: cmp.Or(text("service_url"), "s3.amazonaws.com"), Path: object.Path}
-	if !value.Truth(s3Setting(env, "https_enable", value.True)) {
-		address.Scheme = "http"
-	}
-	if value.Truth(s3Setting(env, "path_style", nil)) {
-		address.Path = "/" + object.Host + object.Path
-	} else {
-		address.Host = object.Host + "." + address.Host
-	}
-	address.RawPath = strings.NewReplacer("+", "%20", "%2F", "/").Replace(url.QueryEscape(address.Path))
+// S3Request is a call of S3's API.
+type S3Request struct {
+	Method, Bucket, Key string
+	Query               url.Values
+	Header              http.Header // further X-Amz headers; may be nil
+	Body                *os.File    // may be nil
+}
 
-	client, err := HTTPClient(env.Config, tlsclient.Options{SkipVerify: !value.Truth(s3Setting(env, "verify_ssl", value.True))})
+// Send makes the call under the s3.* settings. A refusal is an error with S3's own code.
+// The caller must close the response's body.
+func (r S3Request) Send(ctx context.Context, env *module.Env) (*http.Response, error) {
+	client, request, err := r.prepare(ctx, env)
+	if err != nil {
+		return nil, err
+	}
+	response, err := Send(client, request)
+	if err == nil && response.StatusCode/100 != 2 {
+		defer response.Body.Close()
+		return nil, fmt.Errorf("HTTP %s%s", response.Status, explainS3(response))
+	}
+	return response, err
+}
+
+func requestS3(ctx context.Context, env *module.Env, object *url.URL, etag string) (reply, error) {
+	client, request, err := S3Request{Method: http.MethodGet, Bucket: object.Host, Key: object.Path}.prepare(ctx, env)
 	if err != nil {
 		return reply{}, err
 	}
-	// A signature holds for one address only.
-	client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-	return get(ctx, client, address, signS3(address, credentials, cmp.Or(region, "us-east-1"), time.Now()), etag, explainS3)
+	return get(ctx, client, request.URL, request.Header, etag, explainS3)
 }
 
-// signS3 returns the headers of a GET under AWS Signature Version 4.
-func signS3(address *url.URL, credentials s3Credentials, region string, now time.Time) http.Header {
+func (r S3Request) prepare(ctx context.Context, env *module.Env) (*http.Client, *http.Request, error) {
+	credentials, region, err := s3Account(ctx, env)
+	if err != nil {
+		return nil, nil, err
+	}
+	request := &http.Request{Method: r.Method, URL: r.address(env), Header: http.Header{}}
+	maps.Copy(request.Header, r.Header)
+	payload := sha256.New()
+	if r.Body != nil {
+		if request.ContentLength, err = io.Copy(payload, r.Body); err != nil {
+			return nil, nil, err
+		}
+	}
+	if request.ContentLength > 0 {
+		request.Body = io.NopCloser(io.NewSectionReader(r.Body, 0, request.ContentLength))
+	}
+	signS3(request, hex.EncodeToString(payload.Sum(nil)), credentials, region, time.Now())
+	client, err := HTTPClient(env.Config, tlsclient.Options{SkipVerify: !value.Truth(s3Setting(env, "verify_ssl", value.True))})
+	if err != nil {
+		return nil, nil, err
+	}
+	// A signature holds for one address only.
+	client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	return client, request.WithContext(ctx), nil
+}
+
+func s3Account(ctx context.Context, env *module.Env) (credentials s3Credentials, region string, err error) {
+	text := func(name string) string { return value.Text(s3Setting(env, name, nil)) }
+	credentials = s3Credentials{KeyID: text("keyid"), Secret: module.Secret(text("key"))}
+	if credentials.KeyID == "" || credentials.KeyID == "use-instance-role-credentials" {
+		if credentials, region, err = instanceRole(ctx, env); err != nil {
+			return credentials, "", fmt.Errorf("s3.keyid and s3.key are not set, and there is no instance role: %w", err)
+		}
+	}
+	return credentials, cmp.Or(text("location"), region, "us-east-1"), nil
+}
+
+func (r S3Request) address(env *module.Env) *url.URL {
+	address := &url.URL{Scheme: "https", Host: cmp.Or(value.Text(s3Setting(env, "service_url", nil)), "s3.amazonaws.com"), Path: "/" + strings.TrimPrefix(r.Key, "/")}
+	if !value.Truth(s3Setting(env, "https_enable", value.True)) {
+		address.Scheme = "http"
+	}
+	switch {
+	case r.Bucket == "":
+	case value.Truth(s3Setting(env, "path_style", nil)):
+		address.Path = "/" + r.Bucket + address.Path
+	default:
+		address.Host = r.Bucket + "." + address.Host
+	}
+	address.RawPath = strings.NewReplacer("+", "%20", "%2F", "/").Replace(url.QueryEscape(address.Path))
+	address.RawQuery = strings.ReplaceAll(r.Query.Encode(), "+", "%20")
+	return address
+}
+
+// signS3 adds the headers of AWS Signature Version 4. payload is the SHA-256 of the body.
+func signS3(request *http.Request, payload string, credentials s3Credentials, region string, now time.Time) {
 	digest := func(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text))) }
-	stamp := now.UTC().Format("20060102T150405Z")
-	signed := [][2]string{{"x-amz-content-sha256", digest("")}, {"x-amz-date", stamp}}
+	stamp, header := now.UTC().Format("20060102T150405Z"), request.Header
+	header.Set("X-Amz-Content-Sha256", payload)
+	header.Set("X-Amz-Date", stamp)
 	if credentials.Token != "" {
-		signed = append(signed, [2]string{"x-amz-security-token", string(credentials.Token)})
+		header.Set("X-Amz-Security-Token", string(credentials.Token))
 	}
-	header, names, lines := http.Header{}, "host", "host:"+address.Host+"\n"
-	for _, field := range signed {
-		header.Set(field[0], field[1])
-		names += ";" + field[0]
-		lines += field[0] + ":" + field[1] + "\n"
+	names, lines := "host", "host:"+request.URL.Host+"\n"
+	for _, name := range slices.Sorted(maps.Keys(header)) { // All begin with X-Amz, and so follow the host.
+		names += ";" + strings.ToLower(name)
+		lines += strings.ToLower(name) + ":" + header.Get(name) + "\n"
 	}
-	canonical := strings.Join([]string{http.MethodGet, address.EscapedPath(), "", lines, names, digest("")}, "\n")
+	canonical := strings.Join([]string{request.Method, request.URL.EscapedPath(), request.URL.RawQuery, lines, names, payload}, "\n")
 	scope := stamp[:8] + "/" + region + "/s3/aws4_request"
 
 	// Each part of the scope narrows the key, and the last step signs with it.
@@ -98,7 +155,6 @@ func signS3(address *url.URL, credentials s3Credentials, region string, now time
 	}
 	header.Set("Authorization", fmt.Sprintf("AWS4-HMAC-SHA256 Credential=%s/%s, SignedHeaders=%s, Signature=%s",
 		credentials.KeyID, scope, names, hex.EncodeToString(key)))
-	return header
 }
 
 func explainS3(response *http.Response) string {

@@ -95,3 +95,33 @@ func TestManagers(t *testing.T) {
 		})
 	}
 }
+
+// zypper alone takes a root. A repository that a run adds must be fetched, although the run has refreshed before.
+func TestZypperPatchesRootsAndNewRepositories(t *testing.T) {
+	t.Parallel()
+	sandbox.Need(t, managers["zypper"].needs...)
+	stdout, stderr := sandbox.Run(t, prelude+managers["zypper"].setup+`
+rpm_advisory FIX-1 demo-app 2.0; rpm -i $old
+state pkg.patch_installed FIX-1; state pkg.patch_installed FIX-1
+mkdir -p /srv/image/etc; cp -r /etc/zypp /srv/image/etc
+state pkg.installed demo-one root=/srv/image; ls /srv/image/usr/share; call pkg.version demo-one
+mv /srv/repo /srv/first; sed -i s,/srv/repo,/srv/first, /etc/zypp/repos.d/local.repo; build demo-new 1.0; createrepo_c --quiet /srv/repo
+apply_brief later
+`, map[string]string{"/srv/salt/later.sls": `
+demo-two: pkg.installed
+second: {pkgrepo.managed: [baseurl: 'file:///srv/repo', gpgcheck: 0]}
+demo-new: pkg.installed
+`})
+	const want = `[true,{"demo-app":{"new":"2.0-1","old":"1.0-1"}}]
+[true,{}]
+[true,{"demo-one":{"new":"1.0-1","old":""}}]
+demo-one
+""
+true pkg.installed demo-two: changes
+true pkgrepo.managed second: changes
+true pkg.installed demo-new: changes
+`
+	if diff := cmp.Diff(want, stdout); diff != "" {
+		t.Errorf("(-want +got):\n%s\nstderr:\n%s", diff, stderr)
+	}
+}

@@ -12,6 +12,7 @@ import (
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/modules/sysfile"
+	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/value"
 )
 
@@ -140,7 +141,7 @@ func setTarget(ctx context.Context, env *module.Env, w *host.Writer, a targetArg
 	if err = cmp.Or(err, t.set(a.Name, a.target())); err != nil {
 		return false, err
 	}
-	return sysfile.Done(t.save(ctx, w))
+	return tool.Done(t.save(ctx, w))
 }
 
 func remove(ctx context.Context, env *module.Env, w *host.Writer, a nameArg) (bool, error) {
@@ -149,7 +150,7 @@ func remove(ctx context.Context, env *module.Env, w *host.Writer, a nameArg) (bo
 		return false, err
 	}
 	t.remove(a.Name)
-	return sysfile.Done(t.save(ctx, w))
+	return tool.Done(t.save(ctx, w))
 }
 
 func planPresent(_ context.Context, env *module.Env, a targetArgs) (module.Plan, error) {
@@ -161,7 +162,7 @@ func planPresent(_ context.Context, env *module.Env, a targetArgs) (module.Plan,
 	if len(a.Targets) > 1 {
 		shown = value.Repr(value.Of(a.Targets))
 	}
-	return sysfile.Change(fmt.Sprintf("Alias %s -> %s is set to be added", a.Name, shown),
+	return tool.OneStep(fmt.Sprintf("Alias %s -> %s is set to be added", a.Name, shown),
 		fmt.Sprintf("Set email alias %s -> %s", a.Name, shown), value.DictOf("alias", a.Name), t.save), nil
 }
 
@@ -170,5 +171,5 @@ func planAbsent(_ context.Context, env *module.Env, a nameArg) (module.Plan, err
 	if t.remove(a.Name); err != nil || !t.Changed() {
 		return module.Unchanged("Alias %s already absent", a.Name), err
 	}
-	return sysfile.Change("Alias "+a.Name+" is set to be removed", "Removed alias "+a.Name, value.DictOf("alias", a.Name), t.save), nil
+	return tool.OneStep("Alias "+a.Name+" is set to be removed", "Removed alias "+a.Name, value.DictOf("alias", a.Name), t.save), nil
 }

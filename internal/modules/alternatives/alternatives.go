@@ -11,6 +11,7 @@ import (
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/modules/sysfile"
+	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/value"
 )
 
@@ -38,7 +39,7 @@ func Module() module.Module {
 	}
 }
 
-func tool(env *module.Env) string { return env.Host.Which("update-alternatives", "alternatives") }
+func program(env *module.Env) string { return env.Host.Which("update-alternatives", "alternatives") }
 
 type nameArg struct {
 	Name string `arg:"name,required" doc:"The group, such as editor."`
@@ -50,7 +51,7 @@ func (a nameArg) current(env *module.Env) string {
 }
 
 func display(ctx context.Context, env *module.Env, a nameArg) (string, error) {
-	result, err := env.Host.Probe(ctx, host.Cmd(tool(env), "--display", a.Name))
+	result, err := env.Host.Probe(ctx, host.Cmd(program(env), "--display", a.Name))
 	return strings.TrimSpace(cmp.Or(result.Stdout, result.Stderr)), err
 }
 
@@ -87,7 +88,7 @@ type pathArgs struct {
 
 func isRegistered(ctx context.Context, env *module.Env, a pathArgs) (bool, error) {
 	text, err := display(ctx, env, a.nameArg)
-	return slices.ContainsFunc(sysfile.Lines(text), func(line string) bool { return strings.HasPrefix(line, a.Path+" - ") }), err
+	return slices.ContainsFunc(tool.Lines(text), func(line string) bool { return strings.HasPrefix(line, a.Path+" - ") }), err
 }
 
 func isCurrent(_ context.Context, env *module.Env, a pathArgs) (bool, error) {
@@ -102,17 +103,17 @@ type installArgs struct {
 }
 
 func install(ctx context.Context, env *module.Env, w *host.Writer, a installArgs) (string, error) {
-	return sysfile.Tell(ctx, w, tool(env), "--install", a.Link, a.Name, a.Path, value.Text(a.Priority))
+	return tool.Tell(ctx, w, program(env), "--install", a.Link, a.Name, a.Path, value.Text(a.Priority))
 }
 
 func onPath(option string) func(context.Context, *module.Env, *host.Writer, pathArgs) (string, error) {
 	return func(ctx context.Context, env *module.Env, w *host.Writer, a pathArgs) (string, error) {
-		return sysfile.Tell(ctx, w, tool(env), option, a.Name, a.Path)
+		return tool.Tell(ctx, w, program(env), option, a.Name, a.Path)
 	}
 }
 
 func automate(ctx context.Context, env *module.Env, w *host.Writer, a nameArg) (string, error) {
-	return sysfile.Tell(ctx, w, tool(env), "--auto", a.Name)
+	return tool.Tell(ctx, w, program(env), "--auto", a.Name)
 }
 
 func planInstall(ctx context.Context, env *module.Env, a installArgs) (module.Plan, error) {
@@ -166,9 +167,9 @@ func planSet(ctx context.Context, env *module.Env, a pathArgs) (module.Plan, err
 	if registered, err := isRegistered(ctx, env, a); err != nil || !registered && !env.Foreseen(module.FileThing, "/etc/alternatives/"+a.Name) {
 		return module.Plan{}, cmp.Or(err, fmt.Errorf("Alternative %s for %s doesn't exist", a.Path, a.Name))
 	}
-	return sysfile.Change(fmt.Sprintf("Alternative for %s will be set to path %s", a.Name, a.Path),
+	return tool.OneStep(fmt.Sprintf("Alternative for %s will be set to path %s", a.Name, a.Path),
 		fmt.Sprintf("Alternative for %s set to path %s", a.Name, a.Path), value.DictOf("path", a.Path),
-		sysfile.Runs(tool(env), "--set", a.Name, a.Path)), nil
+		tool.Runs(program(env), "--set", a.Name, a.Path)), nil
 }
 
 func planAuto(ctx context.Context, env *module.Env, a nameArg) (module.Plan, error) {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
-	"github.com/brine-cm/brine/internal/modules/sysfile"
+	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/value"
 )
 
@@ -19,6 +19,11 @@ func Module() module.Module {
 		Functions: []*module.Function{
 			module.Query("apache.version", "Return the server's version.", version),
 			module.Query("apache.modules", "List the server's static and shared modules.", modules),
+			module.Query("apache.fullversion", "Describe the server's version and build.", fullVersion),
+			module.Query("apache.servermods", "List the modules that are compiled in.", builtInModules),
+			module.Query("apache.directives", "Describe the directives that the server knows.", directives),
+			module.Query("apache.vhosts", "Describe the virtual hosts, by address and name.", virtualHosts),
+			module.Query("apache.server_status", "Return the figures of mod_status.", serverStatus),
 			module.Action("apache.signal", "Start, stop, restart or question the server.", signal),
 			module.Action("apache.config", "Make a configuration file's text from data, and write it.", writeConfig),
 		},
@@ -34,14 +39,14 @@ func controlProgram(env *module.Env) string {
 }
 
 func version(ctx context.Context, env *module.Env, _ module.NoArgs) (string, error) {
-	out, err := sysfile.Ask(ctx, env.Host, controlProgram(env), "-v")
-	return sysfile.Settings(out, ":")["Server version"], err
+	out, err := tool.Ask(ctx, env.Host, controlProgram(env), "-v")
+	return tool.Settings(out, ":")["Server version"], err
 }
 
 func modules(ctx context.Context, env *module.Env, _ module.NoArgs) (*value.Dict, error) {
-	out, err := sysfile.Ask(ctx, env.Host, controlProgram(env), "-M")
+	out, err := tool.Ask(ctx, env.Host, controlProgram(env), "-M")
 	byLinkage := map[string][]string{}
-	for _, words := range sysfile.Rows(out) {
+	for _, words := range tool.Rows(out) {
 		linkage := strings.Trim(words[len(words)-1], "()")
 		byLinkage[linkage] = append(byLinkage[linkage], words[0])
 	}
@@ -55,9 +60,9 @@ type signalArgs struct {
 func signal(ctx context.Context, env *module.Env, w *host.Writer, a signalArgs) (string, error) {
 	switch a.Signal {
 	case "start", "stop", "restart", "graceful", "graceful-stop":
-		return sysfile.Signal(ctx, w, controlProgram(env), "-k", a.Signal)
+		return tool.Signal(ctx, w, controlProgram(env), "-k", a.Signal)
 	case "configtest", "status", "fullstatus":
-		return sysfile.Signal(ctx, w, controlProgram(env), a.Signal)
+		return tool.Signal(ctx, w, controlProgram(env), a.Signal)
 	}
 	return "", fmt.Errorf("Apache has no signal '%s'", a.Signal)
 }

@@ -8,7 +8,7 @@ import (
 
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
-	"github.com/brine-cm/brine/internal/modules/sysfile"
+	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/value"
 )
 
@@ -104,7 +104,7 @@ func planConfig(_ context.Context, env *module.Env, a configArgs) (module.Plan, 
 		return module.Unchanged("Configuration is up to date."), err
 	}
 	changes := value.DictOf("old", current, "new", text)
-	plan := sysfile.Change("Configuration will update.", "Successfully created configuration.", changes, func(_ context.Context, w *host.Writer) error {
+	plan := tool.OneStep("Configuration will update.", "Successfully created configuration.", changes, func(_ context.Context, w *host.Writer) error {
 		return w.WriteText(a.Name, text+"\n", host.Attributes{})
 	})
 	plan.Changes = changes

@@ -8,7 +8,7 @@ import (
 
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
-	"github.com/brine-cm/brine/internal/modules/sysfile"
+	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/value"
 )
 
@@ -76,7 +76,7 @@ func (d direction) participle() string { return strings.ToLower(d.title) + "d" }
 
 func (p part) isEnabled(ctx context.Context, env *module.Env, name string) (bool, error) {
 	if p.short == "mod" && env.Grains.Text("os_family") == "Suse" { // It lists modules in a variable, and has no links.
-		if err := sysfile.Operand(name); err != nil {
+		if err := tool.CheckOperands(name); err != nil {
 			return false, err
 		}
 		result, err := env.Host.Probe(ctx, host.Cmd("a2enmod", "-q", name))
@@ -93,7 +93,7 @@ func (p part) isEnabled(ctx context.Context, env *module.Env, name string) (bool
 }
 
 func (p part) turn(ctx context.Context, w *host.Writer, to direction, name string) error {
-	err := sysfile.Operand(name)
+	err := tool.CheckOperands(name)
 	if err == nil {
 		err = w.Do(ctx, host.Cmd(to.program+p.short, name))
 	}
@@ -112,7 +112,7 @@ func (p part) plan(ctx context.Context, env *module.Env, to direction, name stri
 		changes = value.DictOf("old", value.None, "new", name)
 	}
 	pending := fmt.Sprintf("Apache %s %s is set to be %s.", p.noun, name, to.participle())
-	plan := sysfile.Change(pending, "", changes, func(ctx context.Context, w *host.Writer) error { return p.turn(ctx, w, to, name) })
+	plan := tool.OneStep(pending, "", changes, func(ctx context.Context, w *host.Writer) error { return p.turn(ctx, w, to, name) })
 	plan.Changes = changes
 	return plan, nil
 }

@@ -13,7 +13,6 @@ import (
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/modules/file/diff"
-	"github.com/brine-cm/brine/internal/modules/sysfile"
 	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/shell"
 	"github.com/brine-cm/brine/internal/value"
@@ -226,7 +225,7 @@ func remove(ctx context.Context, _ *module.Env, w *host.Writer, a treeArgs) (*va
 	s.add("rm", a.Path)
 	out, err := s.save(ctx, w)
 	said, _, _ := strings.Cut(out, "\n") // rm : PATH COUNT
-	return value.DictOf("retval", true, "count", sysfile.Number(said[strings.LastIndex(said, " ")+1:])), err
+	return value.DictOf("retval", true, "count", tool.Number(said[strings.LastIndex(said, " ")+1:])), err
 }
 
 type changeArgs struct {

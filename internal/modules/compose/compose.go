@@ -81,7 +81,7 @@ type servicesArgs struct {
 
 func onServices(message string, verb ...string) func(context.Context, *module.Env, *host.Writer, servicesArgs) (*value.Dict, error) {
 	return func(ctx context.Context, env *module.Env, w *host.Writer, a servicesArgs) (*value.Dict, error) {
-		if err := sysfile.Operand(a.Services...); err != nil {
+		if err := tool.CheckOperands(a.Services...); err != nil {
 			return nil, err
 		}
 		return report(message), w.Do(ctx, a.command(env.Host, slices.Concat(verb, a.Services)...))

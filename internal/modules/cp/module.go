@@ -19,7 +19,6 @@ func Module() module.Module {
 	cache := module.Query("cp.cache_file", "Put a file into the cache, and return its path there.", cacheFile)
 	hash := module.Query("cp.hash_file", "Return the checksum of a served or local file.", hashFile)
 	return module.Module{Functions: []*module.Function{
-		module.Action("s3.get", "Return an object of S3, or save it.", getObject),
 		module.Query("cp.envs", "List the file server's environments.", envs),
 		module.Query("cp.list_master", "List the file server's files.", listFiles),
 		module.Query("cp.list_master_dirs", "List the file server's folders.", listFolders),

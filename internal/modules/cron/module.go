@@ -8,7 +8,7 @@ import (
 
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
-	"github.com/brine-cm/brine/internal/modules/sysfile"
+	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/value"
 )
 
@@ -67,7 +67,7 @@ func (e entry) Value() value.Value {
 		return value.DictOf("name", e.name, "value", e.value)
 	}
 	keys := map[kind]string{timedJob: "minute hour daymonth month dayweek", specialJob: "spec"}[e.kind]
-	job := sysfile.Record(keys, e.schedule, sysfile.Text)
+	job := tool.Record(keys, e.schedule, tool.Text)
 	job.Update(value.DictOf("identifier", nil, "cmd", e.command, "comment", e.comment, "commented", e.disabled))
 	if e.identifier != "" {
 		job.Set("identifier", value.Str(e.identifier))
@@ -219,7 +219,7 @@ type pathArgs struct {
 }
 
 func installFile(ctx context.Context, env *module.Env, w *host.Writer, a pathArgs) (bool, error) {
-	return sysfile.Done(w.Do(ctx, crontab(ctx, env.Host, a.User, "--", a.Path)))
+	return tool.Done(w.Do(ctx, crontab(ctx, env.Host, a.User, "--", a.Path)))
 }
 
 func installVerbosely(ctx context.Context, env *module.Env, w *host.Writer, a pathArgs) (*value.Dict, error) {

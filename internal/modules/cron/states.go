@@ -11,7 +11,7 @@ import (
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/modules/file/diff"
 	"github.com/brine-cm/brine/internal/modules/file/edit"
-	"github.com/brine-cm/brine/internal/modules/sysfile"
+	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/source"
 	"github.com/brine-cm/brine/internal/source/rendered"
 	"github.com/brine-cm/brine/internal/value"
@@ -34,13 +34,13 @@ func (a ownerArg) plan(ctx context.Context, env *module.Env, noun, name string, 
 	case alreadyPresent:
 		return module.Plan{Comment: subject + " already present", Name: value.Str(name)}, nil
 	case alreadyAbsent:
-		return sysfile.Settled(subject+" is absent", subject+" already absent"), nil
+		return tool.Settled(subject+" already absent", subject+" is absent"), nil
 	case added:
 		pending, done = "added", "added to "+a.User+"'s crontab"
 	case removed:
 		pending, done = "removed", "removed from "+a.User+"'s crontab"
 	}
-	plan := sysfile.Change(subject+" is set to be "+pending, subject+" "+done, value.DictOf(a.User, name), func(ctx context.Context, w *host.Writer) error {
+	plan := tool.OneStep(subject+" is set to be "+pending, subject+" "+done, value.DictOf(a.User, name), func(ctx context.Context, w *host.Writer) error {
 		if err := t.save(ctx, w); err != nil {
 			return fmt.Errorf("%s for user %s failed to commit with error \n%w", subject, a.User, err)
 		}
@@ -166,7 +166,7 @@ func planFile(ctx context.Context, env *module.Env, a fileArgs) (module.Plan, er
 		have = "\n" // as Salt's diff shows it
 	}
 	difference := diff.Text(have, want)
-	return sysfile.Change("The following values are set to be changed:\ndiff: "+difference+"\n",
+	return tool.OneStep("The following values are set to be changed:\ndiff: "+difference+"\n",
 		fmt.Sprintf("Crontab for user %s was updated", a.User), a.changes(ctx, env, difference),
 		func(ctx context.Context, w *host.Writer) error {
 			if err := a.backUp(env, w, have); err != nil {

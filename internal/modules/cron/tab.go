@@ -9,7 +9,7 @@ import (
 
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
-	"github.com/brine-cm/brine/internal/modules/sysfile"
+	"github.com/brine-cm/brine/internal/modules/tool"
 )
 
 // The marks are Salt's, so that either program can take over the other's crontabs.
@@ -84,7 +84,7 @@ func readTab(ctx context.Context, env *module.Env, user string) (*tab, error) {
 }
 
 func parseTab(user, text string) *tab {
-	t := &tab{user: user, foreign: sysfile.Lines(text)}
+	t := &tab{user: user, foreign: tool.Lines(text)}
 	start := slices.Index(t.foreign, sectionMark)
 	if start < 0 {
 		return t

@@ -11,7 +11,6 @@ import (
 
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
-	"github.com/brine-cm/brine/internal/modules/sysfile"
 	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/value"
 )
@@ -23,7 +22,8 @@ func Module() module.Module {
 		Functions: []*module.Function{
 			module.Action("ddns.update", "Add or replace a record. Return None if it is there already.", update),
 			module.Action("ddns.delete", "Delete records. Return None if there are none.", remove),
-			module.Action("ddns.add_host", "Add a host's A and PTR records.", addHost),
+			module.Action("ddns.add_host", "Add a host's A and PTR records.", addHost).
+				Ordered("zone name ttl ip nameserver replace timeout port"),
 			module.Action("ddns.delete_host", "Delete a host's records, and the PTR records of its addresses.", deleteHost),
 		},
 		States: []*module.State{
@@ -78,8 +78,8 @@ func planPresent(ctx context.Context, env *module.Env, a updateArgs) (module.Pla
 	case changes == nil:
 		return module.Unchanged(`%s record "%s" already present with ttl of %d`, a.Kind, a.Name, a.TTL), nil
 	}
-	return sysfile.Change(pending, fmt.Sprintf(`Updated %s record for "%s"`, a.Kind, a.Name),
-		value.DictOf("name", a.Name, "zone", a.Zone, "ttl", a.TTL, "rdtype", a.Kind, "data", a.Data), sysfile.Calls(env, update, a)), nil
+	return tool.OneStep(pending, fmt.Sprintf(`Updated %s record for "%s"`, a.Kind, a.Name),
+		value.DictOf("name", a.Name, "zone", a.Zone, "ttl", a.TTL, "rdtype", a.Kind, "data", a.Data), tool.Calls(env, update, a)), nil
 }
 
 type deleteArgs struct {
@@ -117,8 +117,8 @@ func planAbsent(ctx context.Context, env *module.Env, a deleteArgs) (module.Plan
 	case change == "":
 		return module.Unchanged("No matching DNS record(s) present"), nil
 	}
-	return sysfile.Change(pending, "Deleted DNS record(s)",
-		value.DictOf("Deleted", value.DictOf("name", a.Name, "zone", a.Zone)), sysfile.Calls(env, remove, a)), nil
+	return tool.OneStep(pending, "Deleted DNS record(s)",
+		value.DictOf("Deleted", value.DictOf("name", a.Name, "zone", a.Zone)), tool.Calls(env, remove, a)), nil
 }
 
 // inReverseZone makes a change in the first reverse zone of an IPv4 address that takes it, and tells whether that changed anything.

@@ -12,6 +12,7 @@ import (
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/modules/sysfile"
+	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/pyjson"
 	"github.com/brine-cm/brine/internal/value"
 )
@@ -87,7 +88,7 @@ func (s *server) lookUp(ctx context.Context, env *module.Env, r record) (found [
 	out, err := env.Host.Output(ctx, host.Cmd("dig", "@"+s.Address, "-p", strconv.Itoa(s.Port), "+time="+strconv.Itoa(s.Timeout), "+tries=1",
 		"+noall", "+answer", "+norecurse", "-q", r.owner(), "-t", cmp.Or(r.kind, "ANY")))
 	const columns = 4 // name, TTL, class and type
-	for _, line := range sysfile.Lines(out) {
+	for _, line := range tool.Lines(out) {
 		words := strings.Fields(line)
 		if len(words) <= columns || !strings.EqualFold(words[0], r.owner()) || (r.kind != "" && !strings.EqualFold(words[3], r.kind)) {
 			continue

@@ -10,6 +10,7 @@ import (
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/modules/sysfile"
+	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/source"
 	"github.com/brine-cm/brine/internal/source/rendered"
 	"github.com/brine-cm/brine/internal/value"
@@ -23,7 +24,8 @@ func Module() module.Module {
 			module.Query("debconf.get_selections", "Map each package to its questions, types and answers.", selections),
 			module.Query("debconf.show", "List a package's questions, types and answers, or return None.", show),
 			module.Action("debconf.set", "Answer a question.", set),
-			module.Action("debconf.set_file", "Take answers from a file.", setFile),
+			module.Action("debconf.set_file", "Take answers from a file.", setFile).
+				Ordered("path saltenv"),
 			module.Action("debconf.set_template", "Take answers from a template.", setFile),
 		},
 		States: []*module.State{
@@ -53,7 +55,7 @@ func (a answer) check() error {
 }
 
 func parseAnswers(text string) (answers []answer) {
-	for _, line := range sysfile.Lines(strings.ReplaceAll(text, "\\\n", "")) {
+	for _, line := range tool.Lines(strings.ReplaceAll(text, "\\\n", "")) {
 		words := strings.Fields(line)
 		if len(words) < 3 || strings.HasPrefix(words[0], "#") {
 			continue
@@ -148,7 +150,7 @@ func set(ctx context.Context, _ *module.Env, w *host.Writer, a setArgs) (bool, e
 	if err := given.check(); err != nil {
 		return false, err
 	}
-	return sysfile.Done(store(ctx, w, given))
+	return tool.Done(store(ctx, w, given))
 }
 
 type templateArgs struct {
@@ -184,7 +186,7 @@ func setFile(ctx context.Context, env *module.Env, w *host.Writer, a fileArgs) (
 	if err != nil {
 		return false, err
 	}
-	return sysfile.Done(store(ctx, w, answers...))
+	return tool.Done(store(ctx, w, answers...))
 }
 
 // planAnswers stores those of the answers that are not set.
@@ -202,7 +204,7 @@ func planAnswers(ctx context.Context, env *module.Env, answers []answer) (plan m
 	if changes.Len() == 0 {
 		return module.Unchanged("All specified answers are already set"), unchanged, err
 	}
-	plan = sysfile.Change("", "", changes, func(ctx context.Context, w *host.Writer) error { return store(ctx, w, missing...) })
+	plan = tool.OneStep("", "", changes, func(ctx context.Context, w *host.Writer) error { return store(ctx, w, missing...) })
 	for question, shown := range changes.Named() {
 		plan.Predict(question, "New value: "+value.Text(shown))
 	}

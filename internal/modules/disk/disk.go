@@ -9,7 +9,7 @@ import (
 
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
-	"github.com/brine-cm/brine/internal/modules/sysfile"
+	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/value"
 )
 
@@ -24,6 +24,8 @@ func Module() module.Module {
 			module.Query("disk.fstype", "Return the type of the file system on a device.", fileSystemType),
 			module.Query("disk.get_fstype_from_path", "Return the type of the file system that holds a path.", typeOfPath),
 			module.Query("disk.dump", "Return what blockdev says of a device.", dump),
+			module.Query("disk.iostat", "Return the averages of some reports of iostat, for the system and for each device.", ioStatistics),
+			module.Query("disk.smart_attributes", "Return the attributes that smartctl reads from a disk, by id.", smartAttributes),
 			module.Action("disk.tune", "Set a device's read-ahead, or make it read-only.", tune),
 			module.Action("disk.wipe", "Erase the signatures of file systems from a device.", onDevice("wipefs", "-a")),
 			module.Action("disk.resize2fs", "Grow an ext file system to the size of its device.", onDevice("resize2fs")),
@@ -50,13 +52,13 @@ func (a flagsArg) df(ctx context.Context, env *module.Env, option, keys string) 
 		err = result.Err()
 	}
 	mounts := value.NewDict()
-	for _, words := range sysfile.Rows(result.Stdout) {
+	for _, words := range tool.Rows(result.Stdout) {
 		// Both the device and the mount point may hold spaces.
 		for share := 4; share < len(words)-1; share++ {
 			if strings.HasPrefix(words[share+1], "/") && (words[share] == "-" || strings.HasSuffix(words[share], "%")) {
 				mount := mounts.Child(strings.Join(words[share+1:], " "))
 				mount.Set("filesystem", value.Str(strings.Join(words[:share-3], " ")))
-				mount.Update(sysfile.Record(keys, words[share-3:], sysfile.Text))
+				mount.Update(tool.Record(keys, words[share-3:], tool.Text))
 				break
 			}
 		}
@@ -103,7 +105,7 @@ func blockIDs(ctx context.Context, env *module.Env, a blockIDArgs) (*value.Dict,
 	}
 	result, err := env.Host.Probe(ctx, command) // It also fails when it finds nothing.
 	devices, device := value.NewDict(), value.NewDict()
-	for _, line := range sysfile.Lines(result.Stdout) {
+	for _, line := range tool.Lines(result.Stdout) {
 		key, text, isTag := strings.Cut(line, "=")
 		text = strings.ReplaceAll(text, `\ `, " ")
 		if key == "DEVNAME" {
@@ -129,7 +131,7 @@ type pathArg struct {
 }
 
 func typeOfPath(ctx context.Context, env *module.Env, a pathArg) (string, error) {
-	return sysfile.Ask(ctx, env.Host, "findmnt", "--first-only", "--noheadings", "--output", "FSTYPE", "--target", a.Path)
+	return tool.Ask(ctx, env.Host, "findmnt", "--first-only", "--noheadings", "--output", "FSTYPE", "--target", a.Path)
 }
 
 type dumpArgs struct {
@@ -149,8 +151,8 @@ func dump(ctx context.Context, env *module.Env, a dumpArgs) (*value.Dict, error)
 		}
 		words = append(words, "--"+query)
 	}
-	out, err := sysfile.Ask(ctx, env.Host, append(words, "--", a.Device)...)
-	return sysfile.Record(strings.Join(a.Queries, " "), strings.Fields(out), sysfile.Text), err
+	out, err := tool.Ask(ctx, env.Host, append(words, "--", a.Device)...)
+	return tool.Record(strings.Join(a.Queries, " "), strings.Fields(out), tool.Text), err
 }
 
 type tuneArgs struct {
@@ -180,7 +182,7 @@ func tune(ctx context.Context, env *module.Env, w *host.Writer, a tuneArgs) (*va
 
 func onDevice(words ...string) func(context.Context, *module.Env, *host.Writer, deviceArg) (bool, error) {
 	return func(ctx context.Context, _ *module.Env, w *host.Writer, a deviceArg) (bool, error) {
-		return sysfile.Done(w.Do(ctx, host.Cmd(slices.Concat(words, []string{"--", a.Device})...)))
+		return tool.Done(w.Do(ctx, host.Cmd(slices.Concat(words, []string{"--", a.Device})...)))
 	}
 }
 
@@ -198,7 +200,7 @@ type formatArgs struct {
 }
 
 func format(ctx context.Context, _ *module.Env, w *host.Writer, a formatArgs) (bool, error) {
-	if err := sysfile.Operand(a.Device); err != nil {
+	if err := tool.CheckOperands(a.Device); err != nil {
 		return false, err
 	}
 	words := []string{"mkfs", "-t", a.Type}
@@ -214,7 +216,7 @@ func format(ctx context.Context, _ *module.Env, w *host.Writer, a formatArgs) (b
 	add(strings.HasSuffix(a.Type, "fat") && a.FAT != "", "-F", a.FAT)
 	add(isExt && a.Force, "-F")
 	add(isXFS && a.Force, "-f")
-	return sysfile.Done(w.Do(ctx, host.Cmd(append(words, a.Device)...)))
+	return tool.Done(w.Do(ctx, host.Cmd(append(words, a.Device)...)))
 }
 
 type formattedArgs struct {

@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"github.com/brine-cm/brine/internal/module"
-	"github.com/brine-cm/brine/internal/modules/sysfile"
 	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/value"
 )
@@ -26,7 +25,7 @@ func planTuned(ctx context.Context, env *module.Env, a tunedArgs) (module.Plan, 
 	}
 	keep := func(key, have, want string, change tuneArgs) {
 		if change.deviceArg = device; want != "" && have != want {
-			plan.Add(key, "Changed from "+have+" to "+want, sysfile.Calls(env, tune, change))
+			plan.Add(key, "Changed from "+have+" to "+want, tool.Calls(env, tune, change))
 		}
 	}
 	text, readOnly := func(on bool) string { return value.String(value.Bool(on)) }, current.Text("getro") == "1"

@@ -10,7 +10,7 @@ import (
 
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
-	"github.com/brine-cm/brine/internal/modules/sysfile"
+	"github.com/brine-cm/brine/internal/modules/tool"
 )
 
 // Dig returns the dig module.
@@ -120,7 +120,7 @@ type mailServerArgs struct {
 
 func mailServers(ctx context.Context, env *module.Env, a mailServerArgs) ([][]string, error) {
 	lines, err := recordType("MX").lines(ctx, env, question{a.Domain, a.serverArg})
-	servers := sysfile.Rows(strings.Join(lines, "\n"))
+	servers := tool.Rows(strings.Join(lines, "\n"))
 	for _, server := range servers {
 		if name := &server[len(server)-1]; a.Resolve {
 			if found, _ := recordType("A").addresses(ctx, env, question{*name, a.serverArg}); len(found) > 0 {

@@ -10,16 +10,15 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
-	"github.com/brine-cm/brine/internal/modules/sysfile"
 	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/value"
 )
 
 func containerFunctions() []*module.Function {
+	copyOut := module.Action("docker.copy_from", "Copy a file out of a container.", copyFrom)
 	return []*module.Function{
 		module.Query("docker.ps", "Describe containers, by id.", listContainers),
 		module.Query("docker.list_containers", "List the names of containers.", containerNames),
@@ -29,8 +28,17 @@ func containerFunctions() []*module.Function {
 		module.Query("docker.pid", "Return the id of a container's first process.", processID),
 		module.Query("docker.port", "Return a container's published ports.", publishedPorts),
 		module.Query("docker.logs", "Return a container's output.", logs),
-		module.Action("docker.create", "Create a container.", create),
-		module.Action("docker.run_container", "Create a container, run it, and return its output.", runContainer),
+		module.Query("docker.diff", "List the paths that differ from a container's image.", listChanges),
+		module.Query("docker.top", "Describe a container's processes.", listProcesses),
+		module.Query("docker.wait", "Wait until a container ends, and return its exit status.", wait),
+		copyOut, copyOut.Alias("docker.cp"),
+		module.Action("docker.copy_to", "Copy a file into a container.", copyTo),
+		module.Action("docker.export", "Write a container's files to a tar archive.", archiver("containers", "/export")),
+		module.Action("docker.commit", "Make an image of a container.", commit),
+		module.Action("docker.create", "Create a container.", create).
+			Ordered("image name start skip_translate ignore_collisions validate_ip_addrs client_timeout"),
+		module.Action("docker.run_container", "Create a container, run it, and return its output.", runContainer).
+			Ordered("image name skip_translate ignore_collisions validate_ip_addrs client_timeout bg replace force"),
 		module.Action("docker.start", "Start a container.", transition("start", "running")),
 		module.Action("docker.stop", "Stop a container.", transition("stop", "stopped")),
 		module.Action("docker.restart", "Restart a container.", transition("restart", "running")),
@@ -121,10 +129,8 @@ func (a listArgs) list(ctx context.Context, env *module.Env, collection string) 
 	}
 	listed, err := docker.objects(ctx, http.MethodGet, "/"+collection+"/json"+query+"&all="+strconv.FormatBool(a.All))
 	for _, item := range listed {
-		id, created := value.Text(item.Delete("Id")), item.Delete("Created")
-		epoch, _ := value.AsInt(created)
-		item.Set("Time_Created_Epoch", created)
-		item.Set("Time_Created_Local", value.Str(time.Unix(int64(epoch), 0).Format("2006-01-02 15:04:05 MST")))
+		id := value.Text(item.Delete("Id"))
+		spellCreation(item)
 		if a.Verbose {
 			described, err := docker.find(ctx, collection, id)
 			if err != nil {
@@ -162,7 +168,7 @@ func exists(ctx context.Context, env *module.Env, a nameArg) (bool, error) {
 	if errors.Is(err, errNotFound) {
 		return false, nil
 	}
-	return sysfile.Done(err)
+	return tool.Done(err)
 }
 
 func containerState(ctx context.Context, env *module.Env, a nameArg) (string, error) {
@@ -235,7 +241,7 @@ type signalArgs struct {
 }
 
 func signal(ctx context.Context, env *module.Env, _ *host.Writer, a signalArgs) (bool, error) {
-	return sysfile.Done(engineOf(env).tell(ctx, a.Name, "kill?signal="+url.QueryEscape(a.Signal)))
+	return tool.Done(engineOf(env).tell(ctx, a.Name, "kill?signal="+url.QueryEscape(a.Signal)))
 }
 
 type renameArgs struct {
@@ -244,7 +250,7 @@ type renameArgs struct {
 }
 
 func rename(ctx context.Context, env *module.Env, _ *host.Writer, a renameArgs) (bool, error) {
-	return sysfile.Done(engineOf(env).tell(ctx, a.Name, "rename?name="+url.QueryEscape(a.NewName)))
+	return tool.Done(engineOf(env).tell(ctx, a.Name, "rename?name="+url.QueryEscape(a.NewName)))
 }
 
 type removeArgs struct {

@@ -12,7 +12,7 @@ import (
 
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
-	"github.com/brine-cm/brine/internal/modules/sysfile"
+	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/pyjson"
 	"github.com/brine-cm/brine/internal/value"
 )
@@ -28,7 +28,8 @@ func Module() module.Module {
 			module.Query("docker.inspect_network", "Describe a network.", inspector("networks")),
 			module.Query("docker.volumes", "Describe volumes.", listVolumes),
 			module.Query("docker.inspect_volume", "Describe a volume.", inspector("volumes")),
-			module.Action("docker.create_network", "Create a network.", createNetwork),
+			module.Action("docker.create_network", "Create a network.", createNetwork).
+				Ordered("name skip_translate ignore_collisions validate_ip_addrs client_timeout"),
 			module.Action("docker.remove_network", "Remove a network.", remover("networks")),
 			module.Action("docker.connect_container_to_network", "Connect a container to a network.", connect),
 			module.Action("docker.disconnect_container_from_network", "Disconnect a container from a network.", disconnect),
@@ -69,7 +70,7 @@ func version(ctx context.Context, env *module.Env, _ module.NoArgs) (*value.Dict
 		var numbers value.Tuple
 		release, _, _ := strings.Cut(strings.ReplaceAll(described.Text(key), "+", "-"), "-")
 		for number := range strings.SplitSeq(release, ".") {
-			numbers = append(numbers, sysfile.Number(number))
+			numbers = append(numbers, tool.Number(number))
 		}
 		described.Set(key+"Info", numbers)
 	}
@@ -91,7 +92,7 @@ func inspectAny(ctx context.Context, env *module.Env, a nameArg) (*value.Dict, e
 
 func remover(collection string) func(context.Context, *module.Env, *host.Writer, nameArg) (bool, error) {
 	return func(ctx context.Context, env *module.Env, _ *host.Writer, a nameArg) (bool, error) {
-		return sysfile.Done(engineOf(env).do(ctx, http.MethodDelete, pathOf(collection, a.Name), nil))
+		return tool.Done(engineOf(env).do(ctx, http.MethodDelete, pathOf(collection, a.Name), nil))
 	}
 }
 

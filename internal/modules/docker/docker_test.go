@@ -75,3 +75,16 @@ func TestSwarm(t *testing.T) {
 	n.Expect("swarm.swarm_tokens", "{'Worker': 'w'}")
 	n.Expect("swarm.remove_node n1, 'True'", "True")
 }
+
+func TestRegistriesAndProcesses(t *testing.T) {
+	const login = `{"username": "ann", "password": "p w", "serveraddress": "hub.test"}`
+	n := mock(t, map[string]string{
+		"GET /containers/web/top":                         `{"Titles": ["PID", "CMD"], "Processes": [["1", "serve -d"]]}`,
+		"POST /images/hub.test%2Fapp/push?tag=1 " + login: `{"status": "Pushed", "id": "l1"} {"error": "denied"}`,
+	})
+	n.Fill(n.Pillar, "docker-registries: {hub.test: {username: ann, password: p w}}")
+	n.Program("docker", `[ "$* $(cat)" = 'login --password-stdin --username=ann -- hub.test p w' ]`)
+	n.Expect("docker.top web", "[{'PID': '1', 'CMD': 'serve -d'}]")
+	n.Expect("docker.push 'hub.test/app:1'", "error: pushing hub.test/app:1: denied")
+	n.Expect("docker.login", "{'retcode': 0, 'Errors': [], 'Results': {'hub.test': True}}")
+}

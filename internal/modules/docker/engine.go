@@ -61,8 +61,8 @@ func (e *engine) configFolder() string {
 	return cmp.Or(e.env.Host.Getenv("DOCKER_CONFIG"), cmp.Or(e.env.Host.Getenv("HOME"), "/root")+"/.docker")
 }
 
-// upload returns the daemon's answer to a request.
-func (e *engine) upload(ctx context.Context, method, target, contentType string, content io.Reader) ([]byte, error) {
+// open makes a request, and returns the daemon's answer unless that is a refusal. The caller must close its body.
+func (e *engine) open(ctx context.Context, method, target, contentType string, content io.Reader) (*http.Response, error) {
 	transport, base, err := e.route()
 	if err != nil {
 		return nil, err
@@ -79,9 +79,22 @@ func (e *engine) upload(ctx context.Context, method, target, contentType string,
 	if err != nil {
 		return nil, fmt.Errorf("cannot reach Docker: %w", err)
 	}
+	if response.StatusCode < http.StatusMultipleChoices || response.StatusCode == http.StatusNotModified {
+		return response, nil
+	}
 	defer response.Body.Close()
-	answer, err := io.ReadAll(http.MaxBytesReader(nil, response.Body, maxAnswer))
-	return answer, cmp.Or(err, complaint(response.StatusCode, answer))
+	answer, _ := io.ReadAll(io.LimitReader(response.Body, maxAnswer)) // The status stands without its words.
+	return nil, complaint(response.StatusCode, answer)
+}
+
+// upload is open for an answer that is read whole.
+func (e *engine) upload(ctx context.Context, method, target, contentType string, content io.Reader) ([]byte, error) {
+	response, err := e.open(ctx, method, target, contentType, content)
+	if err != nil {
+		return nil, err
+	}
+	defer response.Body.Close()
+	return io.ReadAll(http.MaxBytesReader(nil, response.Body, maxAnswer))
 }
 
 // send is upload for a body that, if it is not nil, goes as JSON.
@@ -95,9 +108,6 @@ func (e *engine) send(ctx context.Context, method, target string, body *value.Di
 }
 
 func complaint(status int, answer []byte) error {
-	if status < http.StatusMultipleChoices || status == http.StatusNotModified {
-		return nil
-	}
 	var said struct{ Message string }
 	if json.Unmarshal(answer, &said) != nil {
 		said.Message = strings.TrimSpace(string(answer))

@@ -2,6 +2,7 @@ package docker
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -16,7 +17,6 @@ import (
 
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
-	"github.com/brine-cm/brine/internal/modules/sysfile"
 	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/source"
 	"github.com/brine-cm/brine/internal/value"
@@ -24,10 +24,14 @@ import (
 
 func imageFunctions() []*module.Function {
 	return []*module.Function{
-		module.Query("docker.images", "Describe images, by id.", listImages),
+		module.Query("docker.images", "Describe images, by id.", listImages).Ordered("verbose"),
 		module.Query("docker.list_tags", "List the images' tags.", listTags),
 		module.Query("docker.inspect_image", "Describe an image.", inspector("images")),
 		module.Query("docker.resolve_image_id", "Return an image's id, or False.", imageID),
+		module.Query("docker.history", "Describe the steps that made an image, the last first.", history),
+		module.Action("docker.save", "Write an image to a tar archive.", archiver("images", "/get")),
+		module.Action("docker.push", "Send an image to its registry.", push),
+		module.Action("docker.prune", "Remove what is not in use.", prune),
 		module.Action("docker.login", "Log in to the registries under docker-registries.", login),
 		module.Action("docker.pull", "Pull an image.", pull),
 		module.Action("docker.build", "Build an image, with Docker's own program.", build),
@@ -114,6 +118,7 @@ func (e *engine) pull(ctx context.Context, name string) (*value.Dict, error) {
 type pullArgs struct {
 	Image string   `arg:"image,required" doc:"The image."`
 	_     struct{} `arg:"insecure_registry,inert"`
+	_     struct{} `arg:"api_response,unsupported"`
 	_     struct{} `arg:"client_timeout,inert"`
 }
 
@@ -136,7 +141,7 @@ type tagArgs struct {
 
 func tag(ctx context.Context, env *module.Env, _ *host.Writer, a tagArgs) (bool, error) {
 	query := url.Values{"repo": {a.Repository}, "tag": {a.Tag}}
-	return sysfile.Done(engineOf(env).do(ctx, http.MethodPost, pathOf("images", a.Name)+"/tag?"+query.Encode(), nil))
+	return tool.Done(engineOf(env).do(ctx, http.MethodPost, pathOf("images", a.Name)+"/tag?"+query.Encode(), nil))
 }
 
 type buildOptions struct {
@@ -202,15 +207,7 @@ func load(ctx context.Context, env *module.Env, w *host.Writer, a loadArgs) (*va
 
 // load streams an archive to the daemon, and returns the names or ids of its images.
 func (e *engine) load(ctx context.Context, address string) (names []string, err error) {
-	location, err := source.Parse(address, e.env.Saltenv())
-	if err != nil {
-		return nil, err
-	}
-	file, err := source.Get(ctx, e.env, location, source.Options{SkipVerify: true})
-	if err != nil {
-		return nil, err
-	}
-	archive, err := e.env.Host.Open(file)
+	archive, err := e.fetch(ctx, address)
 	if err != nil {
 		return nil, err
 	}
@@ -250,4 +247,76 @@ func (a removeImagesArgs) remove(ctx context.Context, docker *engine, report *va
 		}
 	}
 	return nil
+}
+
+func push(ctx context.Context, env *module.Env, _ *host.Writer, a pullArgs) (*value.Dict, error) {
+	began, repository, tag := time.Now(), a.Image, ""
+	if strings.Contains(path.Base(a.Image), ":") {
+		repository, tag = cutLast(a.Image)
+	}
+	docker, err := engineOf(env).signedInFor(ctx, a.Image)
+	if err != nil {
+		return nil, err
+	}
+	docker.login = cmp.Or(docker.login, "e30=") // The daemon wants the header, be it only {}.
+	lines, err := progressIn(docker.send(ctx, http.MethodPost, pathOf("images", repository)+"/push?tag="+url.QueryEscape(tag), nil))
+	if err != nil {
+		return nil, fmt.Errorf("Encountered error pushing %s: %w", a.Image, err)
+	}
+	report := value.DictOf("Time_Elapsed", time.Since(began).Seconds(), "retcode", 0)
+	for _, line := range lines {
+		switch digest := tool.After(strings.Fields(line.Status), "digest:"); {
+		case digest != "":
+			report.Set("Digest", value.Str(digest))
+		case line.Status == "Layer already exists":
+			appendTo(report.Child("Layers"), "Already_Pushed", line.ID)
+		case line.Status == "Pushed":
+			appendTo(report.Child("Layers"), "Pushed", line.ID)
+		}
+	}
+	return report, nil
+}
+
+type commitArgs struct {
+	nameArg
+	referenceArgs
+	Message string `arg:"message" doc:"A note for the image's history."`
+	Author  string `arg:"author" doc:"Its author."`
+}
+
+func commit(ctx context.Context, env *module.Env, _ *host.Writer, a commitArgs) (*value.Dict, error) {
+	began, query := time.Now(), url.Values{"container": {a.Name}, "repo": {a.Repository}, "tag": {a.Tag}, "comment": {a.Message}, "author": {a.Author}}
+	made, err := engineOf(env).object(ctx, http.MethodPost, "/commit?"+query.Encode(), value.NewDict())
+	return value.DictOf("Time_Elapsed", time.Since(began).Seconds(), "Id", made.Get("Id")), err
+}
+
+type pruneArgs struct {
+	Containers bool        `arg:"containers" doc:"Stopped containers."`
+	Networks   bool        `arg:"networks" doc:"Networks without a container."`
+	Images     bool        `arg:"images" doc:"Images without a tag or, with dangling=False, without a container."`
+	Build      bool        `arg:"build" doc:"The builder's cache."`
+	Volumes    bool        `arg:"volumes" doc:"Volumes without a container."`
+	System     *bool       `arg:"system" doc:"All of these but volumes. It is the default if none of the first four is given."`
+	Filters    *value.Dict `arg:"**kwargs" doc:"The daemon's filters, such as until and label."`
+}
+
+func prune(ctx context.Context, env *module.Env, _ *host.Writer, a pruneArgs) (*value.Dict, error) {
+	all := !a.Containers && !a.Networks && !a.Images && !a.Build
+	if a.System != nil {
+		all = *a.System
+	}
+	query, err := filtersArg{a.Filters}.query()
+	kinds := value.DictOf("containers", all || a.Containers, "images", all || a.Images, "networks", all || a.Networks, "build", all || a.Build, "volumes", a.Volumes)
+	reports := value.NewDict()
+	for kind, wanted := range kinds.Named() {
+		if err != nil || !value.Truth(wanted) {
+			continue
+		}
+		var report value.Value
+		if report, err = engineOf(env).ask(ctx, http.MethodPost, "/"+kind+"/prune"+query, nil); errors.Is(err, errNotFound) && !a.Build {
+			report, err = value.None, nil // Podman has no such cache.
+		}
+		reports.Set(kind, report)
+	}
+	return reports, err
 }

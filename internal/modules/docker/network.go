@@ -9,7 +9,6 @@ import (
 
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
-	"github.com/brine-cm/brine/internal/modules/sysfile"
 	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/value"
 )
@@ -134,11 +133,11 @@ func connect(ctx context.Context, env *module.Env, _ *host.Writer, a connectArgs
 	if err != nil {
 		return false, err
 	}
-	return sysfile.Done(engineOf(env).connect(ctx, a.Container, a.Network, endpoint))
+	return tool.Done(engineOf(env).connect(ctx, a.Container, a.Network, endpoint))
 }
 
 func disconnect(ctx context.Context, env *module.Env, _ *host.Writer, a linkArgs) (bool, error) {
-	return sysfile.Done(engineOf(env).disconnect(ctx, a.Container, a.Network))
+	return tool.Done(engineOf(env).disconnect(ctx, a.Container, a.Network))
 }
 
 // members returns the endpoints in a network by the container's name, stopped containers included.
@@ -189,11 +188,11 @@ func planNetworkPresent(ctx context.Context, env *module.Env, a networkArgs) (mo
 		return tool.Doubtful("Network will be created", err), nil
 	}
 	plan := module.Plan{Comment: subject + " already exists, and is configured as specified", Pending: "The network's containers would change"}
-	create := sysfile.Calls(env, createNetwork, a.networkSpec)
+	create := tool.Calls(env, createNetwork, a.networkSpec)
 	changes := a.differences(old, body)
 	switch {
 	case old == nil:
-		plan = sysfile.Change("Network will be created", subject+" created", value.DictOf("created", true), create)
+		plan = tool.OneStep("Network will be created", subject+" created", value.DictOf("created", true), create)
 	case changes.Len() > 0:
 		plan.Pending, plan.Comment = "Network would be recreated with new config", subject+" was replaced with updated config"
 		plan.Add(a.Name, changes, func(ctx context.Context, _ *host.Writer) error {

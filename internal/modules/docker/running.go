@@ -11,7 +11,6 @@ import (
 
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
-	"github.com/brine-cm/brine/internal/modules/sysfile"
 	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/value"
 )
@@ -81,7 +80,7 @@ func planContainerAbsent(ctx context.Context, env *module.Env, a absentArgs) (mo
 			return module.Plan{}, errors.New("Container is running, set force to True to forcibly remove it")
 		}
 	}
-	return sysfile.Change("Container '"+a.Name+"' will be removed", manner+" removed container '"+a.Name+"'",
+	return tool.OneStep("Container '"+a.Name+"' will be removed", manner+" removed container '"+a.Name+"'",
 		value.DictOf("removed", []string{found.Text("Id")}), func(ctx context.Context, _ *host.Writer) error {
 			return docker.discard(ctx, found.Text("Id"), "?force="+strconv.FormatBool(a.Force))
 		}), nil
@@ -243,6 +242,6 @@ func planWatch(ctx context.Context, env *module.Env, a watchArgs) (module.Plan, 
 		a.Force = true
 		return planRunning(ctx, env, a.runningArgs)
 	}
-	return sysfile.Change("Signal "+a.WatchAction+" would be sent to container", "Sent signal "+a.WatchAction+" to container",
-		value.DictOf("signal", a.WatchAction), sysfile.Calls(env, signal, signalArgs{nameArg{a.Name}, a.WatchAction})), nil
+	return tool.OneStep("Signal "+a.WatchAction+" would be sent to container", "Sent signal "+a.WatchAction+" to container",
+		value.DictOf("signal", a.WatchAction), tool.Calls(env, signal, signalArgs{nameArg{a.Name}, a.WatchAction})), nil
 }

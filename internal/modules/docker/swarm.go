@@ -8,7 +8,7 @@ import (
 
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
-	"github.com/brine-cm/brine/internal/modules/sysfile"
+	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/value"
 )
 
@@ -148,7 +148,7 @@ type removeNodeArgs struct {
 }
 
 func removeNode(ctx context.Context, env *module.Env, _ *host.Writer, a removeNodeArgs) (bool, error) {
-	return sysfile.Done(engineOf(env).do(ctx, http.MethodDelete, fmt.Sprint(pathOf("nodes", a.ID), "?force=", a.Force), nil))
+	return tool.Done(engineOf(env).do(ctx, http.MethodDelete, fmt.Sprint(pathOf("nodes", a.ID), "?force=", a.Force), nil))
 }
 
 type nodeArgs struct {

@@ -7,7 +7,6 @@ import (
 
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
-	"github.com/brine-cm/brine/internal/modules/sysfile"
 	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/value"
 )
@@ -46,8 +45,8 @@ func planVolumePresent(ctx context.Context, env *module.Env, a volumeArgs) (modu
 	case !a.Force:
 		return plan, fmt.Errorf("Driver for existing volume '%s' ('%s') does not match specified driver ('%s') and force is False", a.Name, old.Text("Driver"), a.Driver)
 	default:
-		plan = sysfile.Change("The volume '"+a.Name+"' will be replaced with a new one using the driver '"+a.Driver+"'", "",
-			value.DictOf("removed", true), sysfile.Calls(env, remover("volumes"), nameArg{a.Name}))
+		plan = tool.OneStep("The volume '"+a.Name+"' will be replaced with a new one using the driver '"+a.Driver+"'", "",
+			value.DictOf("removed", true), tool.Calls(env, remover("volumes"), nameArg{a.Name}))
 	}
 	plan.Do(func(ctx context.Context, w *host.Writer, out *module.Outcome) error {
 		created, err := createVolume(ctx, env, w, a.volumeSpec)
@@ -69,6 +68,6 @@ func planVolumeAbsent(ctx context.Context, env *module.Env, a noVolumeArgs) (mod
 	if old, err := engineOf(env).find(ctx, "volumes", a.Name); old == nil {
 		return module.Unchanged("Volume '%s' already absent", a.Name), err
 	}
-	return sysfile.Change("The volume '"+a.Name+"' will be removed", "", value.DictOf("removed", true),
-		sysfile.Calls(env, remover("volumes"), nameArg{a.Name})), nil
+	return tool.OneStep("The volume '"+a.Name+"' will be removed", "", value.DictOf("removed", true),
+		tool.Calls(env, remover("volumes"), nameArg{a.Name})), nil
 }

@@ -48,12 +48,6 @@ type WindowsArgs struct {
 	_ struct{} `arg:"win_perms_reset,inert"`
 }
 
-// BeaconArgs would have the minion watch the path.
-type BeaconArgs struct {
-	_ struct{} `arg:"beacon,unsupported"`
-	_ struct{} `arg:"beacon_data,inert"`
-}
-
 // templateArgs give a template its variables.
 type templateArgs struct {
 	Context  *value.Dict `arg:"context" doc:"Variables for the template, which win over defaults."`

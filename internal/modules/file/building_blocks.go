@@ -261,10 +261,11 @@ type manageFileArgs struct {
 	DirMode        optionalMode `arg:"dir_mode" doc:"The mode of the folders that makedirs creates."`
 	FollowSymlinks bool         `arg:"follow_symlinks" default:"true" doc:"Write to what a link leads to, rather than replace the link."`
 	_              struct{}     `arg:"skip_verify,inert"`
-	_              struct{}     `arg:"keep_mode,unsupported"`
+	KeepMode       bool         `arg:"keep_mode" doc:"Give it the mode of a served or local source."`
 	encodingArgs
 	contextArgs
 	_ struct{} `arg:"signature,unsupported"`
+	_ struct{} `arg:"source_hash_sig,unsupported"`
 }
 
 func manageFile(ctx context.Context, env *module.Env, w *host.Writer, a manageFileArgs) (*value.Dict, error) {
@@ -277,6 +278,13 @@ func manageFile(ctx context.Context, env *module.Env, w *host.Writer, a manageFi
 	file := a.file(expandHome(ctx, env, a.Name), a.contextArgs)
 	file.Content, file.Backup, file.HideDiff = a.or(a.content(env, a.Local, a.Saltenv)), string(a.Backup), !a.ShowChanges
 	file.MakeDirs, file.DirMode, file.ReplaceLink = a.MakeDirs, a.DirMode.mode, !a.FollowSymlinks
+	if a.KeepMode && a.Source != "" {
+		found, err := source.Find(ctx, env, value.Str(a.Source), a.Saltenv, source.Options{SkipVerify: true})
+		if err != nil {
+			return nil, err
+		}
+		file.Mode = cmp.Or(found.Mode, file.Mode)
+	}
 	plan, err := file.Plan(ctx, env)
 	return a.extended(a.Name, plan.Apply(ctx, w)), err
 }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
-	"github.com/brine-cm/brine/internal/modules/file/manage"
+	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/source"
 	"github.com/brine-cm/brine/internal/value"
 )
@@ -53,7 +53,7 @@ func planCached(ctx context.Context, env *module.Env, a cachedArgs) (module.Plan
 		plan.Comment = "File is already cached to " + path + " with hash " + file.Want.Hex
 	}
 	if isCurrent(ctx, file, before) {
-		return manage.Settled(plan.Comment, "File already cached: "+location.String()), nil
+		return tool.Settled(plan.Comment, "File already cached: "+location.String()), nil
 	}
 	plan.Do(func(ctx context.Context, _ *host.Writer, out *module.Outcome) error {
 		options.Hash, options.SkipVerify, options.Signers = file.Want.Hex, false, source.Signers{}

@@ -13,6 +13,7 @@ import (
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/modules/file/manage"
+	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/value"
 )
 
@@ -34,7 +35,7 @@ type directoryArgs struct {
 	ChildrenOnly   bool         `arg:"children_only" doc:"Leave the owner and mode of the folder itself alone."`
 	Mode           optionalMode `arg:"mode" doc:"Another name for dir_mode."`
 	WindowsArgs
-	BeaconArgs
+	tool.BeaconArgs
 }
 
 // recursion is the recurse argument.

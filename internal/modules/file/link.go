@@ -11,6 +11,7 @@ import (
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/modules/file/manage"
+	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/value"
 )
 
@@ -147,7 +148,7 @@ func (a symlinkArgs) create(w *host.Writer, access manage.Access) error {
 func planLinkOwner(ctx context.Context, env *module.Env, path string, info fs.FileInfo, access manage.Access) module.Plan {
 	wanted, present := access.User.String()+":"+access.Group.String(), "The symlink "+path+" is present"
 	if access.Drift(info) == nil {
-		return manage.Settled("Symlink "+path+" is present and owned by "+wanted, present)
+		return tool.Settled("Symlink "+path+" is present and owned by "+wanted, present)
 	}
 	owner := ownerArgs{}.orThoseOf(ctx, env, info)
 	current := owner.User.String() + ":" + owner.Group.String()
@@ -191,7 +192,7 @@ func planHardlink(ctx context.Context, env *module.Env, a hardlinkArgs) (module.
 		plan.Pending, plan.Creates = "Hard link "+path+" to "+a.Target+" is set for creation", created(env, module.FileThing, path)
 		plan.Predict("new", path)
 	case os.SameFile(old, target):
-		return manage.Settled("Target of hard link "+path+" is already pointing to "+a.Target,
+		return tool.Settled("Target of hard link "+path+" is already pointing to "+a.Target,
 			"The hard link "+path+" is presently targetting "+a.Target), nil
 	case !forced:
 		plan.Comment = "Set target of hard link " + path + " -> " + a.Target

@@ -14,6 +14,7 @@ import (
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/modules/file/edit"
 	"github.com/brine-cm/brine/internal/modules/file/manage"
+	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/source"
 	"github.com/brine-cm/brine/internal/source/rendered"
 	"github.com/brine-cm/brine/internal/value"
@@ -82,7 +83,7 @@ type managedArgs struct {
 	Signature value.Value `arg:"signature" doc:"The address of the source's detached signature, or True for an attached one."`
 	source.Signers
 	WindowsArgs
-	BeaconArgs
+	tool.BeaconArgs
 	Extra *value.Dict `arg:"**kwargs" doc:"Further variables for the template."`
 }
 

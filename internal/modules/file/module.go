@@ -24,6 +24,7 @@ func Module() module.Module {
 func states() []*module.State {
 	return []*module.State{
 		module.DefineState("file.managed", "Keep a file's content, owner and mode.", planManaged),
+		module.DefineState("file.mod_beacon", "Keep the inotify beacon that file.managed or file.directory asks for.", planBeacon),
 		module.DefineState("file.serialize", "Keep data in a file, in a format such as YAML or JSON.", planSerialize),
 		module.DefineState("file.decode", "Keep a file whose content is given in Base64.", planDecode),
 		module.DefineState("file.directory", "Keep a folder, with its owner and mode.", planDirectory),

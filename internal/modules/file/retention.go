@@ -10,6 +10,7 @@ import (
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/modules/file/manage"
+	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/strptime"
 	"github.com/brine-cm/brine/internal/value"
 )
@@ -48,7 +49,7 @@ func planRetention(ctx context.Context, env *module.Env, a retentionArgs) (modul
 			deleted = append(deleted, backup.name)
 		}
 	}
-	plan := manage.Settled(fmt.Sprintf("%d backups were removed from %s.\n", len(deleted), folder),
+	plan := tool.Settled(fmt.Sprintf("%d backups were removed from %s.\n", len(deleted), folder),
 		fmt.Sprintf("%d backups would have been removed from %s.\n", len(deleted), folder))
 	if len(deleted) == 0 {
 		return plan, nil

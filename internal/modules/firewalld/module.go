@@ -9,16 +9,16 @@ import (
 
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
-	"github.com/brine-cm/brine/internal/modules/sysfile"
+	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/value"
 )
 
-const tool = "firewall-cmd"
+const program = "firewall-cmd"
 
 // Module returns the firewalld module.
 func Module() module.Module {
 	return module.Module{
-		Available: module.NeedsProgram(tool),
+		Available: module.NeedsProgram(program),
 		Functions: []*module.Function{
 			module.Query("firewalld.version", "Return firewalld's version.", asker("--version")),
 			module.Query("firewalld.default_zone", "Return the default zone.", asker("--get-default-zone")),
@@ -81,13 +81,13 @@ type (
 
 func asker(option string) query[module.NoArgs, string] {
 	return func(ctx context.Context, env *module.Env, _ module.NoArgs) (string, error) {
-		return sysfile.Ask(ctx, env.Host, tool, option)
+		return tool.Ask(ctx, env.Host, program, option)
 	}
 }
 
 func teller(option string) action[module.NoArgs] {
 	return func(ctx context.Context, _ *module.Env, w *host.Writer, _ module.NoArgs) (string, error) {
-		return sysfile.Tell(ctx, w, tool, option)
+		return tool.Tell(ctx, w, program, option)
 	}
 }
 
@@ -105,7 +105,7 @@ type zoneArgs struct {
 }
 
 func (a zoneArgs) words(option string) []string {
-	words := []string{tool}
+	words := []string{program}
 	if a.Zone != "" {
 		words = append(words, "--zone="+a.Zone)
 	}
@@ -116,19 +116,19 @@ func (a zoneArgs) words(option string) []string {
 }
 
 func setDefaultZone(ctx context.Context, _ *module.Env, w *host.Writer, a zoneArg) (string, error) {
-	return sysfile.Tell(ctx, w, tool, "--set-default-zone="+a.Zone)
+	return tool.Tell(ctx, w, program, "--set-default-zone="+a.Zone)
 }
 
 func catalogue(option string) query[permanentArg, []string] {
 	return func(ctx context.Context, env *module.Env, a permanentArg) ([]string, error) {
-		out, err := sysfile.Ask(ctx, env.Host, zoneArgs{permanentArg: a}.words(option)...)
+		out, err := tool.Ask(ctx, env.Host, zoneArgs{permanentArg: a}.words(option)...)
 		return strings.Fields(out), err
 	}
 }
 
 func parseZones(text string) *value.Dict {
 	zones, zone, key := value.NewDict(), value.NewDict(), ""
-	for _, line := range sysfile.Lines(text) {
+	for _, line := range tool.Lines(text) {
 		name, setting, _ := strings.Cut(strings.TrimSpace(line), ":")
 		switch {
 		case name == "":
@@ -145,12 +145,12 @@ func parseZones(text string) *value.Dict {
 }
 
 func describeZones(ctx context.Context, env *module.Env, a permanentArg) (*value.Dict, error) {
-	out, err := sysfile.Ask(ctx, env.Host, zoneArgs{permanentArg: a}.words("--list-all-zones")...)
+	out, err := tool.Ask(ctx, env.Host, zoneArgs{permanentArg: a}.words("--list-all-zones")...)
 	return parseZones(out), err
 }
 
 func describeZone(ctx context.Context, env *module.Env, a zoneArgs) (*value.Dict, error) {
-	out, err := sysfile.Ask(ctx, env.Host, a.words("--list-all")...)
+	out, err := tool.Ask(ctx, env.Host, a.words("--list-all")...)
 	return parseZones(out), err
 }
 
@@ -161,18 +161,18 @@ type definitionArgs struct {
 
 func definer(option string) action[definitionArgs] {
 	return func(ctx context.Context, _ *module.Env, w *host.Writer, a definitionArgs) (string, error) {
-		if said, err := sysfile.Tell(ctx, w, tool, option+a.Name, "--permanent"); err != nil || !a.Reload {
+		if said, err := tool.Tell(ctx, w, program, option+a.Name, "--permanent"); err != nil || !a.Reload {
 			return said, err
 		}
-		return sysfile.Tell(ctx, w, tool, "--reload")
+		return tool.Tell(ctx, w, program, "--reload")
 	}
 }
 
 func lister(noun string) query[zoneArgs, []string] {
 	return func(ctx context.Context, env *module.Env, a zoneArgs) ([]string, error) {
-		out, err := sysfile.Ask(ctx, env.Host, a.words("--list-"+noun+"s")...)
+		out, err := tool.Ask(ctx, env.Host, a.words("--list-"+noun+"s")...)
 		if noun == "rich-rule" {
-			return sysfile.Lines(out), err
+			return tool.Lines(out), err
 		}
 		return strings.Fields(out), err
 	}
@@ -197,11 +197,11 @@ func editor(option string) action[itemArgs] {
 	return func(ctx context.Context, _ *module.Env, w *host.Writer, a itemArgs) (string, error) {
 		zone := zoneArgs{a.zoneArg, a.permanentArg}
 		if a.Masquerade {
-			if _, err := sysfile.Tell(ctx, w, zone.words("--add-masquerade")...); err != nil {
+			if _, err := tool.Tell(ctx, w, zone.words("--add-masquerade")...); err != nil {
 				return "", err
 			}
 		}
-		return sysfile.Tell(ctx, w, zone.words(option+a.Item)...)
+		return tool.Tell(ctx, w, zone.words(option+a.Item)...)
 	}
 }
 
@@ -216,13 +216,13 @@ type zoneServiceArgs struct {
 
 func serviceEditor(option string) action[zoneServiceArgs] {
 	return func(ctx context.Context, _ *module.Env, w *host.Writer, a zoneServiceArgs) (string, error) {
-		return sysfile.Tell(ctx, w, a.zoneArgs.words(option+a.Service)...)
+		return tool.Tell(ctx, w, a.zoneArgs.words(option+a.Service)...)
 	}
 }
 
 func switcher(option string) action[zoneArgs] {
 	return func(ctx context.Context, _ *module.Env, w *host.Writer, a zoneArgs) (string, error) {
-		return sysfile.Tell(ctx, w, a.words(option)...)
+		return tool.Tell(ctx, w, a.words(option)...)
 	}
 }
 
@@ -240,7 +240,7 @@ func forwardText(from, to, protocol, address string) string {
 
 func describeForward(text string) value.Value {
 	text, address, _ := strings.Cut(text, ":toaddr=")
-	parts := sysfile.Settings(strings.ReplaceAll(text, ":", "\n"), "=")
+	parts := tool.Settings(strings.ReplaceAll(text, ":", "\n"), "=")
 	return value.DictOf("Source port", parts["port"], "Destination port", parts["toport"], "Protocol", parts["proto"], "Destination address", address)
 }
 
@@ -274,12 +274,12 @@ func forwardEditor(option string) action[forwardArgs] {
 }
 
 func (a serviceArg) words(option string) []string {
-	return []string{tool, "--permanent", "--service=" + a.Service, option}
+	return []string{program, "--permanent", "--service=" + a.Service, option}
 }
 
 func partLister(option string) query[serviceArg, []string] {
 	return func(ctx context.Context, env *module.Env, a serviceArg) ([]string, error) {
-		out, err := sysfile.Ask(ctx, env.Host, a.words(option)...)
+		out, err := tool.Ask(ctx, env.Host, a.words(option)...)
 		return strings.Fields(out), err
 	}
 }
@@ -291,6 +291,6 @@ type partArgs struct {
 
 func partEditor(option string) action[partArgs] {
 	return func(ctx context.Context, _ *module.Env, w *host.Writer, a partArgs) (string, error) {
-		return sysfile.Tell(ctx, w, a.words(option+a.Item)...)
+		return tool.Tell(ctx, w, a.words(option+a.Item)...)
 	}
 }

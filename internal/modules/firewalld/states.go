@@ -9,7 +9,7 @@ import (
 
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
-	"github.com/brine-cm/brine/internal/modules/sysfile"
+	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/value"
 )
 
@@ -37,7 +37,7 @@ func (s set) reconcile(plan *module.Plan, have []string, words func(string) []st
 	for _, item := range missing {
 		options = append(options, "--add-"+s.noun+"="+item)
 	}
-	result, describe := slices.Concat(have, missing), sysfile.Text
+	result, describe := slices.Concat(have, missing), tool.Text
 	if s.prune {
 		for _, item := range lacking(have, s.want) {
 			options = append(options, "--remove-"+s.noun+"="+item)
@@ -69,7 +69,7 @@ func finish(plan module.Plan, name string) module.Plan {
 	}
 	plan.Pending, plan.Comment = "Configuration for '"+name+"' will change.", "'"+name+"' was configured."
 	plan.Do(func(ctx context.Context, w *host.Writer, _ *module.Outcome) error {
-		return w.Do(ctx, host.Cmd(tool, "--reload"))
+		return w.Do(ctx, host.Cmd(program, "--reload"))
 	})
 	return plan
 }
@@ -117,7 +117,7 @@ func planZone(ctx context.Context, env *module.Env, a zoneStateArgs) (plan modul
 	zones, listErr := catalogue("--get-zones")(ctx, env, zone.permanentArg)
 	exists := slices.Contains(zones, a.Name)
 	if err = cmp.Or(err, listErr); !exists {
-		plan.Add(a.Name, oldAndNew(zones, a.Name), sysfile.Calls(env, definer("--new-zone="), definitionArgs{a.Name, true}))
+		plan.Add(a.Name, oldAndNew(zones, a.Name), tool.Calls(env, definer("--new-zone="), definitionArgs{a.Name, true}))
 	}
 	for _, s := range sets {
 		var have []string
@@ -131,14 +131,14 @@ func planZone(ctx context.Context, env *module.Env, a zoneStateArgs) (plan modul
 		masquerading, err = masquerades(ctx, env, zone)
 	}
 	if a.Masquerade != nil && *a.Masquerade && !masquerading {
-		plan.Add("masquerade", oldAndNew(false, "Masquerading successfully set."), sysfile.Runs(zone.words("--add-masquerade")...))
+		plan.Add("masquerade", oldAndNew(false, "Masquerading successfully set."), tool.Runs(zone.words("--add-masquerade")...))
 	} else if a.Masquerade != nil && !*a.Masquerade && masquerading {
-		plan.Add("masquerade", oldAndNew(true, "Masquerading successfully disabled."), sysfile.Runs(zone.words("--remove-masquerade")...))
+		plan.Add("masquerade", oldAndNew(true, "Masquerading successfully disabled."), tool.Runs(zone.words("--remove-masquerade")...))
 	}
 	if a.Default && err == nil {
 		var current string
-		if current, err = sysfile.Ask(ctx, env.Host, tool, "--get-default-zone"); current != a.Name {
-			plan.Add("default", oldAndNew(current, a.Name), sysfile.Calls(env, setDefaultZone, zone.zoneArg))
+		if current, err = tool.Ask(ctx, env.Host, program, "--get-default-zone"); current != a.Name {
+			plan.Add("default", oldAndNew(current, a.Name), tool.Calls(env, setDefaultZone, zone.zoneArg))
 		}
 	}
 	return finish(plan, a.Name), err
@@ -155,7 +155,7 @@ func planService(ctx context.Context, env *module.Env, a serviceStateArgs) (plan
 	services, err := catalogue("--get-services")(ctx, env, permanentArg{true})
 	exists := slices.Contains(services, a.Name)
 	if !exists {
-		create := sysfile.Calls(env, definer("--new-service="), definitionArgs{Name: a.Name})
+		create := tool.Calls(env, definer("--new-service="), definitionArgs{Name: a.Name})
 		if len(a.Ports)+len(a.Protocols) == 0 {
 			plan.Add(a.Name, "created", create)
 		} else {

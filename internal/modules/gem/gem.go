@@ -17,7 +17,8 @@ import (
 func Module() module.Module {
 	return module.Module{
 		Functions: []*module.Function{
-			module.Action("gem.install", "Install gems.", install),
+			module.Action("gem.install", "Install gems.", install).
+				Ordered("gems ruby gem_bin runas version rdoc ri pre_releases proxy"),
 			module.Action("gem.uninstall", "Remove every version of gems.", onGems("uninstall", "--all", "--executables")),
 			module.Action("gem.update", "Update gems.", onGems("update")),
 			module.Action("gem.update_system", "Update RubyGems itself.", updateSystem),

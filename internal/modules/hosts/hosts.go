@@ -12,6 +12,7 @@ import (
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/modules/sysfile"
+	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/value"
 )
 
@@ -153,7 +154,7 @@ func edit(env *module.Env, w *host.Writer, change func(table) error) (bool, erro
 	if err = cmp.Or(err, change(t)); err != nil {
 		return false, err
 	}
-	return sysfile.Done(t.Save(w))
+	return tool.Done(t.Save(w))
 }
 
 func listHosts(_ context.Context, env *module.Env, _ module.NoArgs) (*value.Dict, error) {

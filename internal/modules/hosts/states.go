@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/brine-cm/brine/internal/module"
-	"github.com/brine-cm/brine/internal/modules/sysfile"
+	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/value"
 )
 
@@ -26,7 +26,7 @@ func (r *report) plan(t table) module.Plan {
 	if !t.Changed() {
 		return module.Plan{Comment: strings.Join(r.done, "\n")}
 	}
-	return sysfile.Change(strings.Join(r.pending, "\n"), strings.Join(r.done, "\n"), &r.changes, t.Commit)
+	return tool.OneStep(strings.Join(r.pending, "\n"), strings.Join(r.done, "\n"), &r.changes, t.Commit)
 }
 
 type hostArgs struct {
@@ -113,6 +113,6 @@ func planOnly(_ context.Context, env *module.Env, a onlyArgs) (module.Plan, erro
 	}
 	err = t.replace(e)
 	change := fmt.Sprintf(`%s from "%s" to "%s"`, a.Address, before, after)
-	return sysfile.Change("Would change "+change, "successfully changed "+change,
+	return tool.OneStep("Would change "+change, "successfully changed "+change,
 		value.DictOf(a.Address, value.DictOf("old", before, "new", after)), t.Commit), err
 }

@@ -180,10 +180,15 @@ func routeFiles(h *host.Reader, name string) (four, six *sysfile.File, err error
 
 type globalArgs struct {
 	Retain   bool        `arg:"retain_settings" doc:"On Red Hat's family, keep the settings that are not given."`
-	Settings *value.Dict `arg:"**kwargs" doc:"On Red Hat's family: gateway, gatewaydev, nisdomain, networkdelay, devtimeout, nozeroconf, networking_ipv6, enable_ipv6 and ipv6gateway."`
+	Settings *value.Dict `arg:"**kwargs" doc:"On Red Hat's family: gateway, gatewaydev, nisdomain, networkdelay, devtimeout, nozeroconf, networking_ipv6, enable_ipv6 and ipv6gateway. On SUSE: dns, dns_search, and the other variables of its config file."`
 }
 
-const globalFile = "/etc/sysconfig/network"
+func globalPath(env *module.Env) string {
+	if isSuse(env) {
+		return suseFolder + "/config"
+	}
+	return "/etc/sysconfig/network"
+}
 
 // fillGlobal makes the machine's settings as wanted.
 func (a *systemArgs) fillGlobal(file *sysfile.File) error {

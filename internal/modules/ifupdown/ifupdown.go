@@ -1,5 +1,5 @@
 // Package ifupdown holds the network.* states and the ip.* functions, for systems that configure
-// their network for ifup: in /etc/network on Debian's family, and in ifcfg files on Red Hat's.
+// their network for ifup: in /etc/network on Debian's family, and in ifcfg files on those of Red Hat and SUSE.
 package ifupdown
 
 import (
@@ -27,8 +27,8 @@ const (
 func Module() module.Module {
 	return module.Module{
 		Available: func(env *module.Env) error {
-			if env.Grains.Text("os_family") != "Debian" && !isRedHat(env) {
-				return errors.New("Brine configures the network only on the families of Debian and Red Hat")
+			if env.Grains.Text("os_family") != "Debian" && !usesIfcfg(env) {
+				return errors.New("Brine configures the network only on the families of Debian, Red Hat and SUSE")
 			}
 			return nil
 		},
@@ -78,7 +78,7 @@ func holder(h *host.Reader, name string) (*sysfile.File, error) {
 			continue
 		}
 		file, err := sysfile.Read(h, path)
-		if err != nil || slices.ContainsFunc(file.Lines, func(line string) bool { return sysfile.After(sysfile.Words(line), "iface") == name }) {
+		if err != nil || slices.ContainsFunc(file.Lines, func(line string) bool { return tool.After(sysfile.Words(line), "iface") == name }) {
 			return file, err
 		}
 	}
@@ -90,7 +90,7 @@ func getInterface(_ context.Context, env *module.Env, a nameArg) ([]string, erro
 	if err != nil {
 		return nil, err
 	}
-	if isRedHat(env) {
+	if usesIfcfg(env) {
 		return file.Lines, nil
 	}
 	own, _, _ := extract(file.Lines, a.Name)
@@ -104,7 +104,7 @@ type switchArgs struct {
 
 // switchCommand overrides ifupdown's record of what is up, which another tool may have outdated.
 func switchCommand(env *module.Env, program, name string) host.Command {
-	if isRedHat(env) {
+	if usesIfcfg(env) {
 		return host.Cmd(program, name)
 	}
 	return host.Cmd(program, "--force", name)
@@ -115,7 +115,7 @@ func switcher(program string) func(context.Context, *module.Env, *host.Writer, s
 		if err := checkName(a.Name); err != nil || among("slave teamport source", a.Kind) {
 			return value.None, err
 		}
-		said, err := sysfile.Tell(ctx, w, switchCommand(env, program, a.Name).Args...)
+		said, err := tool.Tell(ctx, w, switchCommand(env, program, a.Name).Args...)
 		return value.Str(said), err
 	}
 }
@@ -140,6 +140,8 @@ func (a *interfaceArgs) file(env *module.Env) (*sysfile.File, error) {
 		return nil, err
 	case isRedHat(env):
 		return sysfile.Read(h, scriptsFolder+"/ifcfg-"+a.Name)
+	case isSuse(env):
+		return sysfile.Read(h, suseFolder+"/ifcfg-"+a.Name)
 	case a.File == "":
 		return holder(h, a.Name)
 	case filepath.IsAbs(a.File):
@@ -150,9 +152,13 @@ func (a *interfaceArgs) file(env *module.Env) (*sysfile.File, error) {
 
 // wanted returns the interface's present and wanted lines, and puts the latter into the file.
 func (a *interfaceArgs) wanted(env *module.Env, file *sysfile.File) (old, lines, ignored []string, err error) {
-	if isRedHat(env) {
+	if usesIfcfg(env) {
+		write := a.ifcfg
+		if isSuse(env) {
+			write = a.suseIfcfg
+		}
 		old = file.Lines
-		file.Lines, ignored, err = a.ifcfg()
+		file.Lines, ignored, err = write()
 		return old, file.Lines, ignored, err
 	}
 	if a.Kind == "source" {
@@ -194,7 +200,7 @@ func planInterface(_ context.Context, env *module.Env, a interfaceArgs) (module.
 	}
 	plan.Add("interface", change, func(ctx context.Context, w *host.Writer) error {
 		helpers := map[string]string{"vlan": "vlan", "bridge": "bridge-utils", "bond": "ifenslave"}
-		if isRedHat(env) {
+		if usesIfcfg(env) {
 			helpers = map[string]string{"team": "teamd"}
 		}
 		if helper := helpers[a.Kind]; helper != "" {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/modules/sysfile"
+	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/value"
 )
 
@@ -210,7 +211,7 @@ func checkName(name string) error {
 	if name == "" || strings.ContainsAny(name, "/ \t\r\n\"$`\\") {
 		return fmt.Errorf("%q is not the name of an interface", name)
 	}
-	return sysfile.Operand(name)
+	return tool.CheckOperands(name)
 }
 
 // extract parts the lines of an interfaces file into one interface's and the rest, and tells where among the rest they stood.
@@ -229,7 +230,7 @@ func extract(lines []string, name string) (own, rest []string, at int) {
 			own = append(own, words[0]+" "+name)
 			continue
 		case among("iface mapping auto source source-directory rename", words[0]) || strings.HasPrefix(words[0], "allow-"):
-			inside = words[0] == "iface" && sysfile.After(words, "iface") == name
+			inside = words[0] == "iface" && tool.After(words, "iface") == name
 		}
 		if !inside {
 			rest = append(rest, line)

@@ -24,6 +24,10 @@ func apply(ctx context.Context, env *module.Env, w *host.Writer, a applyArgs) (b
 	if a.Later {
 		return true, nil
 	}
+	if isSuse(env) {
+		_, err := env.Act(ctx, w, "service.reload", module.Positional("network"))
+		return tool.Done(err)
+	}
 	service := "networking"
 	if release, _ := value.ToInt(env.Grains.Get("osmajorrelease")); isRedHat(env) && release >= 8 {
 		service = "NetworkManager"
@@ -31,7 +35,7 @@ func apply(ctx context.Context, env *module.Env, w *host.Writer, a applyArgs) (b
 		service = "network"
 	}
 	_, err := env.Act(ctx, w, "service.restart", module.Positional(service))
-	return sysfile.Done(err)
+	return tool.Done(err)
 }
 
 // routeScripts reads the scripts that add an interface's routes and delete them, or the files that list them.
@@ -39,6 +43,10 @@ func routeScripts(env *module.Env, name string) (up, down *sysfile.File, err err
 	h := env.Host
 	if isRedHat(env) {
 		return routeFiles(h, name)
+	}
+	if isSuse(env) { // It has one file.
+		up, err = sysfile.Read(h, suseRoutesPath(name))
+		return up, &sysfile.File{}, cmp.Or(checkName(name), err)
 	}
 	script := "/route-" + strings.ReplaceAll(name, ".", "_") // run-parts passes over a name with a dot.
 	up, upErr := sysfile.Read(h, "/etc/network/if-up.d"+script)
@@ -92,6 +100,10 @@ func (a routesArgs) lines(prefix string, ofUse func(address string) bool) (lines
 
 // contents returns what the two files of the routes should hold.
 func (a routesArgs) contents(env *module.Env) (contents [2][]string, err error) {
+	if isSuse(env) {
+		contents[0], err = a.suseLines()
+		return contents, err
+	}
 	for i, verb := range []string{"add", "del"} {
 		if isRedHat(env) {
 			contents[i], err = a.lines("", func(address string) bool { return strings.Contains(address, ":") == (i == 1) })
@@ -124,10 +136,13 @@ func planRoutes(_ context.Context, env *module.Env, a routesArgs) (module.Plan, 
 	}
 	plan.Add("network_routes", change, func(_ context.Context, w *host.Writer) error {
 		mode := host.Mode(0o755)
-		if isRedHat(env) {
+		if usesIfcfg(env) {
 			mode = 0o644
 		}
 		write := func(path string, lines []string) error {
+			if path == "" {
+				return nil
+			}
 			return w.WriteText(path, strings.Join(withEndings(lines), ""), host.Attributes{Mode: &mode})
 		}
 		return errors.Join(write(first.Path, contents[0]), write(second.Path, contents[1]))
@@ -138,7 +153,7 @@ func planRoutes(_ context.Context, env *module.Env, a routesArgs) (module.Plan, 
 
 func (a applyArgs) step(env *module.Env) module.Step {
 	return func(ctx context.Context, w *host.Writer, _ *module.Outcome) error {
-		return sysfile.Calls(env, apply, a)(ctx, w)
+		return tool.Calls(env, apply, a)(ctx, w)
 	}
 }
 
@@ -175,8 +190,8 @@ func (m machine) setResolver(keyword, text string) {
 }
 
 func getSettings(_ context.Context, env *module.Env, _ module.NoArgs) ([]string, error) {
-	if isRedHat(env) {
-		text, err := env.Host.ReadText(globalFile)
+	if usesIfcfg(env) {
+		text, err := env.Host.ReadText(globalPath(env))
 		return tool.Lines(text), err
 	}
 	m, err := readMachine(env.Host)
@@ -198,13 +213,17 @@ type systemArgs struct {
 
 // edit changes the machine's files in memory, and returns them with the difference.
 func (a *systemArgs) edit(env *module.Env) (files []*sysfile.File, change string, err error) {
-	if isRedHat(env) {
-		file, err := sysfile.Read(env.Host, globalFile)
+	if usesIfcfg(env) {
+		file, err := sysfile.Read(env.Host, globalPath(env))
 		if err != nil {
 			return nil, "", err
 		}
 		old := slices.Clone(file.Lines)
-		err = a.fillGlobal(file)
+		if isSuse(env) {
+			err = a.fillSuseGlobal(file)
+		} else {
+			err = a.fillGlobal(file)
+		}
 		return []*sysfile.File{file}, difference(old, file.Lines), err
 	}
 	search := strings.Join(a.Search, " ")
@@ -231,12 +250,15 @@ func planSystem(_ context.Context, env *module.Env, a systemArgs) (module.Plan, 
 	if err != nil || change == "" {
 		return plan, err
 	}
-	if isRedHat(env) && !files[0].Exists {
+	if usesIfcfg(env) && !files[0].Exists {
 		plan.Pending, change = "Global network settings are set to be added.", "Added global network settings."
 	}
 	plan.Add("network_settings", change, func(ctx context.Context, w *host.Writer) (err error) {
 		for _, file := range files {
 			err = errors.Join(err, file.Save(w))
+		}
+		if err == nil && isSuse(env) {
+			err = w.Do(ctx, host.Cmd("netconfig", "update", "-f"))
 		}
 		if err == nil && a.Now && a.Hostname != "" {
 			_, err = env.Act(ctx, w, "network.mod_hostname", module.Positional(a.Hostname))

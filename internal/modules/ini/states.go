@@ -8,7 +8,7 @@ import (
 
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
-	"github.com/brine-cm/brine/internal/modules/file/manage"
+	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/value"
 )
 
@@ -32,7 +32,7 @@ func within(section string) string {
 func (f *file) plan(changes *value.Dict, words *forecast) module.Plan {
 	pending := cmp.Or(words.String(), "No changes detected.")
 	if !f.changed() {
-		return manage.Settled("No anomaly detected", pending)
+		return tool.Settled("No anomaly detected", pending)
 	}
 	plan := module.Plan{Comment: "Changes take effect", Pending: pending, Creates: []module.Thing{{Kind: module.FileThing, Name: f.path}}}
 	plan.Do(func(_ context.Context, w *host.Writer, out *module.Outcome) error {

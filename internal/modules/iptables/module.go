@@ -12,7 +12,7 @@ import (
 
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
-	"github.com/brine-cm/brine/internal/modules/sysfile"
+	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/shell"
 	"github.com/brine-cm/brine/internal/value"
 )
@@ -79,7 +79,7 @@ func (a chainArgs) command(action, rest string) (host.Command, error) {
 	} else if action != "-F" && action != "-S" {
 		err = errors.New("Error: Chain needs to be specified")
 	}
-	return host.Cmd(append([]string{a.program(), "--wait", "-t", a.Table, action}, words...)...), cmp.Or(err, sysfile.Operand(a.Chain))
+	return host.Cmd(append([]string{a.program(), "--wait", "-t", a.Table, action}, words...)...), cmp.Or(err, tool.CheckOperands(a.Chain))
 }
 
 // run returns the empty text that Salt's functions give for success.
@@ -94,7 +94,7 @@ func (a chainArgs) run(ctx context.Context, w *host.Writer, action, rest string)
 // list returns the chain as "iptables -S" prints it, which is nothing if it does not exist.
 func (a chainArgs) list(ctx context.Context, env *module.Env) (heading []string, rules int, err error) {
 	out, err := env.Host.Output(ctx, host.Cmd(a.program(), "--wait", "-t", a.Table, "-S"))
-	for _, words := range sysfile.Rows(out) {
+	for _, words := range tool.Rows(out) {
 		if len(words) > 1 && words[0] == "-A" && (words[1] == a.Chain || a.Chain == "") {
 			rules++
 		} else if len(words) > 1 && words[1] == a.Chain {
@@ -105,8 +105,8 @@ func (a chainArgs) list(ctx context.Context, env *module.Env) (heading []string,
 }
 
 func version(ctx context.Context, env *module.Env, a familyArg) (string, error) {
-	out, err := sysfile.Ask(ctx, env.Host, a.program(), "--version")
-	return sysfile.After(strings.Fields(out), a.program()), err
+	out, err := tool.Ask(ctx, env.Host, a.program(), "--version")
+	return tool.After(strings.Fields(out), a.program()), err
 }
 
 type buildArgs struct {
@@ -135,7 +135,7 @@ func getPolicy(ctx context.Context, env *module.Env, a chainArgs) (value.Value, 
 	if heading == nil {
 		return value.None, err
 	}
-	return value.Str(cmp.Or(sysfile.After(heading, a.Chain), "-")), err
+	return value.Str(cmp.Or(tool.After(heading, a.Chain), "-")), err
 }
 
 type savedPolicyArgs struct {

@@ -11,6 +11,7 @@ import (
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/modules/sysfile"
+	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/pyre"
 	"github.com/brine-cm/brine/internal/shell"
 	"github.com/brine-cm/brine/internal/value"
@@ -103,7 +104,7 @@ func (a fileArgs) draft(ctx context.Context, env *module.Env) (file *sysfile.Fil
 	text, dumpErr := a.dump(ctx, env)
 	file, readErr := sysfile.Read(env.Host, path)
 	before := essence(file.Lines)
-	file.Lines = sysfile.Lines(text)
+	file.Lines = tool.Lines(text)
 	for _, filter := range value.Strings(env.Option("iptables.save_filters")) {
 		pattern, err := pyre.Compile(filter, 0)
 		if err != nil {

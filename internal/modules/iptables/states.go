@@ -9,7 +9,7 @@ import (
 
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
-	"github.com/brine-cm/brine/internal/modules/sysfile"
+	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/value"
 )
 
@@ -41,7 +41,7 @@ type stateArgs struct {
 
 // change reports under the key "locale", as Salt does.
 func (a stateArgs) change(pending, done string, do func(context.Context, *host.Writer) error) module.Plan {
-	return sysfile.Change(pending, done, value.DictOf("locale", a.Name), do)
+	return tool.OneStep(pending, done, value.DictOf("locale", a.Name), do)
 }
 
 type saveArg struct {
@@ -102,7 +102,7 @@ func (o operation) plan(ctx context.Context, env *module.Env, a ruleStateArgs) (
 		if err != nil || !differs {
 			return plan, err
 		}
-		plan = sysfile.Change(plan.Comment+"\nThe rules need to be saved", "", value.DictOf("saved", file.Path), sysfile.Calls(env, save, a.file(a.familyArg)))
+		plan = tool.OneStep(plan.Comment+"\nThe rules need to be saved", "", value.DictOf("saved", file.Path), tool.Calls(env, save, a.file(a.familyArg)))
 		plan.Comment = say(o.already+"\nSaved iptables rule %[1]s for %[3]s\n%[2]s\n%[4]s", `Wrote 1 lines to "`+file.Path+`"`)
 	}
 	return plan, nil
@@ -121,17 +121,17 @@ func (o operation) step(ctx context.Context, env *module.Env, a ruleStateArgs) (
 		if _, count, err := a.list(ctx, env); count < position {
 			return nil, err
 		}
-		return sysfile.Calls(env, deleteRule, placed), nil
+		return tool.Calls(env, deleteRule, placed), nil
 	}
 	switch present, err := hasRule(ctx, env, rule); {
 	case err != nil, present != (o == deleting):
 		return nil, err
 	case o == deleting:
-		return sysfile.Calls(env, deleteRule, placedRuleArgs{placeArgs: a.placeArgs, textArgs: rule.textArgs}), nil
+		return tool.Calls(env, deleteRule, placedRuleArgs{placeArgs: a.placeArgs, textArgs: rule.textArgs}), nil
 	case o == inserting:
-		return sysfile.Calls(env, insertRule, placed), nil
+		return tool.Calls(env, insertRule, placed), nil
 	}
-	return sysfile.Calls(env, appendRule, rule), nil
+	return tool.Calls(env, appendRule, rule), nil
 }
 
 func (o operation) planSeveral(ctx context.Context, env *module.Env, a ruleStateArgs) (whole module.Plan, err error) {
@@ -172,7 +172,7 @@ func planChain(ctx context.Context, env *module.Env, a stateArgs) (module.Plan, 
 		return module.Unchanged("iptables %s chain is already exist in %s table for %s", a.Name, a.Table, a.Family), err
 	}
 	subject := fmt.Sprintf("iptables %s chain in %s table ", a.Name, a.Table)
-	return a.change(subject+"needs to be set for "+a.Family, subject+"create success for "+a.Family, sysfile.Calls(env, chainChanger("-N"), a.chainArgs)), nil
+	return a.change(subject+"needs to be set for "+a.Family, subject+"create success for "+a.Family, tool.Calls(env, chainChanger("-N"), a.chainArgs)), nil
 }
 
 func planNoChain(ctx context.Context, env *module.Env, a stateArgs) (module.Plan, error) {
@@ -203,7 +203,7 @@ func planPolicy(ctx context.Context, env *module.Env, a policyStateArgs) (module
 		return module.Plan{Comment: subject + "already set to " + a.Policy}, err
 	}
 	done := fmt.Sprintf("default policy for %s to %s family %s", a.Chain, a.Policy, a.Family)
-	plan := a.change(subject+"needs to be set to "+a.Policy, "Set "+done, sysfile.Calls(env, setPolicy, policyArgs{a.placeArgs, a.policyArg, a.familyArg}))
+	plan := a.change(subject+"needs to be set to "+a.Policy, "Set "+done, tool.Calls(env, setPolicy, policyArgs{a.placeArgs, a.policyArg, a.familyArg}))
 	a.saving(env, &plan, a.familyArg, func(string) string { return "Set and saved " + done })
 	return plan, nil
 }
@@ -215,5 +215,5 @@ type flushArgs struct {
 
 func planFlush(_ context.Context, env *module.Env, a flushArgs) (module.Plan, error) {
 	return a.change(fmt.Sprintf("iptables rules in %s table %s chain %s family needs to be flushed", a.Name, a.Table, a.Family),
-		fmt.Sprintf("Flush iptables rules in %s table %s chain %s family", a.Table, a.Chain, a.Family), sysfile.Calls(env, flush, a.chainArgs)), nil
+		fmt.Sprintf("Flush iptables rules in %s table %s chain %s family", a.Table, a.Chain, a.Family), tool.Calls(env, flush, a.chainArgs)), nil
 }

@@ -17,7 +17,6 @@ import (
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/modules/file/diff"
-	"github.com/brine-cm/brine/internal/modules/sysfile"
 	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/source"
 	"github.com/brine-cm/brine/internal/value"
@@ -88,7 +87,7 @@ func exists(ctx context.Context, env *module.Env, a nameArg) (bool, error) {
 	if errors.Is(err, errNotFound) {
 		return false, nil
 	}
-	return sysfile.Done(err)
+	return tool.Done(err)
 }
 
 func isBuildable(ctx context.Context, env *module.Env, a nameArg) (bool, error) {
@@ -128,13 +127,13 @@ func build(ctx context.Context, env *module.Env, _ *host.Writer, a buildArgs) (b
 		target, form[name] = "/buildWithParameters", value.Strings(given)
 	}
 	_, err := a.send(ctx, env, request{method: http.MethodPost, target: target, body: form.Encode()})
-	return sysfile.Done(err)
+	return tool.Done(err)
 }
 
 func onJob(verb string) func(context.Context, *module.Env, *host.Writer, nameArg) (bool, error) {
 	return func(ctx context.Context, env *module.Env, _ *host.Writer, a nameArg) (bool, error) {
 		_, err := a.send(ctx, env, request{method: http.MethodPost, target: "/" + verb})
-		return sysfile.Done(err)
+		return tool.Done(err)
 	}
 }
 
@@ -213,7 +212,7 @@ func planPresent(ctx context.Context, env *module.Env, a jobArgs) (module.Plan, 
 	if currentOutline, _ := outline(current); slices.Equal(currentOutline, wantedOutline) { // One that cannot be read is replaced.
 		return module.Unchanged("Job %s is up to date.", a.Name), nil
 	}
-	plan.Add(a.Name, diff.Text(current, wanted), sysfile.Calls(env, save(isNew), a))
+	plan.Add(a.Name, diff.Text(current, wanted), tool.Calls(env, save(isNew), a))
 	return plan, nil
 }
 
@@ -221,6 +220,6 @@ func planAbsent(ctx context.Context, env *module.Env, a nameArg) (module.Plan, e
 	found, err := exists(ctx, env, a)
 	return tool.Deed{
 		Pending: "Job '" + a.Name + "' would be deleted.", Done: "Job '" + a.Name + "' deleted.", Key: a.Name, Change: "deleted",
-		Do: sysfile.Calls(env, onJob("doDelete"), a),
+		Do: tool.Calls(env, onJob("doDelete"), a),
 	}.Plan(found, err, "Job '"+a.Name+"' already absent.")
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/modules/sysfile"
+	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/value"
 )
 
@@ -79,8 +80,8 @@ func isAvailable(ctx context.Context, env *module.Env, a nameArg) (bool, error) 
 }
 
 func describeLoaded(ctx context.Context, env *module.Env, _ module.NoArgs) (modules []*value.Dict, err error) {
-	out, err := sysfile.Ask(ctx, env.Host, "lsmod")
-	for _, words := range sysfile.Rows(out) {
+	out, err := tool.Ask(ctx, env.Host, "lsmod")
+	for _, words := range tool.Rows(out) {
 		if len(words) > 2 && words[0] != "Module" {
 			users := strings.Fields(strings.ReplaceAll(strings.Join(words[3:], " "), ",", " "))
 			modules = append(modules, value.DictOf("size", words[1], "module", words[0], "depcount", words[2], "deps", users))

@@ -11,6 +11,7 @@ import (
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/modules/sysfile"
+	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/value"
 )
 
@@ -58,8 +59,8 @@ func (a localeArg) check() error {
 }
 
 func listAvailable(ctx context.Context, env *module.Env, _ module.NoArgs) ([]string, error) {
-	out, err := sysfile.Ask(ctx, env.Host, "locale", "-a")
-	return sysfile.Lines(out), err
+	out, err := tool.Ask(ctx, env.Host, "locale", "-a")
+	return tool.Lines(out), err
 }
 
 func isAvailable(ctx context.Context, env *module.Env, a localeArg) (bool, error) {
@@ -98,7 +99,7 @@ func setLocale(_ context.Context, env *module.Env, w *host.Writer, a localeArg) 
 		return false, err
 	}
 	file.SetVariable(variable, `"`+a.Name+`"`)
-	return sysfile.Done(file.Save(w))
+	return tool.Done(file.Save(w))
 }
 
 type generateArgs struct {
@@ -126,7 +127,7 @@ func generate(ctx context.Context, env *module.Env, w *host.Writer, a generateAr
 	if a.Verbose {
 		return value.DictOf("pid", result.PID, "retcode", result.Code, "stdout", result.Stdout, "stderr", result.Stderr), err
 	}
-	return sysfile.Done(cmp.Or(err, result.Err()))
+	return tool.Done(cmp.Or(err, result.Err()))
 }
 
 // enable lists a locale in /etc/locale.gen, spelt as the C library has it.
@@ -153,7 +154,7 @@ func planPresent(ctx context.Context, env *module.Env, a localeArg) (module.Plan
 	if present, err := isAvailable(ctx, env, a); err != nil || present {
 		return module.Unchanged("Locale %s is already present", a.Name), err
 	}
-	return sysfile.Change("Locale "+a.Name+" needs to be generated", "Generated locale "+a.Name, value.DictOf("locale", a.Name),
+	return tool.OneStep("Locale "+a.Name+" needs to be generated", "Generated locale "+a.Name, value.DictOf("locale", a.Name),
 		func(ctx context.Context, w *host.Writer) error {
 			if _, err := generate(ctx, env, w, generateArgs{localeArg: a}); err != nil {
 				return fmt.Errorf("Failed to generate locale %s: %w", a.Name, err)
@@ -166,7 +167,7 @@ func planSystem(ctx context.Context, env *module.Env, a localeArg) (module.Plan,
 	if current, err := getLocale(ctx, env, module.NoArgs{}); err != nil || current == a.Name {
 		return module.Unchanged("System locale %s already set", a.Name), err
 	}
-	return sysfile.Change("System locale "+a.Name+" needs to be set", "Set system locale "+a.Name, value.DictOf("locale", a.Name),
+	return tool.OneStep("System locale "+a.Name+" needs to be set", "Set system locale "+a.Name, value.DictOf("locale", a.Name),
 		func(ctx context.Context, w *host.Writer) error {
 			_, err := setLocale(ctx, env, w, a)
 			return err

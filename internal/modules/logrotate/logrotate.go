@@ -11,6 +11,7 @@ import (
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/modules/file/manage"
 	"github.com/brine-cm/brine/internal/modules/sysfile"
+	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/value"
 )
 
@@ -86,7 +87,7 @@ func set(_ context.Context, env *module.Env, w *host.Writer, a setArgs) (bool, e
 	if file != nil {
 		err = file.Save(w)
 	}
-	return sysfile.Done(err)
+	return tool.Done(err)
 }
 
 type stateArgs struct {
@@ -108,7 +109,7 @@ func planSet(_ context.Context, env *module.Env, a stateArgs) (module.Plan, erro
 		return module.Unchanged("%s already has value: %s", subject, value.String(after)), nil
 	}
 	changes := value.DictOf("old", before, "new", after)
-	plan := sysfile.Change(subject+" will be set to value: "+value.String(after), "Set "+lower+" value: "+value.String(after), changes, file.Commit)
+	plan := tool.OneStep(subject+" will be set to value: "+value.String(after), "Set "+lower+" value: "+value.String(after), changes, file.Commit)
 	plan.Changes = changes
 	return plan, nil
 }

@@ -9,7 +9,6 @@ import (
 
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
-	"github.com/brine-cm/brine/internal/modules/sysfile"
 	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/value"
 )
@@ -20,8 +19,8 @@ func version(ctx context.Context, env *module.Env, a module.NoArgs) (string, err
 }
 
 func allVersions(ctx context.Context, env *module.Env, _ module.NoArgs) (map[string]string, error) {
-	out, err := sysfile.Ask(ctx, env.Host, "lvm", "version")
-	return sysfile.Settings(out, ":"), err
+	out, err := tool.Ask(ctx, env.Host, "lvm", "version")
+	return tool.Settings(out, ":"), err
 }
 
 type forceArg struct {
@@ -56,7 +55,7 @@ func onDevices(program string) func(context.Context, *module.Env, *host.Writer, 
 		if len(due) == 0 {
 			return true, nil
 		}
-		return sysfile.Done(w.Do(ctx, host.Cmd(slices.Concat([]string{program, answer(a.Force)}, extra, []string{"--"}, due)...)))
+		return tool.Done(w.Do(ctx, host.Cmd(slices.Concat([]string{program, answer(a.Force)}, extra, []string{"--"}, due)...)))
 	}
 }
 
@@ -137,7 +136,7 @@ func removeLogical(ctx context.Context, _ *module.Env, w *host.Writer, a noLogic
 }
 
 func removal(subject string, report any, do func(context.Context, *host.Writer) error) module.Plan {
-	return sysfile.Change(subject+" is set to be removed", "Removed "+subject, value.DictOf("removed", report), do)
+	return tool.OneStep(subject+" is set to be removed", "Removed "+subject, value.DictOf("removed", report), do)
 }
 
 type noPhysicalArgs struct {
@@ -148,19 +147,19 @@ func planNoPhysical(ctx context.Context, env *module.Env, a noPhysicalArgs) (mod
 	if found, err := displayPhysical(ctx, env, physicalQuery{Name: a.Name}); found.Len() == 0 {
 		return module.Unchanged("Physical Volume %s does not exist", a.Name), err
 	}
-	return removal("Physical Volume "+a.Name, true, sysfile.Runs("pvremove", "--yes", "--", a.Name)), nil
+	return removal("Physical Volume "+a.Name, true, tool.Runs("pvremove", "--yes", "--", a.Name)), nil
 }
 
 func planNoGroup(ctx context.Context, env *module.Env, a noGroupArgs) (module.Plan, error) {
 	if found, err := displayGroups(ctx, env, groupQuery{Name: a.Name}); found.Len() == 0 {
 		return module.Unchanged("Volume Group %s already absent", a.Name), err
 	}
-	return removal("Volume Group "+a.Name, a.said(), sysfile.Calls(env, removeGroup, a)), nil
+	return removal("Volume Group "+a.Name, a.said(), tool.Calls(env, removeGroup, a)), nil
 }
 
 func planNoLogical(ctx context.Context, env *module.Env, a noLogicalArgs) (module.Plan, error) {
 	if found, err := displayLogical(ctx, env, logicalQuery{Name: "/dev/" + a.Group + "/" + a.Name}); found.Len() == 0 {
 		return module.Unchanged("Logical Volume %s already absent", a.Name), err
 	}
-	return removal("Logical Volume "+a.Name, a.said(), sysfile.Calls(env, removeLogical, a)), nil
+	return removal("Logical Volume "+a.Name, a.said(), tool.Calls(env, removeLogical, a)), nil
 }

@@ -10,7 +10,7 @@ import (
 
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
-	"github.com/brine-cm/brine/internal/modules/sysfile"
+	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/value"
 )
 
@@ -74,7 +74,7 @@ func display(ctx context.Context, h *host.Reader, program, columns, name string)
 		return described, err
 	}
 	keys := strings.Split(columns, ":")
-	for _, line := range sysfile.Lines(result.Stdout) {
+	for _, line := range tool.Lines(result.Stdout) {
 		if fields := strings.Split(strings.TrimSpace(line), ":"); len(fields) >= len(keys) {
 			for i, key := range keys {
 				described.Child(fields[0]).Set(key, value.Str(fields[i]))
@@ -191,8 +191,8 @@ func planPhysical(ctx context.Context, env *module.Env, a physicalArgs) (module.
 		return module.Unchanged("Physical Volume %s already present", a.Name), err
 	}
 	create := slices.Concat([]string{"pvcreate", answer(a.Force)}, extra, []string{"--", a.Name})
-	return sysfile.Change("Physical Volume "+a.Name+" is set to be created", "Created Physical Volume "+a.Name,
-		value.DictOf("created", true), sysfile.Runs(create...)), nil
+	return tool.OneStep("Physical Volume "+a.Name+" is set to be created", "Created Physical Volume "+a.Name,
+		value.DictOf("created", true), tool.Runs(create...)), nil
 }
 
 type groupArgs struct {
@@ -235,7 +235,7 @@ func planExtension(ctx context.Context, env *module.Env, a groupArgs) (module.Pl
 		case group == a.Name:
 			plan.Comment += "\n" + device + " is part of Volume Group"
 		case group == "" || strings.HasPrefix(group, "#orphans"):
-			plan.Add(device, "added to "+a.Name, sysfile.Runs("vgextend", "--", a.Name, device))
+			plan.Add(device, "added to "+a.Name, tool.Runs("vgextend", "--", a.Name, device))
 		default:
 			return plan, fmt.Errorf("%s is part of %s", device, group)
 		}

@@ -12,7 +12,6 @@ import (
 
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
-	"github.com/brine-cm/brine/internal/modules/sysfile"
 	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/shell"
 	"github.com/brine-cm/brine/internal/value"
@@ -88,7 +87,7 @@ func (a *installedArgs) open(ctx context.Context, h *host.Reader, use func(patte
 	default:
 		err = use(folder + "/*.pkg")
 	}
-	if _, detachErr := sysfile.Ask(context.WithoutCancel(ctx), h, "hdiutil", "detach", folder); detachErr != nil {
+	if _, detachErr := tool.Ask(context.WithoutCancel(ctx), h, "hdiutil", "detach", folder); detachErr != nil {
 		return errors.Join(err, detachErr)
 	}
 	remove()

@@ -13,7 +13,6 @@ import (
 
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
-	"github.com/brine-cm/brine/internal/modules/sysfile"
 	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/value"
 )
@@ -37,7 +36,7 @@ func Module() module.Module {
 }
 
 func installed(ctx context.Context, env *module.Env, _ module.NoArgs) ([]string, error) {
-	out, err := sysfile.Ask(ctx, env.Host, "pkgutil", "--pkgs")
+	out, err := tool.Ask(ctx, env.Host, "pkgutil", "--pkgs")
 	return tool.Lines(out), err
 }
 
@@ -62,10 +61,10 @@ func packageIDs(ctx context.Context, env *module.Env, a packageArg) (ids []strin
 		return nil, err
 	}
 	if env.Host.IsDir(file) {
-		id, err := sysfile.Ask(ctx, env.Host, "/usr/libexec/PlistBuddy", "-c", "print :CFBundleIdentifier", file+"/Contents/Info.plist")
+		id, err := tool.Ask(ctx, env.Host, "/usr/libexec/PlistBuddy", "-c", "print :CFBundleIdentifier", file+"/Contents/Info.plist")
 		return []string{id}, err
 	}
-	listing, err := sysfile.Ask(ctx, env.Host, "xar", "-t", "-f", file)
+	listing, err := tool.Ask(ctx, env.Host, "xar", "-t", "-f", file)
 	members := slices.DeleteFunc(tool.Lines(listing), func(name string) bool { return filepath.Base(name) != "PackageInfo" || !filepath.IsLocal(name) })
 	if len(members) == 0 {
 		return nil, err
@@ -125,9 +124,9 @@ func (a installArgs) run(ctx context.Context, w *host.Writer) (host.Result, erro
 	return w.Run(ctx, host.Cmd(line...))
 }
 
-func install(ctx context.Context, _ *module.Env, w *host.Writer, a installArgs) (*value.Dict, error) {
+func install(ctx context.Context, _ *module.Env, w *host.Writer, a installArgs) (tool.Report, error) {
 	result, err := a.run(ctx, w)
-	return sysfile.Report(result), err
+	return tool.ReportOf(result), err
 }
 
 type appArg struct {
@@ -150,7 +149,7 @@ func installApp(ctx context.Context, _ *module.Env, w *host.Writer, a appArgs) (
 	if a.App == "" {
 		return "", errors.New("app cannot be empty")
 	}
-	return sysfile.Tell(ctx, w, "rsync", "-a", "--delete", "--", filepath.Clean(a.App)+"/", a.destination())
+	return tool.Tell(ctx, w, "rsync", "-a", "--delete", "--", filepath.Clean(a.App)+"/", a.destination())
 }
 
 func uninstallApp(_ context.Context, _ *module.Env, w *host.Writer, a appArg) (bool, error) {
@@ -167,13 +166,13 @@ type imageArg struct {
 
 // attach mounts an image for reading, hidden from the Finder. A dry run may do that too.
 func attach(ctx context.Context, h *host.Reader, image string) (said, folder string, remove func(), err error) {
-	if err := sysfile.Operand(image); err != nil {
+	if err := tool.CheckOperands(image); err != nil {
 		return "", "", nil, err
 	}
 	if folder, remove, err = h.TempDir(); err != nil {
 		return "", "", nil, err
 	}
-	if said, err = sysfile.Ask(ctx, h, "hdiutil", "attach", "-readonly", "-nobrowse", "-mountpoint", folder, image); err != nil {
+	if said, err = tool.Ask(ctx, h, "hdiutil", "attach", "-readonly", "-nobrowse", "-mountpoint", folder, image); err != nil {
 		remove()
 		return "", "", nil, fmt.Errorf("Unable to mount %s: %w", image, err)
 	}
@@ -190,8 +189,8 @@ type mountArg struct {
 }
 
 func unmount(ctx context.Context, _ *module.Env, w *host.Writer, a mountArg) (string, error) {
-	if err := sysfile.Operand(a.Folder); err != nil {
+	if err := tool.CheckOperands(a.Folder); err != nil {
 		return "", err
 	}
-	return sysfile.Tell(ctx, w, "hdiutil", "detach", a.Folder)
+	return tool.Tell(ctx, w, "hdiutil", "detach", a.Folder)
 }

@@ -10,9 +10,11 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
+	"github.com/brine-cm/brine/internal/returner"
 	"github.com/brine-cm/brine/internal/value"
 )
 
@@ -24,9 +26,9 @@ func Module() module.Module {
 }
 
 type args struct {
-	Name  string      `arg:"name,required" doc:"In the old style, the function."`
-	_     struct{}    `arg:"returner,unsupported"`
-	Calls *value.Dict `arg:"**kwargs" doc:"In the new style, each function with a list of its arguments. In the old style, the arguments, with m_ before name, fun, names, state and saltenv."`
+	Name     string      `arg:"name,required" doc:"In the old style, the function."`
+	Returner string      `arg:"returner" doc:"A returner that also gets what each function returns."`
+	Calls    *value.Dict `arg:"**kwargs" doc:"In the new style, each function with a list of its arguments. In the old style, the arguments, with m_ before name, fun, names, state and saltenv."`
 }
 
 func planWait(context.Context, *module.Env, args) (module.Plan, error) { return module.Plan{}, nil }
@@ -44,11 +46,24 @@ func planRun(_ context.Context, env *module.Env, a args) (module.Plan, error) {
 	if len(functions) == 0 || (len(others) > 0 && env.Has(a.Name)) {
 		return planOldStyle(env, a)
 	}
-	plan, err := planNewStyle(env, functions, a.Calls)
+	plan, err := planNewStyle(env, functions, a)
 	for _, key := range others {
 		plan.Warnings = append(plan.Warnings, fmt.Sprintf("'%s' has no effect: a function's arguments belong in the list under it", key))
 	}
 	return plan, err
+}
+
+// call calls a function, and tells the returner. One that fails is a warning, since the function has run.
+func (a args) call(ctx context.Context, env *module.Env, w *host.Writer, out *module.Outcome, name string, call module.Args) (value.Value, error) {
+	result, err := env.Act(ctx, w, name, call)
+	if err != nil || a.Returner == "" {
+		return result, err
+	}
+	record := value.DictOf("id", env.Config.ID(), "ret", result, "fun", name, "jid", module.NewJobID(time.Now()))
+	if err := returner.Send(ctx, env, []string{strings.TrimSuffix(a.Returner, ".returner")}, "", nil, record); err != nil {
+		out.Warnings = append(out.Warnings, err.Error())
+	}
+	return result, nil
 }
 
 // functionOf drops the label that lets a state call one function twice, as in "test.echo:first".
@@ -57,7 +72,7 @@ func functionOf(key string) string {
 	return name
 }
 
-func planNewStyle(env *module.Env, keys []string, calls *value.Dict) (module.Plan, error) {
+func planNewStyle(env *module.Env, keys []string, a args) (module.Plan, error) {
 	names := make([]string, len(keys))
 	for i, key := range keys {
 		names[i] = functionOf(key)
@@ -65,7 +80,7 @@ func planNewStyle(env *module.Env, keys []string, calls *value.Dict) (module.Pla
 		if missing, ok := errors.AsType[*module.UnavailableError](err); ok {
 			return module.Plan{}, errors.New(strings.TrimSpace(fmt.Sprintf("Unavailable function: %s. %s", names[i], missing.Reason())))
 		}
-		if err := function.Check(listedArgs(calls.Get(key))); err != nil {
+		if err := function.Check(listedArgs(a.Calls.Get(key))); err != nil {
 			return module.Plan{}, fmt.Errorf("'%s' failed: %w", key, err)
 		}
 	}
@@ -76,7 +91,7 @@ func planNewStyle(env *module.Env, keys []string, calls *value.Dict) (module.Pla
 	plan.Do(func(ctx context.Context, w *host.Writer, out *module.Outcome) error {
 		var failures, successes []string
 		for _, key := range keys {
-			result, err := env.Act(ctx, w, functionOf(key), listedArgs(calls.Get(key)))
+			result, err := a.call(ctx, env, w, out, functionOf(key), listedArgs(a.Calls.Get(key)))
 			switch {
 			case err != nil:
 				failures = append(failures, fmt.Sprintf("'%s' failed: %v", key, err))

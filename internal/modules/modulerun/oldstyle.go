@@ -30,7 +30,7 @@ func planOldStyle(env *module.Env, a args) (module.Plan, error) {
 		Warnings: warnings,
 	}
 	plan.Do(func(ctx context.Context, w *host.Writer, out *module.Outcome) error {
-		result, err := env.Act(ctx, w, a.Name, call)
+		result, err := a.call(ctx, env, w, out, a.Name, call)
 		if err != nil {
 			return fmt.Errorf("Module function %s threw an exception. Exception: %w", a.Name, err)
 		}

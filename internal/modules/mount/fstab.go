@@ -10,6 +10,7 @@ import (
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/modules/sysfile"
+	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/value"
 )
 
@@ -197,7 +198,7 @@ type removeArgs struct {
 func removeFstab(_ context.Context, env *module.Env, w *host.Writer, a removeArgs) (bool, error) {
 	t, err := a.read(env)
 	t.remove(a.Name, a.Device)
-	return sysfile.Done(cmp.Or(err, t.Save(w)))
+	return tool.Done(cmp.Or(err, t.Save(w)))
 }
 
 type entryNameArgs struct {
@@ -251,11 +252,11 @@ func planEntry(ctx context.Context, env *module.Env, a entryArgs) (module.Plan, 
 	changes := value.DictOf("persist", result)
 	switch err = cmp.Or(err, readErr); {
 	case err != nil, result == entryPresent:
-		return sysfile.Settled(say("is already"), say("was already")), err
+		return tool.Settled(say("was already"), say("is already")), err
 	case result == entryChanged:
-		return sysfile.Change(say("will be updated"), say("updated"), changes, t.Commit), nil
+		return tool.OneStep(say("will be updated"), say("updated"), changes, t.Commit), nil
 	}
-	plan := sysfile.Change(say("will be written"), say("added"), changes, t.Commit)
+	plan := tool.OneStep(say("will be written"), say("added"), changes, t.Commit)
 	if active, _ := findActive(ctx, env, point); a.Mount && active == nil && a.Type != "swap" {
 		plan.Pending += fmt.Sprintf("\nWill mount %s on %s", a.Name, point)
 		plan.Comment += fmt.Sprintf("\nMounted %s on %s", a.Name, point)
@@ -279,6 +280,6 @@ func planNoEntry(ctx context.Context, env *module.Env, a noEntryArgs) (module.Pl
 	if t.remove(point, device); err != nil || !t.Changed() {
 		return module.Unchanged("%s entry is already missing in %s.", point, a.Config), err
 	}
-	return sysfile.Change(fmt.Sprintf("%s entry will be removed from %s.", point, a.Config),
+	return tool.OneStep(fmt.Sprintf("%s entry will be removed from %s.", point, a.Config),
 		fmt.Sprintf("%s entry removed from %s.", point, a.Config), value.DictOf("persist", "removed"), t.Commit), nil
 }

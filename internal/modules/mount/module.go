@@ -12,6 +12,7 @@ import (
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/modules/sysfile"
+	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/value"
 )
 
@@ -56,8 +57,8 @@ func isLinux(env *module.Env) bool { return env.Grains.Text("kernel") == "Linux"
 
 func readActive(ctx context.Context, env *module.Env) (mounts []mounted, err error) {
 	if !isLinux(env) {
-		out, err := sysfile.Ask(ctx, env.Host, "mount")
-		for _, line := range sysfile.Lines(out) { // device on point (type, option, option)
+		out, err := tool.Ask(ctx, env.Host, "mount")
+		for _, line := range tool.Lines(out) { // device on point (type, option, option)
 			device, rest, _ := strings.Cut(line, " on ")
 			point, rest, _ := strings.Cut(rest, " (")
 			words := strings.Split(strings.TrimSuffix(rest, ")"), ", ")
@@ -240,7 +241,7 @@ func mountDevice(ctx context.Context, _ *module.Env, w *host.Writer, a mountArgs
 	if err := a.makePoint(ctx, w); err != nil {
 		return false, err
 	}
-	return sysfile.Done(a.run(ctx, w))
+	return tool.Done(a.run(ctx, w))
 }
 
 func remount(ctx context.Context, env *module.Env, w *host.Writer, a mountArgs) (bool, error) {
@@ -250,9 +251,9 @@ func remount(ctx context.Context, env *module.Env, w *host.Writer, a mountArgs) 
 	case m == nil:
 		return mountDevice(ctx, env, w, a)
 	case isLinux(env):
-		return sysfile.Done(a.run(ctx, w, "remount"))
+		return tool.Done(a.run(ctx, w, "remount"))
 	}
-	return sysfile.Done(a.run(ctx, w, "update"))
+	return tool.Done(a.run(ctx, w, "update"))
 }
 
 type unmountArgs struct {
@@ -275,5 +276,5 @@ func unmount(ctx context.Context, env *module.Env, w *host.Writer, a unmountArgs
 	if a.Lazy {
 		words = append(words, "-l")
 	}
-	return sysfile.Done(w.Do(ctx, host.Command{Args: append(words, m.point), User: a.User}))
+	return tool.Done(w.Do(ctx, host.Command{Args: append(words, m.point), User: a.User}))
 }

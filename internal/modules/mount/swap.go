@@ -8,6 +8,7 @@ import (
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/modules/sysfile"
+	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/value"
 )
 
@@ -16,11 +17,11 @@ func swaps(ctx context.Context, env *module.Env, _ module.NoArgs) (*value.Dict, 
 	if !isLinux(env) {
 		command, keys = []string{"swapinfo", "-k"}, "- size used"
 	}
-	out, err := sysfile.Ask(ctx, env.Host, command...)
+	out, err := tool.Ask(ctx, env.Host, command...)
 	active := value.NewDict()
-	for _, words := range sysfile.Rows(out) {
+	for _, words := range tool.Rows(out) {
 		if words[0][0] == '/' {
-			active.Set(sysfile.Unescape(words[0]), sysfile.Record(keys, words, sysfile.Text))
+			active.Set(sysfile.Unescape(words[0]), tool.Record(keys, words, tool.Text))
 		}
 	}
 	return active, err
@@ -61,7 +62,7 @@ func swapOff(ctx context.Context, env *module.Env, w *host.Writer, a swapArg) (a
 	if stats, err := a.stats(ctx, env); stats == nil {
 		return nil, err
 	}
-	return sysfile.Done(w.Do(ctx, host.Cmd("swapoff", "--", a.Name)))
+	return tool.Done(w.Do(ctx, host.Cmd("swapoff", "--", a.Name)))
 }
 
 type swapStateArgs struct {

@@ -13,7 +13,7 @@ import (
 
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
-	"github.com/brine-cm/brine/internal/modules/sysfile"
+	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/value"
 )
 
@@ -107,7 +107,7 @@ func dig(ctx context.Context, env *module.Env, a hostArg) (string, error) {
 
 func traceroute(ctx context.Context, env *module.Env, a hostArg) (hops []*value.Dict, err error) {
 	result, err := a.probe(ctx, env, "traceroute")
-	for _, words := range sysfile.Rows(result.Stdout) {
+	for _, words := range tool.Rows(result.Stdout) {
 		if _, notHop := strconv.Atoi(words[0]); notHop != nil || len(words) < 3 {
 			continue
 		}
@@ -118,7 +118,7 @@ func traceroute(ctx context.Context, env *module.Env, a hostArg) (hops []*value.
 		for i, probes := 1, 0; i < len(words); i++ {
 			if words[i] == "ms" {
 				probes++
-				hop.Set("ms"+strconv.Itoa(probes), sysfile.Number(words[i-1]))
+				hop.Set("ms"+strconv.Itoa(probes), tool.Number(words[i-1]))
 			}
 		}
 		hops = append(hops, hop)

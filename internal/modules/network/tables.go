@@ -14,21 +14,21 @@ import (
 
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
-	"github.com/brine-cm/brine/internal/modules/sysfile"
+	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/value"
 )
 
 // ip returns the rows that iproute2 prints for this family.
 func (f family) ip(ctx context.Context, env *module.Env, words ...string) ([][]string, error) {
-	out, err := sysfile.Ask(ctx, env.Host, append([]string{"ip", "-f", f.String()}, words...)...)
-	return sysfile.Rows(out), err
+	out, err := tool.Ask(ctx, env.Host, append([]string{"ip", "-f", f.String()}, words...)...)
+	return tool.Rows(out), err
 }
 
 func (f family) neighbours(ctx context.Context, env *module.Env, _ module.NoArgs) (*value.Dict, error) {
 	rows, err := f.ip(ctx, env, "neigh", "show")
 	neighbours := value.NewDict()
 	for _, words := range rows {
-		if hardware := sysfile.After(words, "lladdr"); hardware != "" {
+		if hardware := tool.After(words, "lladdr"); hardware != "" {
 			neighbours.Set(hardware, value.Str(words[0]))
 		}
 	}
@@ -67,17 +67,17 @@ func (f family) describeRoute(words []string) *value.Dict {
 	if f == ipv4 {
 		anywhere = netip.IPv4Unspecified().String()
 	}
-	target := cmp.Or(sysfile.After(words[:min(2, len(words))], "local"), words[0])
+	target := cmp.Or(tool.After(words[:min(2, len(words))], "local"), words[0])
 	network, err := parseNetwork(strings.Replace(target, "default", anywhere+"/0", 1))
 	if err != nil {
 		return nil
 	}
 	route := value.DictOf("addr_family", f.String(), "destination", network.String(), "gateway", anywhere,
-		"netmask", "", "flags", "U", "interface", sysfile.After(words, "dev"))
+		"netmask", "", "flags", "U", "interface", tool.After(words, "dev"))
 	if f == ipv4 {
 		route.Update(value.DictOf("destination", network.Addr().String(), "netmask", netmask(network)))
 	}
-	if gateway := sysfile.After(words, "via"); gateway != "" {
+	if gateway := tool.After(words, "via"); gateway != "" {
 		route.Update(value.DictOf("gateway", gateway, "flags", "UG"))
 	}
 	return route
@@ -91,11 +91,11 @@ func defaultRoutes(ctx context.Context, env *module.Env, a familyArg) ([]*value.
 }
 
 func routeTo(ctx context.Context, env *module.Env, a addressArg) (*value.Dict, error) {
-	out, err := sysfile.Ask(ctx, env.Host, "ip", "route", "get", a.Address.String())
+	out, err := tool.Ask(ctx, env.Host, "ip", "route", "get", a.Address.String())
 	words := strings.Fields(out)
 	route := value.DictOf("destination", a.Address.String(), "gateway", nil,
-		"interface", sysfile.After(words, "dev"), "source", sysfile.After(words, "src"))
-	if gateway := sysfile.After(words, "via"); gateway != "" {
+		"interface", tool.After(words, "dev"), "source", tool.After(words, "src"))
+	if gateway := tool.After(words, "via"); gateway != "" {
 		route.Set("gateway", value.Str(gateway))
 	}
 	return route, err
@@ -106,8 +106,8 @@ func sockets(ctx context.Context, env *module.Env, _ module.NoArgs) (all []*valu
 	if env.Host.Which("netstat") != "" {
 		program = "netstat"
 	}
-	out, err := sysfile.Ask(ctx, env.Host, program, "-tulpnea")
-	for _, words := range sysfile.Rows(out) {
+	out, err := tool.Ask(ctx, env.Host, program, "-tulpnea")
+	for _, words := range tool.Rows(out) {
 		isUDP := strings.HasPrefix(words[0], "udp")
 		switch {
 		case !isUDP && !strings.HasPrefix(words[0], "tcp"):
@@ -115,9 +115,9 @@ func sockets(ctx context.Context, env *module.Env, _ module.NoArgs) (all []*valu
 			all = append(all, describeSocket(words, isUDP))
 		case isUDP:
 			words = slices.DeleteFunc(words, func(word string) bool { return word == "ESTABLISHED" })
-			all = append(all, sysfile.Record("proto recv-q send-q local-address remote-address user inode program", words, sysfile.Text))
+			all = append(all, tool.Record("proto recv-q send-q local-address remote-address user inode program", words, tool.Text))
 		default:
-			all = append(all, sysfile.Record("proto recv-q send-q local-address remote-address state user inode program", words, sysfile.Text))
+			all = append(all, tool.Record("proto recv-q send-q local-address remote-address state user inode program", words, tool.Text))
 		}
 	}
 	return all, err
@@ -125,7 +125,7 @@ func sockets(ctx context.Context, env *module.Env, _ module.NoArgs) (all []*valu
 
 // describeSocket reads a line of ss.
 func describeSocket(words []string, isUDP bool) *value.Dict {
-	socket := sysfile.Record("proto state recv-q send-q local-address remote-address", words, sysfile.Text)
+	socket := tool.Record("proto state recv-q send-q local-address remote-address", words, tool.Text)
 	if isUDP {
 		socket.Delete("state")
 	} else if socket.Text("state") == "ESTAB" {
@@ -154,7 +154,7 @@ func activeTCP(_ context.Context, env *module.Env, _ module.NoArgs) (*value.Dict
 		if err != nil {
 			return nil, err
 		}
-		for _, words := range sysfile.Rows(text) {
+		for _, words := range tool.Rows(text) {
 			if len(words) > 3 && words[3] == established {
 				local, remote := kernelEndpoint(words[1]), kernelEndpoint(words[2])
 				active.Put(value.Int(active.Len()), value.DictOf("local_addr", local.Addr().String(), "local_port", local.Port(),
@@ -179,15 +179,15 @@ func kernelEndpoint(text string) netip.AddrPort {
 }
 
 func bufferSizes(ctx context.Context, env *module.Env, a interfaceArg) (*value.Dict, error) {
-	if err := sysfile.Operand(a.Name); err != nil || env.Host.Which("ethtool") == "" {
+	if err := tool.CheckOperands(a.Name); err != nil || env.Host.Which("ethtool") == "" {
 		return nil, err
 	}
-	out, err := sysfile.Ask(ctx, env.Host, "ethtool", "-g", a.Name)
+	out, err := tool.Ask(ctx, env.Host, "ethtool", "-g", a.Name)
 	if err != nil {
 		return verdict(false, "%v", err), nil
 	}
 	sizes, suffix := value.DictOf("result", true), "-max"
-	for _, line := range sysfile.Lines(out) {
+	for _, line := range tool.Lines(out) {
 		key, text, _ := strings.Cut(line, ":")
 		if size, err := strconv.Atoi(strings.TrimSpace(text)); err == nil {
 			sizes.Set(strings.ReplaceAll(strings.ToLower(key), " ", "-")+suffix, value.Int(size))

@@ -12,6 +12,7 @@ import (
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/modules/sysfile"
+	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/pyjson"
 	"github.com/brine-cm/brine/internal/value"
 )
@@ -129,8 +130,8 @@ func existence(subject, found string) *value.Dict {
 }
 
 func version(ctx context.Context, env *module.Env, _ module.NoArgs) (string, error) {
-	out, err := sysfile.Ask(ctx, env.Host, "nft", "--version")
-	return sysfile.After(strings.Fields(out), "nftables"), err
+	out, err := tool.Ask(ctx, env.Host, "nft", "--version")
+	return tool.After(strings.Fields(out), "nftables"), err
 }
 
 type buildArgs struct {
@@ -158,7 +159,7 @@ func positioned(handle, rule string) string {
 }
 
 func ruleSet(ctx context.Context, env *module.Env, a familyArg) ([]value.Value, error) {
-	out, err := sysfile.Ask(ctx, env.Host, "nft", "--numeric", "--json", "list", "ruleset", a.family())
+	out, err := tool.Ask(ctx, env.Host, "nft", "--numeric", "--json", "list", "ruleset", a.family())
 	if err != nil {
 		return nil, err
 	}
@@ -177,7 +178,7 @@ func listTables(ctx context.Context, env *module.Env, a familyArg) (tables []*va
 }
 
 func tableTexts(ctx context.Context, env *module.Env, a familyArg) (texts []string, err error) {
-	out, err := sysfile.Ask(ctx, env.Host, "nft", "--numeric", "list", "ruleset", a.family())
+	out, err := tool.Ask(ctx, env.Host, "nft", "--numeric", "list", "ruleset", a.family())
 	for text := range strings.SplitAfterSeq(out, "\n}") {
 		if text != "" {
 			texts = append(texts, strings.TrimSpace(text))

@@ -10,7 +10,7 @@ import (
 
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
-	"github.com/brine-cm/brine/internal/modules/sysfile"
+	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/value"
 )
 
@@ -63,7 +63,7 @@ func (a placedRuleArgs) handle(ctx context.Context, env *module.Env) (string, er
 type listedRule struct{ text, handle string }
 
 func rulesIn(chain string) (rules []listedRule) {
-	for _, line := range sysfile.Lines(chain) {
+	for _, line := range tool.Lines(chain) {
 		if text, handle, found := strings.Cut(line, " # handle "); found && strings.HasPrefix(line, "\t\t") {
 			rules = append(rules, listedRule{text, handle})
 		}

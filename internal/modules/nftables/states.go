@@ -7,7 +7,7 @@ import (
 
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
-	"github.com/brine-cm/brine/internal/modules/sysfile"
+	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/value"
 )
 
@@ -18,7 +18,7 @@ type stateArgs struct {
 
 // change reports under the key "locale", as Salt does.
 func (a stateArgs) change(pending, done string, do func(context.Context, *host.Writer) error) module.Plan {
-	return sysfile.Change(pending, done, value.DictOf("locale", a.Name), do)
+	return tool.OneStep(pending, done, value.DictOf("locale", a.Name), do)
 }
 
 type savingArgs struct {
@@ -30,7 +30,7 @@ func (a savingArgs) saving(env *module.Env, plan module.Plan, comment string) mo
 	if a.Save {
 		plan.Comment = comment
 		plan.Do(func(ctx context.Context, w *host.Writer, _ *module.Outcome) error {
-			return sysfile.Calls(env, save, saveArgs{fileArg: fileArg{a.Path}})(ctx, w)
+			return tool.Calls(env, save, saveArgs{fileArg: fileArg{a.Path}})(ctx, w)
 		})
 	}
 	return plan
@@ -61,7 +61,7 @@ func planAppend(ctx context.Context, env *module.Env, a ruleStateArgs) (module.P
 		return module.Unchanged("nftables rule for %s already set (%s) for %s", a.Name, rule.Rule, a.Family), err
 	}
 	return a.adding(env, rule.Rule, fmt.Sprintf("nftables rule for %s needs to be set (%s) for %s", a.Name, rule.Rule, a.Family),
-		sysfile.Calls(env, appendRule, ruleArgs{rule.placeArgs, rule.textArgs})), nil
+		tool.Calls(env, appendRule, ruleArgs{rule.placeArgs, rule.textArgs})), nil
 }
 
 func planInsert(ctx context.Context, env *module.Env, a ruleStateArgs) (module.Plan, error) {
@@ -70,7 +70,7 @@ func planInsert(ctx context.Context, env *module.Env, a ruleStateArgs) (module.P
 		return module.Unchanged("nftables rule for %s already set for %s (%s)", a.Name, a.Family, rule.Rule), err
 	}
 	return a.adding(env, rule.Rule, fmt.Sprintf("nftables rule for %s needs to be set for %s (%s)", a.Name, a.Family, rule.Rule),
-		sysfile.Calls(env, insertRule, rule)), nil
+		tool.Calls(env, insertRule, rule)), nil
 }
 
 func planDelete(ctx context.Context, env *module.Env, a ruleStateArgs) (module.Plan, error) {
@@ -79,7 +79,7 @@ func planDelete(ctx context.Context, env *module.Env, a ruleStateArgs) (module.P
 		return module.Unchanged("nftables rule for %s already absent for %s (%s)", a.Name, a.Family, rule.Rule), err
 	}
 	plan := a.change(fmt.Sprintf("nftables rule for %s needs to be deleted for %s (%s)", a.Name, a.Family, rule.Rule),
-		fmt.Sprintf("Delete nftables rule for %s %s", a.Name, rule.Rule), sysfile.Calls(env, deleteRule, rule))
+		fmt.Sprintf("Delete nftables rule for %s %s", a.Name, rule.Rule), tool.Calls(env, deleteRule, rule))
 	return a.saving(env, plan, fmt.Sprintf("Deleted and Saved nftables rule for %s for %s%s", a.Name, rule.Rule, a.Family)), nil
 }
 
@@ -95,7 +95,7 @@ func planChain(ctx context.Context, env *module.Env, a chainStateArgs) (module.P
 	}
 	return a.change(fmt.Sprintf("nftables chain %s would be created in table %s for family %s", a.Name, a.Table, a.Family),
 		fmt.Sprintf("nftables %s chain in %s table create success for %s", a.Name, a.Table, a.Family),
-		sysfile.Calls(env, newChain, newChainArgs{a.placeArgs, a.hookArgs, a.familyArg})), nil
+		tool.Calls(env, newChain, newChainArgs{a.placeArgs, a.hookArgs, a.familyArg})), nil
 }
 
 func planNoChain(ctx context.Context, env *module.Env, a stateArgs) (module.Plan, error) {
@@ -104,7 +104,7 @@ func planNoChain(ctx context.Context, env *module.Env, a stateArgs) (module.Plan
 		return module.Unchanged("nftables %s chain is already absent in %s table for %s", a.Name, a.Table, a.Family), err
 	}
 	return a.change(fmt.Sprintf("nftables chain %s would be deleted from table %s for family %s", a.Name, a.Table, a.Family),
-		fmt.Sprintf("nftables %s chain in %s table delete success for %s", a.Name, a.Table, a.Family), sysfile.Calls(env, deleteChain, a.chainArgs)), nil
+		fmt.Sprintf("nftables %s chain in %s table delete success for %s", a.Name, a.Table, a.Family), tool.Calls(env, deleteChain, a.chainArgs)), nil
 }
 
 func planTable(ctx context.Context, env *module.Env, a stateArgs) (module.Plan, error) {
@@ -113,7 +113,7 @@ func planTable(ctx context.Context, env *module.Env, a stateArgs) (module.Plan, 
 		return module.Plan{Comment: subject + " already exists in family " + a.Family}, err
 	}
 	return a.change(subject+" would be created in family "+a.Family, subject+" successfully created in family "+a.Family,
-		sysfile.Calls(env, tableChanger("add", "created"), table)), nil
+		tool.Calls(env, tableChanger("add", "created"), table)), nil
 }
 
 func planNoTable(ctx context.Context, env *module.Env, a stateArgs) (module.Plan, error) {
@@ -122,7 +122,7 @@ func planNoTable(ctx context.Context, env *module.Env, a stateArgs) (module.Plan
 		return module.Plan{Comment: subject + " is already absent from family " + a.Family}, err
 	}
 	return a.change(subject+" would be deleted from family "+a.Family, subject+" successfully deleted from family "+a.Family,
-		sysfile.Calls(env, tableChanger("delete", "deleted"), table)), nil
+		tool.Calls(env, tableChanger("delete", "deleted"), table)), nil
 }
 
 type policyStateArgs struct {
@@ -137,7 +137,7 @@ func planPolicy(ctx context.Context, env *module.Env, a policyStateArgs) (module
 		return module.Plan{Comment: subject + "already set to " + a.Policy}, err
 	}
 	done := fmt.Sprintf("default policy for %s to %s family %s", a.Chain, a.Policy, a.Family)
-	plan := a.change(subject+"needs to be set to "+a.Policy, "Set "+done, sysfile.Calls(env, setPolicy, policyArgs{a.placeArgs, a.policyArg, a.familyArg}))
+	plan := a.change(subject+"needs to be set to "+a.Policy, "Set "+done, tool.Calls(env, setPolicy, policyArgs{a.placeArgs, a.policyArg, a.familyArg}))
 	return a.saving(env, plan, "Set and saved "+done), nil
 }
 
@@ -151,5 +151,5 @@ func planFlush(ctx context.Context, env *module.Env, a flushArgs) (module.Plan, 
 	if text, err := a.list(ctx, env); text == "" && a.IgnoreAbsence {
 		return module.Plan{Comment: done}, err
 	}
-	return a.change("nftables flush not performed in test mode.", done, sysfile.Calls(env, flush, a.chainArgs)), nil
+	return a.change("nftables flush not performed in test mode.", done, tool.Calls(env, flush, a.chainArgs)), nil
 }

@@ -4,12 +4,17 @@ package nginx
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
-	"github.com/brine-cm/brine/internal/modules/sysfile"
+	"github.com/brine-cm/brine/internal/modules/tool"
+	"github.com/brine-cm/brine/internal/source"
 	"github.com/brine-cm/brine/internal/value"
 )
 
@@ -20,6 +25,8 @@ func Module() module.Module {
 		Functions: []*module.Function{
 			module.Query("nginx.version", "Return the server's version.", version),
 			module.Query("nginx.configtest", "Check the server's configuration.", testConfig),
+			module.Query("nginx.build_info", "Describe how the server was built.", buildInfo),
+			module.Query("nginx.status", "Return the figures of a stub_status page.", status),
 			module.Action("nginx.signal", "Start, stop or reload the server.", signal),
 		},
 	}
@@ -47,9 +54,35 @@ type signalArgs struct {
 func signal(ctx context.Context, env *module.Env, w *host.Writer, a signalArgs) (string, error) {
 	switch program := env.Host.Which("nginx"); a.Signal {
 	case "start":
-		return sysfile.Signal(ctx, w, program)
+		return tool.Signal(ctx, w, program)
 	case "reopen", "stop", "quit", "reload":
-		return sysfile.Signal(ctx, w, program, "-s", a.Signal)
+		return tool.Signal(ctx, w, program, "-s", a.Signal)
 	}
 	return "", fmt.Errorf("nginx has no signal '%s'", a.Signal)
+}
+
+func buildInfo(ctx context.Context, env *module.Env, _ module.NoArgs) (*value.Dict, error) {
+	result, err := env.Host.Probe(ctx, host.Cmd("nginx", "-V"))
+	info, arguments, _ := strings.Cut(result.Stderr, "configure arguments:")
+	quotedWords := regexp.MustCompile(`(?:'[^']*'|\S)+`)
+	return value.DictOf("info", tool.Lines(info), "build arguments", quotedWords.FindAllString(arguments, -1)), cmp.Or(err, result.Err())
+}
+
+type statusArgs struct {
+	URL string `arg:"url" default:"http://127.0.0.1/status" doc:"The page."`
+}
+
+func status(ctx context.Context, env *module.Env, a statusArgs) (*value.Dict, error) {
+	address, err := source.ParseURL(a.URL)
+	if err != nil {
+		return nil, err
+	}
+	page, err := source.Page(ctx, env, address, 30*time.Second)
+	numbers := slices.DeleteFunc(strings.Fields(page), func(word string) bool { return !value.IsNumber(tool.Number(word)) })
+	if err != nil || !strings.HasPrefix(page, "Active connections:") || len(numbers) != 7 {
+		return nil, cmp.Or(err, errors.New("that is not the page of stub_status"))
+	}
+	figures := value.DictOf("active connections", tool.Number(numbers[0]))
+	figures.Update(tool.Record("accepted handled requests reading writing waiting", numbers[1:], tool.Number))
+	return figures, nil
 }

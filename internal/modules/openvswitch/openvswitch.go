@@ -9,7 +9,6 @@ import (
 
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
-	"github.com/brine-cm/brine/internal/modules/sysfile"
 	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/value"
 )
@@ -31,7 +30,8 @@ func Module() module.Module {
 			module.Action("openvswitch.bridge_delete", "Delete a bridge with its ports.", deleteBridge),
 			module.Action("openvswitch.port_add", "Add a port to a bridge.", addPort),
 			module.Action("openvswitch.port_remove", "Remove a port.", removePort),
-			module.Action("openvswitch.port_create_vlan", "Give a port access to a VLAN.", createTunnel("vlan")),
+			module.Action("openvswitch.port_create_vlan", "Give a port access to a VLAN.", createTunnel("vlan")).
+				Ordered("br port id internal"),
 			module.Action("openvswitch.port_create_gre", "Make a port a GRE tunnel.", createTunnel("gre")),
 			module.Action("openvswitch.port_create_vxlan", "Make a port a VXLAN tunnel.", createTunnel("vxlan")),
 		},
@@ -50,7 +50,7 @@ func command(words ...string) host.Command {
 }
 
 func ask(ctx context.Context, env *module.Env, verb string, operands ...string) (string, error) {
-	if err := sysfile.Operand(operands...); err != nil {
+	if err := tool.CheckOperands(operands...); err != nil {
 		return "", err
 	}
 	return tool.Runner(env.Host.Probe).Output(ctx, command(append([]string{verb}, operands...)...))
@@ -58,10 +58,10 @@ func ask(ctx context.Context, env *module.Env, verb string, operands ...string) 
 
 // tell runs a command, once it is sure that none of the names in it is an option.
 func tell(ctx context.Context, w *host.Writer, line tool.Line, names ...string) (bool, error) {
-	if err := sysfile.Operand(names...); err != nil {
+	if err := tool.CheckOperands(names...); err != nil {
 		return false, err
 	}
-	return sysfile.Done(w.Do(ctx, command(line...)))
+	return tool.Done(w.Do(ctx, command(line...)))
 }
 
 func replaced(name, before, after string) *value.Dict {
@@ -88,7 +88,7 @@ func parentOf(ctx context.Context, env *module.Env, a bridgeArg) (string, error)
 
 func vlanOf(ctx context.Context, env *module.Env, a bridgeArg) (value.Value, error) {
 	out, err := ask(ctx, env, "br-to-vlan", a.Bridge)
-	return sysfile.Number(out), err
+	return tool.Number(out), err
 }
 
 type fakeArgs struct {
@@ -140,8 +140,8 @@ func planBridge(ctx context.Context, env *module.Env, a bridgeArgs) (module.Plan
 	case err != nil:
 		return tool.Doubtful(subject+" created.", err), nil
 	case !exists:
-		return sysfile.Change(subject+" created.", subject+" created.", replaced(a.Name, subject+" does not exist.", subject+" created"),
-			sysfile.Calls(env, createBridge, createArgs{bridge, true, a.fakeArgs})), nil
+		return tool.OneStep(subject+" created.", subject+" created.", replaced(a.Name, subject+" does not exist.", subject+" created"),
+			tool.Calls(env, createBridge, createArgs{bridge, true, a.fakeArgs})), nil
 	}
 	parent, parentErr := parentOf(ctx, env, bridge)
 	vlan, vlanErr := vlanOf(ctx, env, bridge)
@@ -157,6 +157,6 @@ func planNoBridge(ctx context.Context, env *module.Env, a nameArg) (module.Plan,
 	if exists, err := bridgeExists(ctx, env, bridge); !exists {
 		return module.Plan{Comment: subject + " does not exist."}, err
 	}
-	return sysfile.Change(subject+" deleted.", subject+" deleted.", replaced(a.Name, subject+" exists.", subject+" deleted."),
-		sysfile.Calls(env, deleteBridge, deleteArgs{bridge, true})), nil
+	return tool.OneStep(subject+" deleted.", subject+" deleted.", replaced(a.Name, subject+" exists.", subject+" deleted."),
+		tool.Calls(env, deleteBridge, deleteArgs{bridge, true})), nil
 }

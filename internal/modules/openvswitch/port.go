@@ -183,7 +183,7 @@ func planPort(ctx context.Context, env *module.Env, a portArgs) (module.Plan, er
 			changes = value.DictOf("internal", value.DictOf("old", false, "new", true))
 		}
 	}
-	return sysfile.Change(says.created, says.created, changes, func(ctx context.Context, w *host.Writer) error {
+	return tool.OneStep(says.created, says.created, changes, func(ctx context.Context, w *host.Writer) error {
 		_, err := configure(ctx, w, a.Bridge, a.Name, true, settings)
 		return err
 	}), nil
@@ -202,8 +202,8 @@ func planNoPort(ctx context.Context, env *module.Env, a noPortArgs) (module.Plan
 		}
 		if ports, err := listPorts(ctx, env, bridgeArg{bridge}); err != nil || slices.Contains(ports, a.Name) {
 			deleted := "Port " + a.Name + " deleted."
-			return sysfile.Change(deleted, deleted, replaced(a.Name, "Port named "+a.Name+" may exist.", "Deleted port "+a.Name+"."),
-				sysfile.Calls(env, removePort, removeArgs{bridgeArg{bridge}, portArg{a.Name}, true})), err
+			return tool.OneStep(deleted, deleted, replaced(a.Name, "Port named "+a.Name+" may exist.", "Deleted port "+a.Name+"."),
+				tool.Calls(env, removePort, removeArgs{bridgeArg{bridge}, portArg{a.Name}, true})), err
 		}
 	}
 	return module.Unchanged("Port %s does not exist on bridge %s.", a.Name, cmp.Or(a.Bridge, "None")), err

@@ -11,7 +11,6 @@ import (
 
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
-	"github.com/brine-cm/brine/internal/modules/sysfile"
 	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/value"
 )
@@ -90,7 +89,7 @@ type probeArgs struct {
 }
 
 func probe(ctx context.Context, _ *module.Env, w *host.Writer, a probeArgs) ([]string, error) {
-	out, err := sysfile.Tell(ctx, w, append([]string{"partprobe", "--"}, a.Devices...)...)
+	out, err := tool.Tell(ctx, w, append([]string{"partprobe", "--"}, a.Devices...)...)
 	return tool.Lines(out), err
 }
 
@@ -144,7 +143,7 @@ func makeXFS(ctx context.Context, _ *module.Env, w *host.Writer, a xfsArgs) (*va
 		line.Flag("-"+"Lsbmilrnd"[i:i+1]+text, text != "")
 	}
 	line.Flag("-f", !a.NoForce)
-	out, err := sysfile.Tell(ctx, w, append(line, "--", a.Device)...)
+	out, err := tool.Tell(ctx, w, append(line, "--", a.Device)...)
 	sections, current := value.NewDict(), value.NewDict()
 	for _, line := range tool.Lines(out) { // Such as "data     =      bsize=4096   blocks=76800, imaxpct=25".
 		name, rest, _ := strings.Cut(line, "=")

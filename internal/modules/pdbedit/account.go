@@ -131,7 +131,7 @@ func planManaged(ctx context.Context, env *module.Env, a accountArgs) (module.Pl
 		return plan, fmt.Errorf("account %s is absent, and cannot be created without a password", a.Login)
 	case before.Len() == 0:
 		plan.Pending = "account " + a.Login + " would be created"
-		plan.Add(a.Login, "created", sysfile.Calls(env, modify, a))
+		plan.Add(a.Login, "created", tool.Calls(env, modify, a))
 	case a.passwordDiffers(before) || len(a.options(before)) > 0:
 		plan.Pending = "account " + a.Login + " would be updated"
 		plan.Do(func(ctx context.Context, w *host.Writer, out *module.Outcome) error {

@@ -12,7 +12,6 @@ import (
 
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
-	"github.com/brine-cm/brine/internal/modules/sysfile"
 	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/value"
 )
@@ -27,7 +26,8 @@ func Module() module.Module {
 			module.Query("pdbedit.list", "Describe the accounts, or list their names.", list),
 			module.Query("pdbedit.get", "Describe an account.", get),
 			module.Action("pdbedit.create", "Create an account, or set its password.", modify),
-			module.Action("pdbedit.modify", "Change an account; with a password, create it if need be.", modify),
+			module.Action("pdbedit.modify", "Change an account; with a password, create it if need be.", modify).
+				Ordered("login password password_hashed domain profile script drive homedir fullname"),
 			module.Action("pdbedit.delete", "Delete an account.", remove),
 		},
 		States: []*module.State{
@@ -63,9 +63,9 @@ type hashesArg struct {
 func (a hashesArg) accounts(ctx context.Context, env *module.Env) (*value.Dict, error) {
 	line := tool.Line{"pdbedit", "--list", "--verbose"}
 	line.Flag("--smbpasswd-style", a.Hashes)
-	out, err := sysfile.Ask(ctx, env.Host, line...)
+	out, err := tool.Ask(ctx, env.Host, line...)
 	accounts, current := value.NewDict(), value.NewDict()
-	for _, line := range sysfile.Lines(out) {
+	for _, line := range tool.Lines(out) {
 		label, text, found := strings.Cut(line, ":")
 		label, text = strings.ToLower(strings.TrimSpace(label)), strings.TrimSpace(text)
 		if label == "unix username" {
@@ -114,7 +114,7 @@ func planAbsent(ctx context.Context, env *module.Env, a loginArg) (module.Plan, 
 		return module.Unchanged("account %s is absent", a.Login), err
 	}
 	plan := module.Plan{Pending: "account " + a.Login + " would be deleted"}
-	plan.Add(a.Login, "deleted", sysfile.Runs("pdbedit", "--delete", "--user="+a.Login))
+	plan.Add(a.Login, "deleted", tool.Runs("pdbedit", "--delete", "--user="+a.Login))
 	return plan, nil
 }
 

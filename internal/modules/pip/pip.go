@@ -23,10 +23,14 @@ func Module() module.Module {
 	managed := module.DefineState("virtualenv.managed", "Keep a virtual environment, and packages in it.", planVirtualenv)
 	return module.Module{
 		Functions: []*module.Function{
-			module.Action("pip.install", "Install packages, and return pip's output.", install),
-			module.Action("pip.uninstall", "Remove packages, and return pip's output.", uninstall),
-			module.Action("pip.upgrade", "Upgrade every outdated package.", upgrade),
-			module.Query("pip.freeze", "List the installed packages as requirements.", freeze),
+			module.Action("pip.install", "Install packages, and return pip's output.", install).
+				Ordered("pkgs requirements bin_env use_wheel no_use_wheel log proxy timeout editable"),
+			module.Action("pip.uninstall", "Remove packages, and return pip's output.", uninstall).
+				Ordered("pkgs requirements bin_env log proxy timeout user cwd saltenv"),
+			module.Action("pip.upgrade", "Upgrade every outdated package.", upgrade).
+				Ordered("bin_env user cwd use_vt"),
+			module.Query("pip.freeze", "List the installed packages as requirements.", freeze).
+				Ordered("bin_env user cwd use_vt env_vars"),
 			module.Query("pip.list", "Map the installed packages to their versions.", list),
 			module.Query("pip.list_freeze_parse", "Map the installed packages to their versions.", list),
 			module.Query("pip.version", "Return pip's version.", pipVersion),

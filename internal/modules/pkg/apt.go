@@ -40,17 +40,24 @@ func getSelections(_ context.Context, s system, a selectionsArgs) (map[string][]
 
 type setSelectionsArgs struct {
 	Path      string      `arg:"path" doc:"The address of a file as dpkg --get-selections prints it."`
-	Selection *value.Dict `arg:"selection" doc:"A mapping from each selection to its packages."`
+	Selection value.Value `arg:"selection" doc:"A mapping from each selection to its packages, or its YAML."`
 	Clear     bool        `arg:"clear" doc:"First mark every package that is not essential as deinstall."`
 	Saltenv   string      `arg:"saltenv" default:"base" doc:"The environment of a salt:// path."`
 }
 
 // pairs returns each package with its selection.
 func (a setSelectionsArgs) pairs(ctx context.Context, env *module.Env) (pairs [][]string, err error) {
-	if a.Path != "" && a.Selection != nil {
+	if a.Path != "" && value.Truth(a.Selection) {
 		return nil, errors.New("The 'selection' and 'path' arguments are mutually exclusive")
 	}
-	for selection, names := range a.Selection.Named() {
+	if text, isText := a.Selection.(value.Str); isText {
+		a.Selection = module.ParseArg(string(text))
+	}
+	selections, isMapping := a.Selection.(*value.Dict)
+	if !isMapping && value.Truth(a.Selection) {
+		return nil, errors.New("The 'selection' argument must be a mapping")
+	}
+	for selection, names := range selections.Named() {
 		for _, name := range value.Strings(names) {
 			pairs = append(pairs, []string{name, selection})
 		}

@@ -78,3 +78,22 @@ func planDownloaded(ctx context.Context, s system, a commonArgs) (module.Plan, e
 	})
 	return plan, nil
 }
+
+// trackingDownloads is [system.tracking] for the packages in the manager's cache.
+func (s system) trackingDownloads(ctx context.Context, change func() error) (*value.Dict, error) {
+	cached := func() (manager.Packages, error) {
+		files, err := listDownloaded(ctx, s, module.Lenient{})
+		packages := manager.Packages{}
+		for name, versions := range files {
+			packages[name] = slices.SortedFunc(maps.Keys(versions), s.Compare)
+		}
+		return packages, err
+	}
+	before, err := cached()
+	if err != nil {
+		return nil, err
+	}
+	err = change()
+	after, readErr := cached()
+	return differences(before, after), errors.Join(err, readErr)
+}

@@ -1,6 +1,7 @@
 package pkg
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/modules/pkg/manager"
+	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/value"
 )
 
@@ -61,4 +63,30 @@ func planGroup(ctx context.Context, s system, a groupArgs) (module.Plan, error) 
 		return err
 	})
 	return plan, nil
+}
+
+func groupDiff(ctx context.Context, s system, a commonArgs) (*value.Dict, error) {
+	group, groupErr := s.group(ctx, a.Name, a.Options)
+	installed, err := s.installed(ctx)
+	part := func(members []string) *value.Dict {
+		var present, absent []string
+		for _, name := range members {
+			if installed[name] != nil {
+				present = append(present, name)
+			} else {
+				absent = append(absent, name)
+			}
+		}
+		return value.DictOf("installed", present, "not installed", absent)
+	}
+	return value.DictOf("mandatory", part(group.Mandatory), "optional", part(group.Optional), "default", part(group.Default), "conditional", part(nil)),
+		cmp.Or(groupErr, err)
+}
+
+func installGroup(ctx context.Context, s system, w *host.Writer, a groupArgs) (*value.Dict, error) {
+	plan, err := planGroup(ctx, s, a)
+	if err != nil {
+		return nil, err
+	}
+	return tool.CarryOut(ctx, w, plan)
 }

@@ -96,6 +96,7 @@ func (h hold) report() *value.Dict {
 type holdArgs struct {
 	module.Lenient
 	choice
+	manager.RootArg
 }
 
 func holding(wanted bool) func(context.Context, system, *host.Writer, holdArgs) (*value.Dict, error) {

@@ -23,11 +23,9 @@ type commonArgs struct {
 	manager.Options
 	VerifySSL bool     `arg:"verify_ssl" default:"true" doc:"Check the certificate of a server that holds a package file."`
 	Debconf   string   `arg:"debconf" doc:"apt: the address of a file of debconf answers to load first."`
-	_         struct{} `arg:"root,unsupported"`
 	_         struct{} `arg:"beacon,unsupported"`
 	_         struct{} `arg:"skip_suggestions,inert"`
 	_         struct{} `arg:"resolve_capabilities,inert"`
-	_         struct{} `arg:"update_holds,inert"`
 	_         struct{} `arg:"watch_flags,inert"`
 	_         struct{} `arg:"split_arch,inert"`
 	_         struct{} `arg:"saltenv,inert"`
@@ -155,15 +153,14 @@ func (in *installation) preview(ctx context.Context, out *module.Outcome) error 
 		if err != nil {
 			out.Warnings = append(out.Warnings, "The versions may be out of date: "+err.Error())
 		}
-		versions, _ = manager.Candidates(ctx, in.Manager, namesOf(in.missing), in.args.Options)
+		unversioned := slices.DeleteFunc(slices.Clone(in.missing), func(p wanted) bool { return p.version != "" })
+		versions, _ = manager.Candidates(ctx, in.Manager, namesOf(unversioned), in.args.Options)
 	}
 	for _, p := range slices.Concat(in.missing, in.again) {
 		version := versions[p.name]
-		if p.version != "" {
+		if p.version != "" && !strings.ContainsAny(p.version, "<>!") { // Salt names no version for a condition.
 			if targets, err := in.targets(ctx, []wanted{p}, in.matcher, in.args.Options); err == nil {
 				version = targets[0].Version
-			} else {
-				version = ""
 			}
 		}
 		out.Changes.Set(p.name, versionChange(in.packages.Version(p.name), cmp.Or(version, "installed")))

@@ -5,11 +5,14 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/brine-cm/brine/internal/match"
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/modules/pkg/manager"
+	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/value"
 )
 
@@ -35,8 +38,11 @@ func oneOrMany(names []string, answer func(name string) value.Value) value.Value
 
 type listArgs struct {
 	module.Lenient
-	AsList  bool `arg:"versions_as_list" doc:"Give each package's versions as a list."`
-	Removed bool `arg:"removed" doc:"apt: list the removed packages whose configuration is left."`
+	AsList  bool     `arg:"versions_as_list" doc:"Give each package's versions as a list."`
+	Removed bool     `arg:"removed" doc:"apt: list the removed packages whose configuration is left."`
+	ToPurge bool     `arg:"purge_desired" doc:"apt: list the packages that are selected to be purged."`
+	_       struct{} `arg:"use_context,inert"`
+	manager.RootArg
 }
 
 func (a listArgs) versions(packages manager.Packages, name string) value.Value {
@@ -50,6 +56,8 @@ func listPackages(ctx context.Context, s system, a listArgs) (*value.Dict, error
 	packages, err := s.installed(ctx)
 	if a.Removed {
 		packages, err = s.residual()
+	} else if apt, isApt := s.Manager.(manager.Apt); isApt && a.ToPurge {
+		packages, err = apt.ToPurge()
 	}
 	listing := value.NewDictSize(len(packages))
 	for _, name := range slices.Sorted(maps.Keys(packages)) {
@@ -146,7 +154,11 @@ type refreshArgs struct {
 }
 
 func refreshIndexes(ctx context.Context, s system, a refreshArgs) (value.Value, error) {
-	return s.Refresh(ctx, a.Options)
+	fetched, err := s.Refresh(ctx, a.Options)
+	if err == nil {
+		s.indexes.Fresh.Store(true)
+	}
+	return fetched, err
 }
 
 type compareArgs struct {
@@ -169,6 +181,28 @@ type nameArgs struct {
 
 func normalizeName(_ context.Context, s system, a nameArgs) (string, error) {
 	return s.Normalize(a.Name), nil
+}
+
+func parseArchitecture(_ context.Context, s system, a nameArgs) (*value.Dict, error) {
+	name, arch, _ := strings.Cut(a.Name, ":")
+	if _, isApt := s.Manager.(manager.Apt); !isApt {
+		name, arch = a.Name, ""
+		if suffix := filepath.Ext(a.Name); slices.Contains(strings.Fields(rpmArchitectures), suffix) {
+			name, arch = strings.TrimSuffix(a.Name, suffix), suffix[1:]
+		}
+	}
+	return value.DictOf("name", name, "arch", tool.OrNone(arch)), nil
+}
+
+const rpmArchitectures = ".noarch .x86_64 .i386 .i586 .i686 .aarch64 .armv7hl .ppc64 .ppc64le .s390 .s390x"
+
+func staleServices(ctx context.Context, s system, _ module.Lenient) ([]string, error) {
+	restarter, err := ability[manager.Restarter](s, "find the services that need a restart")
+	if err != nil {
+		return nil, err
+	}
+	services, err := restarter.StaleServices(ctx)
+	return slices.Compact(slices.Sorted(slices.Values(services))), err
 }
 
 type ownerArgs struct {

@@ -23,15 +23,22 @@ type system struct {
 }
 
 type knowledge struct {
+	indexes    *manager.Indexes
 	packages   manager.Packages
 	generation uint64 // of the host, when packages was last known to be true
 	stamp      string // of the manager's database, when packages was read
-	refreshed  bool   // a state has fetched the indexes
 }
 
-func systemOf(env *module.Env) system {
-	m, _ := manager.For(env) // the module is available, so there is one
-	return system{m, env, module.Shared[knowledge](env.Job)}
+// systemFor returns the system that a call's arguments are about.
+func systemFor(env *module.Env, args any) (system, error) {
+	root, known := "", module.Shared[knowledge](env.Job)
+	if rooted, ok := args.(interface{ RootFolder() string }); ok && rooted.RootFolder() != "" {
+		root, known = rooted.RootFolder(), &knowledge{indexes: &manager.Indexes{}}
+	} else {
+		known.indexes = module.Shared[manager.Indexes](env.Job)
+	}
+	m, err := manager.For(env, root)
+	return system{m, env, known}, err
 }
 
 // installed reads the installed packages again only if a command has run since,
@@ -61,12 +68,11 @@ func (s system) installed(ctx context.Context) (manager.Packages, error) {
 // refreshFor fetches the indexes as a state's refresh argument says: always,
 // never, or by default once in a run.
 func (s system) refreshFor(ctx context.Context, wanted *bool, o manager.Options) (manager.Options, error) {
-	if (wanted == nil && s.refreshed) || (wanted != nil && !*wanted) {
+	if (wanted == nil && s.indexes.Fresh.Load()) || (wanted != nil && !*wanted) {
 		return o, nil
 	}
 	o.FailHard = false // in a state that key is the engine's
-	_, err := s.Refresh(ctx, o)
-	s.refreshed = s.refreshed || err == nil
+	_, err := refreshIndexes(ctx, s, refreshArgs{Options: o})
 	return o.AfterRefresh(), err
 }
 
@@ -101,12 +107,12 @@ func versionChange(before, after string) *value.Dict {
 	return value.DictOf("old", before, "new", after)
 }
 
-// installTargets lifts the holds of the targets while it installs them, and reports a reinstall as a change.
+// installTargets lifts the holds of the targets while it installs them, on apt or with update_holds, and reports a reinstall as a change.
 func (s system) installTargets(ctx context.Context, w *host.Writer, targets []manager.Target, o manager.Options) (*value.Dict, error) {
 	changes, err := s.tracking(ctx, func() (err error) {
 		holder, canHold := s.Manager.(manager.Holder)
 		var held []string
-		if canHold {
+		if _, isApt := s.Manager.(manager.Apt); canHold && (isApt || o.UpdateHolds) {
 			if held, err = holder.Holds(ctx); err != nil {
 				return err
 			}

@@ -5,10 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
+	"github.com/brine-cm/brine/internal/modules/pkg/manager"
+	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/source"
 	"github.com/brine-cm/brine/internal/value"
 )
@@ -113,7 +116,7 @@ func planManaged(ctx context.Context, env *module.Env, a args) (module.Plan, err
 	if len(plan.Steps) == 0 {
 		plan.Comment = fmt.Sprintf("Package repo '%s' already configured", name)
 	}
-	return plan, nil
+	return outdating(env, plan), nil
 }
 
 func planAbsent(ctx context.Context, env *module.Env, a args) (module.Plan, error) {
@@ -123,7 +126,18 @@ func planAbsent(ctx context.Context, env *module.Env, a args) (module.Plan, erro
 	if len(plan.Steps) == 0 {
 		plan.Comment = fmt.Sprintf("Package repo %s is absent", name)
 	}
-	return plan, err
+	return outdating(env, plan), err
+}
+
+// outdating makes a plan that changes a repository have the next pkg state fetch the indexes, unless the plan itself does.
+func outdating(env *module.Env, plan module.Plan) module.Plan {
+	if len(plan.Steps) > 0 {
+		plan.Steps = slices.Insert(plan.Steps, 0, func(context.Context, *host.Writer, *module.Outcome) error {
+			module.Shared[manager.Indexes](env.Job).Fresh.Store(false)
+			return nil
+		})
+	}
+	return plan
 }
 
 func listRepos(_ context.Context, env *module.Env, _ module.Lenient) (*value.Dict, error) {
@@ -132,13 +146,6 @@ func listRepos(_ context.Context, env *module.Env, _ module.Lenient) (*value.Dic
 
 func getRepo(_ context.Context, env *module.Env, a args) (*value.Dict, error) {
 	return repositoriesOf(env).get(a)
-}
-
-func carryOut(ctx context.Context, w *host.Writer, plan module.Plan) error {
-	if out := plan.Apply(ctx, w); out.Result == module.Failed {
-		return errors.New(out.Comment)
-	}
-	return nil
 }
 
 // modArgs are args for a function, in which "repo" is the id and "name" the name for people.
@@ -159,7 +166,7 @@ func modRepo(ctx context.Context, env *module.Env, w *host.Writer, m modArgs) (*
 	repos := repositoriesOf(env)
 	plan, err := repos.configure(ctx, a)
 	if err == nil {
-		err = carryOut(ctx, w, plan)
+		_, err = tool.CarryOut(ctx, w, outdating(env, plan))
 	}
 	if err != nil {
 		return nil, err
@@ -183,7 +190,7 @@ func delRepo(ctx context.Context, env *module.Env, w *host.Writer, a args) (stri
 	if err != nil {
 		return "", err
 	}
-	if err := carryOut(ctx, w, plan); err != nil || w.Exists(repo.Text("file")) {
+	if _, err := tool.CarryOut(ctx, w, outdating(env, plan)); err != nil || w.Exists(repo.Text("file")) {
 		return fmt.Sprintf("Repo '%s' has been removed from %s.\n", a.Name, repo.Text("file")), err
 	}
 	return fmt.Sprintf("File %s containing repo '%s' has been removed.", repo.Text("file"), a.Name), nil

@@ -64,10 +64,14 @@ func serverFunctions() []*module.Function {
 		module.Action("postgres.group_create", "Create a role that cannot log in.", groupKind.create),
 		module.Action("postgres.group_update", "Change a group.", updateRole),
 		module.Action("postgres.group_remove", "Drop a group.", roles.remove),
-		module.Query("postgres.privileges_list", "Map roles to their privileges on an object.", listPrivileges),
-		module.Query("postgres.has_privileges", "Tell whether a role has privileges on an object.", hasPrivileges),
-		module.Action("postgres.privileges_grant", "Grant privileges.", grantPrivileges),
-		module.Action("postgres.privileges_revoke", "Revoke privileges.", revokePrivileges),
+		module.Query("postgres.privileges_list", "Map roles to their privileges on an object.", listPrivileges).
+			Ordered("name object_type prepend maintenance_db user host port password runas"),
+		module.Query("postgres.has_privileges", "Tell whether a role has privileges on an object.", hasPrivileges).
+			Ordered("name object_name object_type privileges grant_option prepend maintenance_db user host"),
+		module.Action("postgres.privileges_grant", "Grant privileges.", grantPrivileges).
+			Ordered("name object_name object_type privileges grant_option prepend maintenance_db user host"),
+		module.Action("postgres.privileges_revoke", "Revoke privileges.", revokePrivileges).
+			Ordered("name object_name object_type privileges prepend maintenance_db user host port"),
 	}
 }
 
@@ -75,14 +79,18 @@ func objectFunctions() []*module.Function {
 	return []*module.Function{
 		module.Query("postgres.db_list", "Describe every database.", databases.list),
 		module.Query("postgres.db_exists", "Tell whether a database exists.", databases.exists),
-		module.Action("postgres.db_create", "Create a database.", createDatabase),
-		module.Action("postgres.db_alter", "Change a database's owner or tablespace.", alterDatabase),
+		module.Action("postgres.db_create", "Create a database.", createDatabase).
+			Ordered("name user host port maintenance_db password tablespace encoding lc_collate"),
+		module.Action("postgres.db_alter", "Change a database's owner or tablespace.", alterDatabase).
+			Ordered("name user host port maintenance_db password tablespace owner owner_recurse"),
 		module.Action("postgres.db_remove", "End a database's sessions, and drop it.", removeDatabase),
-		module.Action("postgres.owner_to", "Give a database and what it holds to a role.", ownerTo),
+		module.Action("postgres.owner_to", "Give a database and what it holds to a role.", ownerTo).
+			Ordered("dbname ownername user host port password runas"),
 		module.Query("postgres.tablespace_list", "Describe every tablespace.", tablespaces.list),
 		module.Query("postgres.tablespace_exists", "Tell whether a tablespace exists.", tablespaces.exists),
 		module.Action("postgres.tablespace_create", "Create a tablespace.", createTablespace),
-		module.Action("postgres.tablespace_alter", "Change a tablespace.", alterTablespace),
+		module.Action("postgres.tablespace_alter", "Change a tablespace.", alterTablespace).
+			Ordered("name user host port maintenance_db password new_name new_owner set_option"),
 		module.Action("postgres.tablespace_remove", "Drop a tablespace.", tablespaces.remove),
 		module.Query("postgres.available_extensions", "Describe the extensions that can be installed.", availableExtensions.list),
 		module.Query("postgres.installed_extensions", "Describe the installed extensions.", extensions.list),

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/brine-cm/brine/internal/module"
-	"github.com/brine-cm/brine/internal/modules/sysfile"
+	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/value"
 )
 
@@ -90,9 +90,9 @@ func diskSpace(ctx context.Context, env *module.Env, path string) (used, availab
 	if !env.Host.IsDir(path) {
 		return 0, 0, fmt.Errorf("Directory %s does not exist or is not a directory", path)
 	}
-	report, err := sysfile.Ask(ctx, env.Host, "df", "-P", "-k", "--", path)
+	report, err := tool.Ask(ctx, env.Host, "df", "-P", "-k", "--", path)
 	var size int
-	if rows := sysfile.Rows(report); err == nil {
+	if rows := tool.Rows(report); err == nil {
 		last := rows[len(rows)-1]
 		capacity := slices.IndexFunc(last, func(word string) bool { return strings.HasSuffix(word, "%") }) // a device's name may hold spaces
 		_, err = fmt.Sscan(strings.Join(last[max(capacity-3, 0):], " "), &size, &used, &available)

@@ -7,7 +7,6 @@ import (
 
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
-	"github.com/brine-cm/brine/internal/modules/sysfile"
 	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/pyjson"
 	"github.com/brine-cm/brine/internal/value"
@@ -68,7 +67,7 @@ func onName(verb, label string) func(context.Context, *module.Env, *host.Writer,
 
 func onPlugin(verb, label string) func(context.Context, *module.Env, *host.Writer, nameArgs) (*value.Dict, error) {
 	return func(ctx context.Context, _ *module.Env, w *host.Writer, a nameArgs) (*value.Dict, error) {
-		if err := sysfile.Operand(a.Name); err != nil {
+		if err := tool.CheckOperands(a.Name); err != nil {
 			return nil, err
 		}
 		return tell(ctx, w, label, a.plugins(verb, a.Name))
@@ -195,7 +194,7 @@ func planJoined(ctx context.Context, env *module.Env, a joinedArgs) (module.Plan
 		return module.Unchanged("Already in cluster"), err
 	}
 	changes := value.DictOf("old", "", "new", node)
-	plan := sysfile.Change("Node is set to join cluster "+node, "Joined cluster "+node, changes, sysfile.Calls(env, join, a.joinArgs))
+	plan := tool.OneStep("Node is set to join cluster "+node, "Joined cluster "+node, changes, tool.Calls(env, join, a.joinArgs))
 	plan.Changes = changes
 	return plan, nil
 }

@@ -11,7 +11,7 @@ import (
 
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
-	"github.com/brine-cm/brine/internal/modules/sysfile"
+	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/value"
 )
 
@@ -26,6 +26,9 @@ func Module() module.Module {
 			module.Query("rabbitmq.list_vhosts", "List the virtual hosts.", listHosts),
 			module.Query("rabbitmq.vhost_exists", "Tell whether a virtual host exists.", hostExists),
 			module.Query("rabbitmq.list_enabled_plugins", "List the enabled plug-ins.", listPlugins),
+			module.Query("rabbitmq.list_available_plugins", "List all plug-ins.", listAllPlugins),
+			module.Query("rabbitmq.list_queues", "Map the queues to their numbers of messages, or to other columns.", listQueues).Ordered("runas"),
+			module.Query("rabbitmq.list_queues_vhost", "The same, for one virtual host.", listQueues),
 			module.Query("rabbitmq.plugin_is_enabled", "Tell whether a plug-in is enabled.", pluginIsEnabled),
 		),
 		States: []*module.State{
@@ -80,7 +83,7 @@ func list[Row any](ctx context.Context, env *module.Env, c client, verb string, 
 // change is the plan of one command that turns old into new.
 func change(pending, done, before, after string, command host.Command) module.Plan {
 	changes := value.DictOf("old", before, "new", after)
-	plan := sysfile.Change(pending, done, changes, runs(command))
+	plan := tool.OneStep(pending, done, changes, runs(command))
 	plan.Changes = changes
 	return plan
 }
@@ -112,9 +115,33 @@ func planHostAbsent(ctx context.Context, env *module.Env, a nameArgs) (module.Pl
 	return change("Virtual Host '"+a.Name+"' will be removed.", `Deleting vhost "`+a.Name+`" ...`, a.Name, "", a.control("delete_vhost", "--", a.Name)), nil
 }
 
-func listPlugins(ctx context.Context, env *module.Env, c client) (names []string, err error) {
-	out, err := env.Host.Output(ctx, c.plugins("list", "-m", "-e"))
-	for _, words := range sysfile.Rows(out) {
+type queuesArgs struct {
+	Vhost string `arg:"vhost" default:"/" doc:"The virtual host."`
+	client
+	Columns []string `arg:"*args" doc:"The columns, of which the first is the key. By default name and messages."`
+}
+
+func listQueues(ctx context.Context, env *module.Env, a queuesArgs) (map[string][]string, error) {
+	out, err := env.Host.Output(ctx, a.control(append([]string{"list_queues", "-q", "--no-table-headers", "-p", a.Vhost, "--"}, a.Columns...)...))
+	queues := map[string][]string{}
+	for _, line := range tool.Lines(out) {
+		columns := strings.Split(line, "\t")
+		queues[columns[0]] = columns[1:]
+	}
+	return queues, err
+}
+
+func listPlugins(ctx context.Context, env *module.Env, c client) ([]string, error) {
+	return pluginNames(ctx, env, c.plugins("list", "-m", "-e"))
+}
+
+func listAllPlugins(ctx context.Context, env *module.Env, c client) ([]string, error) {
+	return pluginNames(ctx, env, c.plugins("list", "-m"))
+}
+
+func pluginNames(ctx context.Context, env *module.Env, listing host.Command) (names []string, err error) {
+	out, err := env.Host.Output(ctx, listing)
+	for _, words := range tool.Rows(out) {
 		if len(words) == 1 { // Other lines are the heading.
 			names = append(names, words[0])
 		}
@@ -130,7 +157,7 @@ func pluginIsEnabled(ctx context.Context, env *module.Env, a nameArgs) (bool, er
 func planPlugin(verb string) func(context.Context, *module.Env, nameArgs) (module.Plan, error) {
 	return func(ctx context.Context, env *module.Env, a nameArgs) (module.Plan, error) {
 		enabled, err := pluginIsEnabled(ctx, env, a)
-		if err = cmp.Or(sysfile.Operand(a.Name), err); err != nil || enabled == (verb == "enable") {
+		if err = cmp.Or(tool.CheckOperands(a.Name), err); err != nil || enabled == (verb == "enable") {
 			return module.Unchanged("Plugin '%s' is already %sd.", a.Name, verb), err
 		}
 		before, after := "", a.Name

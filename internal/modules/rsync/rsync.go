@@ -11,7 +11,7 @@ import (
 
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
-	"github.com/brine-cm/brine/internal/modules/sysfile"
+	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/value"
 )
 
@@ -19,9 +19,27 @@ import (
 func Module() module.Module {
 	return module.Module{
 		Available: module.NeedsProgram("rsync"),
-		Functions: []*module.Function{module.Action("rsync.rsync", "Copy files with rsync, and report as cmd.run_all does.", copyFiles)},
-		States:    []*module.State{module.DefineState("rsync.synchronized", "Keep a folder like its source.", planSynchronized)},
+		Functions: []*module.Function{
+			module.Action("rsync.rsync", "Copy files with rsync, and report as cmd.run_all does.", copyFiles),
+			module.Query("rsync.version", "Return the version of rsync.", version),
+			module.Query("rsync.config", "Return the text of the daemon's configuration.", daemonConfig),
+		},
+		States: []*module.State{module.DefineState("rsync.synchronized", "Keep a folder like its source.", planSynchronized)},
 	}
+}
+
+func version(ctx context.Context, env *module.Env, _ module.NoArgs) (string, error) {
+	out, err := tool.Ask(ctx, env.Host, "rsync", "--version")
+	return tool.After(strings.Fields(out), "version"), err
+}
+
+type configArgs struct {
+	Path string `arg:"conf_path" default:"/etc/rsyncd.conf" doc:"The file."`
+}
+
+func daemonConfig(_ context.Context, env *module.Env, a configArgs) (string, error) {
+	text, err := env.Host.ReadFile(a.Path)
+	return string(text), err
 }
 
 type options struct {
@@ -85,7 +103,7 @@ func (a copyArgs) command(env *module.Env) (host.Command, error) {
 	return host.Cmd(slices.Concat(words, a.Extra, []string{"--", source, destination})...), nil
 }
 
-func copyFiles(ctx context.Context, env *module.Env, w *host.Writer, a copyArgs) (*value.Dict, error) {
+func copyFiles(ctx context.Context, env *module.Env, w *host.Writer, a copyArgs) (value.Value, error) {
 	command, err := a.command(env)
 	if err != nil {
 		return nil, err
@@ -94,7 +112,7 @@ func copyFiles(ctx context.Context, env *module.Env, w *host.Writer, a copyArgs)
 	if result.Code != 0 {
 		env.Job.SetRetcode(result.Code)
 	}
-	return sysfile.Report(result), err
+	return value.Of(tool.ReportOf(result)), err
 }
 
 type stateArgs struct {
@@ -160,7 +178,7 @@ func summary(output string) string {
 
 func changes(output string) *value.Dict {
 	var copied, deleted []string
-	for _, line := range sysfile.Lines(output) {
+	for _, line := range tool.Lines(output) {
 		item, marked := strings.CutPrefix(line, itemMark)
 		flags, name, _ := strings.Cut(item, "|")
 		switch flags = strings.TrimSpace(flags); {

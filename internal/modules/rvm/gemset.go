@@ -8,7 +8,6 @@ import (
 
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
-	"github.com/brine-cm/brine/internal/modules/sysfile"
 	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/value"
 )
@@ -23,12 +22,12 @@ func gemsets(ctx context.Context, env *module.Env, a gemsetsArgs, verb string) (
 	out, err := env.Host.Output(ctx, a.command(ctx, env, a.Ruby, "do", "rvm", "gemset", verb))
 	byRuby, names := value.NewDict(), []string(nil)
 	var ruby string
-	for _, line := range sysfile.Lines(out) {
+	for _, line := range tool.Lines(out) {
 		switch words := strings.Fields(strings.TrimPrefix(line, "=>")); {
 		case len(words) == 0:
 			continue
 		case strings.HasPrefix(line, "gemsets for "):
-			ruby, names = sysfile.After(words, "for"), nil
+			ruby, names = tool.After(words, "for"), nil
 		case strings.HasPrefix(line, "   "), strings.HasPrefix(line, "=> "):
 			names = append(names, words[0])
 		}
@@ -83,6 +82,6 @@ func planGemset(ctx context.Context, env *module.Env, a gemsetStateArgs) (module
 	names, err := listGemsets(ctx, env, a.gemsetsArgs)
 	return tool.Deed{
 		Pending: "Set to install gemset " + a.Name, Done: "Gemset successfully created.", Key: a.Name, Change: "created",
-		Do: sysfile.Calls(env, onGemset("create"), gemsetArgs{rubyArg{a.Ruby}, a.Name, a.owner}),
+		Do: tool.Calls(env, onGemset("create"), gemsetArgs{rubyArg{a.Ruby}, a.Name, a.owner}),
 	}.Plan(!slices.Contains(names, a.Name), err, "Gemset already exists.")
 }

@@ -11,7 +11,6 @@ import (
 
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
-	"github.com/brine-cm/brine/internal/modules/sysfile"
 	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/shell"
 	"github.com/brine-cm/brine/internal/value"
@@ -28,7 +27,8 @@ func Module() module.Module {
 			module.Action("rvm.install", "Install RVM, with the installer from its makers.", install),
 			module.Action("rvm.get", "Update RVM.", get),
 			module.Action("rvm.install_ruby", "Install a Ruby.", installRuby),
-			module.Action("rvm.reinstall_ruby", "Install a Ruby afresh.", onRuby("reinstall")),
+			module.Action("rvm.reinstall_ruby", "Install a Ruby afresh.", onRuby("reinstall")).
+				Ordered("ruby runas env"),
 			module.Action("rvm.set_default", "Make a Ruby the default.", onRuby("alias", "create", "default")),
 			module.Action("rvm.wrapper", "Make wrappers for a Ruby's programs.", wrap),
 			module.Action("rvm.rubygems", "Install a version of RubyGems.", installRubyGems),
@@ -78,7 +78,7 @@ func install(ctx context.Context, env *module.Env, w *host.Writer, o owner) (boo
 	}
 	command := o.command(ctx, env)
 	command.Args, command.Stdin = []string{"bash", "-s", "stable"}, strings.NewReader(script)
-	return sysfile.Done(w.Do(ctx, command))
+	return tool.Done(w.Do(ctx, command))
 }
 
 type getArgs struct {
@@ -95,7 +95,7 @@ func list(ctx context.Context, env *module.Env, o owner) (rubies [][]any, err er
 		return nil, nil
 	}
 	out, err := env.Host.Output(ctx, o.command(ctx, env, "list"))
-	for _, line := range sysfile.Lines(out) {
+	for _, line := range tool.Lines(out) {
 		described, _, isRuby := strings.Cut(line, " [ ")
 		name := strings.TrimLeft(described, "=*> ")
 		if implementation, version, found := strings.Cut(name, "-"); isRuby && found {
@@ -199,15 +199,15 @@ func findRuby(ctx context.Context, env *module.Env, o owner, name string) (found
 func planInstalled(ctx context.Context, env *module.Env, a installedArgs) (module.Plan, error) {
 	plan := module.Plan{Pending: "Ruby " + a.Name + " is set to be the default", Comment: "Requested ruby exists."}
 	if installed, _ := isInstalled(ctx, env, a.owner); !installed {
-		plan.Add("rvm", "Installed", sysfile.Calls(env, install, a.owner))
+		plan.Add("rvm", "Installed", tool.Calls(env, install, a.owner))
 	}
 	found, isDefault, err := findRuby(ctx, env, a.owner, a.Name)
 	if !found {
 		plan.Pending, plan.Comment = "Ruby "+a.Name+" is set to be installed", "Successfully installed ruby."
-		plan.Add(a.Name, "Installed", sysfile.Calls(env, installRuby, rubyArgs{rubyArg{a.Name}, a.owner, a.buildOptions}))
+		plan.Add(a.Name, "Installed", tool.Calls(env, installRuby, rubyArgs{rubyArg{a.Name}, a.owner, a.buildOptions}))
 	}
 	if a.Default && !isDefault {
-		plan.Add("default", a.Name, sysfile.Calls(env, onRuby("alias", "create", "default"), rubyArgs{rubyArg: rubyArg{a.Name}, owner: a.owner}))
+		plan.Add("default", a.Name, tool.Calls(env, onRuby("alias", "create", "default"), rubyArgs{rubyArg: rubyArg{a.Name}, owner: a.owner}))
 	}
-	return plan, cmp.Or(sysfile.Operand(a.Name), err)
+	return plan, cmp.Or(tool.CheckOperands(a.Name), err)
 }

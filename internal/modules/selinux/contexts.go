@@ -8,7 +8,7 @@ import (
 
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
-	"github.com/brine-cm/brine/internal/modules/sysfile"
+	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/value"
 )
 
@@ -25,7 +25,7 @@ func run(ctx context.Context, w *host.Writer, words []string, operand string, op
 }
 
 func parseContext(text string) *value.Dict {
-	return sysfile.Record("sel_user sel_role sel_type sel_level", strings.SplitN(text, ":", 4), sysfile.Text)
+	return tool.Record("sel_user sel_role sel_type sel_level", strings.SplitN(text, ":", 4), tool.Text)
 }
 
 func orNone(found *value.Dict) value.Value {
@@ -65,7 +65,7 @@ type contextArgs struct {
 // find returns the pattern's entry for the file type, or nil, and whether it has the wanted context.
 func (a contextArgs) find(ctx context.Context, env *module.Env) (entry *value.Dict, matches bool, err error) {
 	fileType, err := fileTypeName(ctx, env, a.fileTypeArg)
-	out, listErr := sysfile.Ask(ctx, env.Host, "semanage", "fcontext", "-l")
+	out, listErr := tool.Ask(ctx, env.Host, "semanage", "fcontext", "-l")
 	for line := range strings.Lines(out) {
 		rest, isPattern := strings.CutPrefix(line, a.Pattern+" ")
 		if label, isType := strings.CutPrefix(strings.TrimSpace(rest), fileType); isPattern && isType {
@@ -116,7 +116,7 @@ func planContext(ctx context.Context, env *module.Env, a contextArgs) (module.Pl
 		old.Child(a.Pattern).Set("sel_type", entry.Get("sel_type"))
 	}
 	changes := value.DictOf("old", old, "new", value.DictOf(a.Pattern, value.DictOf("filetype", fileType, "sel_type", a.Type)))
-	return sysfile.Change("", "", changes, sysfile.Calls(env, addContext, a)), nil
+	return tool.OneStep("", "", changes, tool.Calls(env, addContext, a)), nil
 }
 
 func planNoContext(ctx context.Context, env *module.Env, a contextArgs) (module.Plan, error) {
@@ -126,7 +126,7 @@ func planNoContext(ctx context.Context, env *module.Env, a contextArgs) (module.
 			a.Pattern, a.FileType, cmp.Or(a.Type, "None")), err
 	}
 	changes := value.DictOf("old", value.DictOf(a.Pattern, entry), "new", value.NewDict())
-	plan := sysfile.Change("", "", changes, sysfile.Calls(env, deleteContext, a))
+	plan := tool.OneStep("", "", changes, tool.Calls(env, deleteContext, a))
 	plan.Changes = changes
 	return plan, nil
 }
@@ -147,13 +147,13 @@ func pendingLabels(ctx context.Context, env *module.Env, a labelArgs) (string, e
 	if !env.Host.Exists(a.Path) {
 		return "", nil
 	}
-	return sysfile.Ask(ctx, env.Host, append(a.restorecon("-nv"), "--", a.Path)...)
+	return tool.Ask(ctx, env.Host, append(a.restorecon("-nv"), "--", a.Path)...)
 }
 
 func applyLabels(ctx context.Context, _ *module.Env, w *host.Writer, a labelArgs) (*value.Dict, error) {
 	report, err := run(ctx, w, a.restorecon("-vF"), a.Path)
 	changes := report.Child("changes")
-	for _, line := range sysfile.Lines(report.Text("stdout")) {
+	for _, line := range tool.Lines(report.Text("stdout")) {
 		// "Relabeled PATH from OLD to NEW", or of old "restorecon reset PATH context OLD->NEW".
 		words := strings.Fields(strings.NewReplacer("restorecon reset", "Relabeled", "->", " to ").Replace(line))
 		if len(words) < 6 {

@@ -10,6 +10,7 @@ import (
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/modules/sysfile"
+	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/value"
 )
 
@@ -73,7 +74,7 @@ func fileSystemPath(_ context.Context, env *module.Env, _ module.NoArgs) (any, e
 }
 
 func runningMode(ctx context.Context, env *module.Env, _ module.NoArgs) (string, error) {
-	return sysfile.Ask(ctx, env.Host, "getenforce")
+	return tool.Ask(ctx, env.Host, "getenforce")
 }
 
 func configuredMode(_ context.Context, env *module.Env, _ module.NoArgs) (value.Value, error) {
@@ -156,9 +157,9 @@ func onOrOff(word string) string {
 }
 
 func listBooleans(ctx context.Context, env *module.Env, _ module.NoArgs) (*value.Dict, error) {
-	out, err := sysfile.Ask(ctx, env.Host, "semanage", "boolean", "-l")
+	out, err := tool.Ask(ctx, env.Host, "semanage", "boolean", "-l")
 	booleans := value.NewDict()
-	for _, line := range sysfile.Lines(out) { // name (on , off) description
+	for _, line := range tool.Lines(out) { // name (on , off) description
 		name, rest, _ := strings.Cut(line, "(")
 		states, description, _ := strings.Cut(rest, ")")
 		if now, atBoot, isBoolean := strings.Cut(strings.ReplaceAll(states, " ", ""), ","); isBoolean {
@@ -195,7 +196,7 @@ func setBooleans(ctx context.Context, _ *module.Env, w *host.Writer, a booleansA
 	for name, setting := range a.Pairs.Named() {
 		words = append(words, name+"="+onOrOff(value.Text(setting)))
 	}
-	return sysfile.Done(w.Do(ctx, host.Cmd(words...)))
+	return tool.Done(w.Do(ctx, host.Cmd(words...)))
 }
 
 type booleanArgs struct {
@@ -222,6 +223,6 @@ func planBoolean(ctx context.Context, env *module.Env, a booleanArgs) (module.Pl
 	case have.Text("State") == want:
 		return module.Unchanged("Boolean is in the correct state"), nil
 	}
-	return sysfile.Change("Boolean "+a.Name+" is set to be changed to "+want, "Boolean "+a.Name+" has been set to "+want, changes,
-		sysfile.Calls(env, setBoolean, a)), nil
+	return tool.OneStep("Boolean "+a.Name+" is set to be changed to "+want, "Boolean "+a.Name+" has been set to "+want, changes,
+		tool.Calls(env, setBoolean, a)), nil
 }

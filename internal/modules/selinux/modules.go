@@ -9,15 +9,15 @@ import (
 
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
-	"github.com/brine-cm/brine/internal/modules/sysfile"
+	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/source"
 	"github.com/brine-cm/brine/internal/value"
 )
 
 func listModules(ctx context.Context, env *module.Env, _ module.NoArgs) (*value.Dict, error) {
-	out, err := sysfile.Ask(ctx, env.Host, "semodule", "-lfull")
+	out, err := tool.Ask(ctx, env.Host, "semodule", "-lfull")
 	modules := value.NewDict()
-	for _, words := range sysfile.Rows(out) { // priority name language [disabled]
+	for _, words := range tool.Rows(out) { // priority name language [disabled]
 		if len(words) > 2 {
 			modules.Set(words[1], value.DictOf("Enabled", len(words) == 3, "Version", nil))
 		}
@@ -44,7 +44,7 @@ func switchModule(ctx context.Context, _ *module.Env, w *host.Writer, a switchAr
 	if flag == "" {
 		return false, fmt.Errorf("%s is not a valid state for the %s module.", a.State, a.Name)
 	}
-	return sysfile.Done(w.Do(ctx, host.Cmd("semodule", flag, a.Name)))
+	return tool.Done(w.Do(ctx, host.Cmd("semodule", flag, a.Name)))
 }
 
 type packageArg struct {
@@ -61,24 +61,24 @@ func installModule(ctx context.Context, env *module.Env, w *host.Writer, a packa
 			return false, err
 		}
 	}
-	return sysfile.Done(w.Do(ctx, host.Cmd("semodule", "-i", a.Path)))
+	return tool.Done(w.Do(ctx, host.Cmd("semodule", "-i", a.Path)))
 }
 
 func removeModule(ctx context.Context, _ *module.Env, w *host.Writer, a moduleArg) (bool, error) {
-	return sysfile.Done(w.Do(ctx, host.Cmd("semodule", "-r", a.Name)))
+	return tool.Done(w.Do(ctx, host.Cmd("semodule", "-r", a.Name)))
 }
 
 func planInstall(_ context.Context, env *module.Env, a packageArg) (module.Plan, error) {
-	return sysfile.Change("Module "+a.Path+" is set to be installed", "Module "+a.Path+" has been installed",
-		value.DictOf(a.Path, "installed"), sysfile.Calls(env, installModule, a)), nil
+	return tool.OneStep("Module "+a.Path+" is set to be installed", "Module "+a.Path+" has been installed",
+		value.DictOf(a.Path, "installed"), tool.Calls(env, installModule, a)), nil
 }
 
 func planRemove(ctx context.Context, env *module.Env, a moduleArg) (module.Plan, error) {
 	if have, err := getModule(ctx, env, a); have == nil {
 		return module.Unchanged("Module %s is not available", a.Name), err
 	}
-	return sysfile.Change("Module "+a.Name+" is set to be removed", "Module "+a.Name+" has been removed",
-		value.DictOf(a.Name, "removed"), sysfile.Calls(env, removeModule, a)), nil
+	return tool.OneStep("Module "+a.Name+" is set to be removed", "Module "+a.Name+" has been removed",
+		value.DictOf(a.Name, "removed"), tool.Calls(env, removeModule, a)), nil
 }
 
 type moduleArgs struct {
@@ -111,8 +111,8 @@ func planModule(ctx context.Context, env *module.Env, a moduleArgs) (plan module
 		plan.Comment = cmp.Or(plan.Comment, "Module "+a.Name+" is in the desired state")
 		return plan, nil
 	}
-	toggle := sysfile.Change("Module "+a.Name+" is set to be toggled to "+a.State, "Module "+a.Name+" has been set to "+a.State,
-		value.DictOf(a.Name, a.State), sysfile.Calls(env, switchModule, switchArgs{a.moduleArg, a.State}))
+	toggle := tool.OneStep("Module "+a.Name+" is set to be toggled to "+a.State, "Module "+a.Name+" has been set to "+a.State,
+		value.DictOf(a.Name, a.State), tool.Calls(env, switchModule, switchArgs{a.moduleArg, a.State}))
 	toggle.Steps = append(plan.Steps, toggle.Steps...)
 	return toggle, nil
 }

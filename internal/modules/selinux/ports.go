@@ -10,7 +10,7 @@ import (
 
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
-	"github.com/brine-cm/brine/internal/modules/sysfile"
+	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/value"
 )
 
@@ -45,8 +45,8 @@ func (a portArgs) address() (protocol, port string, err error) {
 // find returns the port's entry, if it has the given type or that is empty.
 func (a portArgs) find(ctx context.Context, env *module.Env, wanted string) (*value.Dict, error) {
 	protocol, port, err := a.address()
-	out, listErr := sysfile.Ask(ctx, env.Host, "semanage", "port", "-l")
-	for _, words := range sysfile.Rows(strings.ReplaceAll(out, ",", " ")) {
+	out, listErr := tool.Ask(ctx, env.Host, "semanage", "port", "-l")
+	for _, words := range tool.Rows(strings.ReplaceAll(out, ",", " ")) {
 		if len(words) > 2 && (wanted == "" || words[0] == wanted) && words[1] == protocol && slices.Contains(words[2:], port) {
 			return value.DictOf("sel_type", words[0], "protocol", protocol, "port", strings.Join(words[2:], ", ")), nil
 		}
@@ -108,7 +108,7 @@ func planPort(ctx context.Context, env *module.Env, a portArgs) (module.Plan, er
 	if old != nil {
 		action = "--modify"
 	}
-	return a.change(env, old, sysfile.Calls(env, portChanger(action), a)), err
+	return a.change(env, old, tool.Calls(env, portChanger(action), a)), err
 }
 
 func planNoPort(ctx context.Context, env *module.Env, a portArgs) (module.Plan, error) {
@@ -116,5 +116,5 @@ func planNoPort(ctx context.Context, env *module.Env, a portArgs) (module.Plan, 
 	if old == nil {
 		return a.already("absent"), err
 	}
-	return a.change(env, old, sysfile.Calls(env, deletePort, deletePortArgs{a.portNameArg, a.addressArgs})), nil
+	return a.change(env, old, tool.Calls(env, deletePort, deletePortArgs{a.portNameArg, a.addressArgs})), nil
 }

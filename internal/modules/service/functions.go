@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -24,7 +25,7 @@ func controlling(v verb) action {
 		if err := checkName(a.Name); err != nil {
 			return false, err
 		}
-		return true, initSystemOf(env).control(ctx, w, a.Name, v, a.options)
+		return true, a.system(env).control(ctx, w, a.Name, v, a.options)
 	}
 }
 
@@ -33,13 +34,13 @@ func enabling(enabled bool) action {
 		if err := checkName(a.Name); err != nil {
 			return false, err
 		}
-		return true, initSystemOf(env).setEnabled(ctx, w, a.Name, enabled, a.options)
+		return true, a.system(env).setEnabled(ctx, w, a.Name, enabled, a.options)
 	}
 }
 
 func asking(question func(status) bool) func(context.Context, *module.Env, nameArgs) (bool, error) {
 	return func(ctx context.Context, env *module.Env, a nameArgs) (bool, error) {
-		s, err := statusOf(ctx, env, a.Name, "")
+		s, err := a.statusOf(ctx, env, a.Name, "")
 		return question(s), err
 	}
 }
@@ -54,14 +55,14 @@ type statusArgs struct {
 
 func isRunning(ctx context.Context, env *module.Env, a statusArgs) (value.Value, error) {
 	if !match.IsGlob(a.Name) {
-		s, err := statusOf(ctx, env, a.Name, a.Signature)
+		s, err := rootArg{}.statusOf(ctx, env, a.Name, a.Signature)
 		return value.Bool(s.running), err
 	}
 	names, err := listAll(ctx, env, options{})
 	byName := value.NewDict()
 	for _, name := range names {
 		if match.Glob(a.Name, name) && !strings.HasSuffix(name, "@") {
-			s, err := statusOf(ctx, env, name, "")
+			s, err := rootArg{}.statusOf(ctx, env, name, "")
 			if err != nil {
 				return nil, err
 			}
@@ -71,8 +72,8 @@ func isRunning(ctx context.Context, env *module.Env, a statusArgs) (value.Value,
 	return byName, err
 }
 
-func listAll(ctx context.Context, env *module.Env, _ options) ([]string, error) {
-	names, err := initSystemOf(env).list(ctx)
+func listAll(ctx context.Context, env *module.Env, o options) ([]string, error) {
+	names, err := o.system(env).list(ctx)
 	slices.Sort(names)
 	return slices.Compact(names), err
 }
@@ -82,7 +83,7 @@ func listAll(ctx context.Context, env *module.Env, _ options) ([]string, error) 
 func listing(unitState string, has func(status) bool) func(context.Context, *module.Env, options) ([]string, error) {
 	return func(ctx context.Context, env *module.Env, o options) (chosen []string, err error) {
 		var units map[string]string
-		if s, ok := initSystemOf(env).(systemd); ok {
+		if s, ok := o.system(env).(systemd); ok {
 			if units, err = s.unitFiles(ctx); err != nil {
 				return nil, err
 			}
@@ -91,7 +92,7 @@ func listing(unitState string, has func(status) bool) func(context.Context, *mod
 		for _, name := range names {
 			matches := units[name] == unitState
 			if units[name] == "" || units[name] == "generated" {
-				s, err := statusOf(ctx, env, name, "")
+				s, err := o.statusOf(ctx, env, name, "")
 				if err != nil {
 					return nil, err
 				}
@@ -106,6 +107,9 @@ func listing(unitState string, has func(status) bool) func(context.Context, *mod
 }
 
 func listRunning(ctx context.Context, env *module.Env, o options) (names []string, err error) {
+	if err := o.checkBooted(); err != nil {
+		return nil, err
+	}
 	if _, ok := initSystemOf(env).(systemd); !ok {
 		return listing("running", func(s status) bool { return s.running })(ctx, env, o)
 	}
@@ -124,16 +128,16 @@ func isOffline(_ context.Context, env *module.Env, _ module.NoArgs) (bool, error
 }
 
 // systemdOf is for what only systemd does. Its files can be changed whenever it is installed.
-func systemdOf(env *module.Env, name string) (systemd, error) {
+func (a rootArg) systemdOf(env *module.Env, name string) (systemd, error) {
 	if env.Host.Which("systemctl") == "" {
 		return systemd{}, errors.New("Service masking and unit properties need systemd, which this minion lacks")
 	}
-	return systemd{h: env.Host}, checkName(name)
+	return systemd{h: env.Host, root: a.Root}, checkName(name)
 }
 
 func show(ctx context.Context, env *module.Env, a nameArgs) (*value.Dict, error) {
-	s, err := systemdOf(env, a.Name)
-	if err != nil {
+	s, err := a.systemdOf(env, a.Name)
+	if err = cmp.Or(err, a.checkBooted()); err != nil {
 		return nil, err
 	}
 	properties, err := s.properties(ctx, a.Name)
@@ -154,19 +158,19 @@ func show(ctx context.Context, env *module.Env, a nameArgs) (*value.Dict, error)
 }
 
 type maskArgs struct {
-	Name    string   `arg:"name,required" doc:"The unit."`
-	Runtime bool     `arg:"runtime" doc:"The mask that lasts only until the next boot."`
-	_       struct{} `arg:"root,unsupported"`
+	Name    string `arg:"name,required" doc:"The unit."`
+	Runtime bool   `arg:"runtime" doc:"The mask that lasts only until the next boot."`
+	rootArg
 }
 
 func isMasked(_ context.Context, env *module.Env, a maskArgs) (bool, error) {
-	s, err := systemdOf(env, a.Name)
+	s, err := a.systemdOf(env, a.Name)
 	return err == nil && s.isMasked(a.Name, a.Runtime), err
 }
 
 func masking(masked bool) func(context.Context, *module.Env, *host.Writer, maskArgs) (bool, error) {
 	return func(ctx context.Context, env *module.Env, w *host.Writer, a maskArgs) (bool, error) {
-		s, err := systemdOf(env, a.Name)
+		s, err := a.systemdOf(env, a.Name)
 		if err != nil {
 			return false, err
 		}
@@ -176,4 +180,22 @@ func masking(masked bool) func(context.Context, *module.Env, *host.Writer, maskA
 
 func reloadUnits(ctx context.Context, _ *module.Env, w *host.Writer, _ module.NoArgs) (bool, error) {
 	return true, systemd{}.reloadUnits(ctx, w)
+}
+
+func listPrograms(ctx context.Context, env *module.Env, o options) (*value.Dict, error) {
+	names, err := listAll(ctx, env, o)
+	programs := value.NewDict()
+	for _, name := range names {
+		if strings.HasSuffix(name, "@") || !strings.HasSuffix(unitName(name), ".service") {
+			continue // a template, or no service
+		}
+		shown, err := show(ctx, env, nameArgs{name, o})
+		if err != nil {
+			return nil, err
+		}
+		if path := shown.Dict("ExecStart").Get("path"); path != nil {
+			programs.Set(name, path)
+		}
+	}
+	return programs, err
 }

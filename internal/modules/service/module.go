@@ -28,6 +28,7 @@ func Module() module.Module {
 			module.Query("service.get_static", "systemd: list the units that can be neither enabled nor disabled.", listing("static", func(status) bool { return false })),
 			module.Query("service.offline", "Tell whether systemd is installed and not running.", isOffline),
 			module.Query("service.show", "systemd: return a unit's properties.", show),
+			module.Query("service.execs", "systemd: map each service to the program that it starts.", listPrograms),
 			module.Query("service.masked", "systemd: tell whether a unit is masked.", isMasked),
 			module.Action("service.mask", "systemd: keep a unit from starting.", masking(true)),
 			module.Action("service.unmask", "systemd: lift a unit's mask.", masking(false)),
@@ -40,6 +41,7 @@ func Module() module.Module {
 			module.DefineState("service.disabled", "Keep a service from starting at boot.", planEnabled(false)),
 			module.DefineState("service.masked", "systemd: keep a unit masked.", planMasked(true)),
 			module.DefineState("service.unmasked", "systemd: keep a unit unmasked.", planMasked(false)),
+			module.DefineState("service.mod_beacon", "Keep the beacon that service.running or service.dead asks for.", planBeacon),
 			module.DefineState("service.mod_watch", "Restart, reload or stop the service of a state whose watch fired.", planWatch),
 		},
 	}

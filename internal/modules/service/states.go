@@ -8,6 +8,7 @@ import (
 
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
+	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/value"
 )
 
@@ -20,6 +21,7 @@ type runningArgs struct {
 	Force     bool           `arg:"force" doc:"With reload, use force-reload."`
 	_         struct{}       `arg:"full_restart,inert"`
 	options
+	tool.BeaconArgs
 	Enabled value.Value `arg:"enabled" doc:"Refused: enable is meant."`
 }
 
@@ -31,7 +33,7 @@ type service struct {
 }
 
 func inspect(ctx context.Context, env *module.Env, a runningArgs) (*service, error) {
-	s, err := statusOf(ctx, env, a.Name, a.Signature)
+	s, err := a.statusOf(ctx, env, a.Name, a.Signature)
 	return &service{env, a, s}, err
 }
 
@@ -39,6 +41,9 @@ func planRunning(running bool) func(context.Context, *module.Env, runningArgs) (
 	return func(ctx context.Context, env *module.Env, a runningArgs) (module.Plan, error) {
 		if a.Enabled != nil {
 			return module.Plan{}, fmt.Errorf(`Service %s uses non-existent option "enabled".  Perhaps "enable" option was intended?`, a.Name)
+		}
+		if err := a.checkBooted(); err != nil {
+			return module.Plan{}, err
 		}
 		if systemdIsIdle(env) {
 			return planOffline(), nil
@@ -59,7 +64,8 @@ func planRunning(running bool) func(context.Context, *module.Env, runningArgs) (
 			return plan, nil
 		}
 		if a.Enable != nil && s.exists && s.enabled != bool(*a.Enable) {
-			return s.planBoot(bool(*a.Enable)), nil
+			plan = s.planBoot(bool(*a.Enable))
+			plan.LeavesWatch = running // It would run on with its old configuration.
 		}
 		return plan, nil
 	}
@@ -111,7 +117,7 @@ func (s *service) converge(ctx context.Context, w *host.Writer, out *module.Outc
 // control acts, waits init_delay, and then checks that the service is as it should be:
 // an init script may succeed although its daemon died at once.
 func (s *service) control(ctx context.Context, w *host.Writer, v verb) error {
-	if err := initSystemOf(s.env).control(ctx, w, s.args.Name, v, s.args.options); err != nil {
+	if err := s.args.system(s.env).control(ctx, w, s.args.Name, v, s.args.options); err != nil {
 		return err
 	}
 	if err := module.Sleep(ctx, module.Seconds(s.args.InitDelay)); err != nil {
@@ -120,7 +126,7 @@ func (s *service) control(ctx context.Context, w *host.Writer, v verb) error {
 	if (s.args.NoBlock != nil && *s.args.NoBlock) || s.args.Name == "salt-minion" {
 		return nil // the job is only queued
 	}
-	after, err := statusOf(ctx, s.env, s.args.Name, s.args.Signature)
+	after, err := s.args.statusOf(ctx, s.env, s.args.Name, s.args.Signature)
 	if err == nil && after.running != (v != stop) {
 		err = fmt.Errorf("it is %s after its %s", pick(after.running, "still running", "not running"), v)
 	}
@@ -132,10 +138,10 @@ func (s *service) setEnabled(ctx context.Context, w *host.Writer, out *module.Ou
 	if s.enabled == enabled {
 		return false, nil
 	}
-	if err := initSystemOf(s.env).setEnabled(ctx, w, s.args.Name, enabled, s.args.options); err != nil {
+	if err := s.args.system(s.env).setEnabled(ctx, w, s.args.Name, enabled, s.args.options); err != nil {
 		return false, fmt.Errorf("Failed when setting service %s to %s at boot: %w", s.args.Name, pick(enabled, "start", "not start"), err)
 	}
-	after, err := statusOf(ctx, s.env, s.args.Name, "")
+	after, err := s.args.statusOf(ctx, s.env, s.args.Name, "")
 	if err == nil && after.enabled == enabled {
 		out.Changes.Set(s.args.Name, value.True)
 	}
@@ -176,7 +182,7 @@ func planEnabled(enabled bool) func(context.Context, *module.Env, nameArgs) (mod
 
 func planMasked(masked bool) func(context.Context, *module.Env, maskArgs) (module.Plan, error) {
 	return func(_ context.Context, env *module.Env, a maskArgs) (module.Plan, error) {
-		s, err := systemdOf(env, a.Name)
+		s, err := a.systemdOf(env, a.Name)
 		prefix := pick(a.Runtime, "runtime ", "")
 		outcome := prefix + pick(masked, "masked", "unmasked")
 		if err != nil || s.isMasked(a.Name, a.Runtime) == masked {
@@ -227,4 +233,11 @@ func planWatch(ctx context.Context, env *module.Env, a watchArgs) (module.Plan, 
 		return nil
 	})
 	return plan, nil
+}
+
+func planBeacon(ctx context.Context, env *module.Env, a tool.BeaconHook) (module.Plan, error) {
+	if a.Function != "running" && a.Function != "dead" {
+		return module.Plan{}, fmt.Errorf("service.%s does not work with the beacon state function", a.Function)
+	}
+	return a.Plan(ctx, env, "service", "services", value.DictOf("onchangeonly", true, "delay", 0, "emitatstartup", false))
 }

@@ -2,6 +2,7 @@ package service
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -40,10 +41,29 @@ type options struct {
 	Unmask        bool     `arg:"unmask" doc:"systemd: first lift the unit's mask."`
 	UnmaskRuntime bool     `arg:"unmask_runtime" doc:"systemd: first lift the unit's runtime mask."`
 	Runlevels     []string `arg:"runlevels" doc:"OpenRC: the runlevels to enable it in."`
-	_             struct{} `arg:"root,unsupported"`
-	_             struct{} `arg:"beacon,unsupported"`
-	_             struct{} `arg:"timeout,inert"`
-	_             struct{} `arg:"skip_verify,inert"`
+	rootArg
+	_ struct{} `arg:"timeout,inert"`
+	_ struct{} `arg:"skip_verify,inert"`
+}
+
+type rootArg struct {
+	Root string `arg:"root" doc:"systemd: work on the unit files of the system under this folder."`
+}
+
+// system returns the init system of the root, or else of this machine.
+func (a rootArg) system(env *module.Env) initSystem {
+	if a.Root != "" {
+		return systemd{h: env.Host, offline: true, root: a.Root}
+	}
+	return initSystemOf(env)
+}
+
+// checkBooted refuses a root, for what needs a system that runs.
+func (a rootArg) checkBooted() error {
+	if a.Root != "" {
+		return errors.New("under a root, a service can only be enabled, disabled or masked")
+	}
+	return nil
 }
 
 func initSystemOf(env *module.Env) initSystem {
@@ -83,11 +103,11 @@ func checkName(name string) error {
 }
 
 // statusOf is the service's status. With a signature, it runs if a process's command line matches that.
-func statusOf(ctx context.Context, env *module.Env, name, signature string) (status, error) {
+func (a rootArg) statusOf(ctx context.Context, env *module.Env, name, signature string) (status, error) {
 	if err := checkName(name); err != nil {
 		return status{}, err
 	}
-	system := initSystemOf(env)
+	system := a.system(env)
 	s, err := system.status(ctx, name)
 	if _, exact := system.(systemd); err == nil && signature != "" && !exact {
 		s.running, err = succeeds(ctx, env.Host, "pgrep", "-f", "--", signature)

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/brine-cm/brine/internal/host"
+	"github.com/brine-cm/brine/internal/modules/tool"
 )
 
 // systemd drives systemctl.
@@ -15,6 +16,7 @@ type systemd struct {
 	h *host.Reader
 	// offline is a system that has not booted, such as an image that is being built. Only its files can change.
 	offline bool
+	root    string // If set, it is the system under this folder, and offline.
 }
 
 var unitTypes = []string{".service", ".socket", ".device", ".mount", ".automount", ".swap", ".target", ".path", ".timer", ".slice"}
@@ -28,9 +30,16 @@ func unitName(name string) string {
 
 func (systemd) provider() string { return "systemd_service" }
 
+// onFiles is a command of systemctl that works on unit files, and so also under a root.
+func (s systemd) onFiles(words ...string) host.Command {
+	line := tool.Line{"systemctl"}
+	line.Option("--root", s.root)
+	return host.Cmd(append(line, words...)...)
+}
+
 // unitFiles maps the units to whether they are enabled, disabled, static and so on.
 func (s systemd) unitFiles(ctx context.Context) (map[string]string, error) {
-	out, err := s.h.Output(ctx, host.Cmd("systemctl", "list-unit-files", "--full", "--no-legend", "--no-pager"))
+	out, err := s.h.Output(ctx, s.onFiles("list-unit-files", "--full", "--no-legend", "--no-pager"))
 	states := map[string]string{}
 	for line := range strings.Lines(out) {
 		if fields := strings.Fields(line); len(fields) >= 2 {
@@ -42,7 +51,7 @@ func (s systemd) unitFiles(ctx context.Context) (map[string]string, error) {
 
 func (s systemd) list(ctx context.Context) ([]string, error) {
 	states, err := s.unitFiles(ctx)
-	names := scriptsIn(s.h, initScripts)
+	names := scriptsIn(s.h, filepath.Join(s.root, initScripts))
 	for name := range states {
 		names = append(names, name)
 	}
@@ -74,7 +83,7 @@ func (s systemd) status(ctx context.Context, name string) (status, error) {
 		}
 	}
 	// is-enabled reads the files, so it knows a unit that was written since the last daemon-reload.
-	result, err := s.h.Probe(ctx, host.Cmd("systemctl", "is-enabled", "--", unitName(name)))
+	result, err := s.h.Probe(ctx, s.onFiles("is-enabled", "--", unitName(name)))
 	fileState, loadState := strings.TrimSpace(result.Stdout), properties["LoadState"]
 	return status{
 		exists:  (loadState != "" && loadState != "not-found") || (fileState != "" && fileState != "not-found"),
@@ -125,20 +134,20 @@ func (s systemd) setEnabled(ctx context.Context, w *host.Writer, name string, en
 	if err := s.prepare(ctx, w, name, o); err != nil {
 		return err
 	}
-	return w.Do(ctx, host.Cmd("systemctl", pick(enabled, "enable", "disable"), "--", unitName(name)))
+	return w.Do(ctx, s.onFiles(pick(enabled, "enable", "disable"), "--", unitName(name)))
 }
 
 func (s systemd) isMasked(name string, runtime bool) bool {
-	target, _ := s.h.Readlink(filepath.Join(pick(runtime, "/run", "/etc"), "systemd/system", unitName(name)))
+	target, _ := s.h.Readlink(filepath.Join(s.root, pick(runtime, "/run", "/etc"), "systemd/system", unitName(name)))
 	return target == "/dev/null"
 }
 
-func (systemd) setMasked(ctx context.Context, w *host.Writer, name string, masked, runtime bool) error {
-	args := []string{"systemctl", pick(masked, "mask", "unmask")}
+func (s systemd) setMasked(ctx context.Context, w *host.Writer, name string, masked, runtime bool) error {
+	args := []string{pick(masked, "mask", "unmask")}
 	if runtime {
 		args = append(args, "--runtime")
 	}
-	return w.Do(ctx, host.Cmd(append(args, "--", unitName(name))...))
+	return w.Do(ctx, s.onFiles(append(args, "--", unitName(name))...))
 }
 
 func pick[T any](condition bool, yes, no T) T {

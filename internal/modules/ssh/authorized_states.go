@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/brine-cm/brine/internal/module"
-	"github.com/brine-cm/brine/internal/modules/sysfile"
+	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/source"
 	"github.com/brine-cm/brine/internal/value"
 )
@@ -65,14 +65,14 @@ func (a placementArgs) plan(ctx context.Context, env *module.Env, file keyFile, 
 	}
 	if pending.Len() == 0 {
 		comment := fmt.Sprintf("The authorized host key %s is already present for user %s", name, a.User)
-		return sysfile.Settled(a.ifSourced(comment, "All host keys in file %s are already present"), comment), nil, nil
+		return tool.Settled(comment, a.ifSourced(comment, "All host keys in file %s are already present")), nil, nil
 	}
 	if a.Source == "" {
 		pending.Reset()
 		fmt.Fprintf(&pending, "Key %s for user %s is set to be %s", name, a.User, verb)
 	}
 	changes := value.DictOf(name, change)
-	return sysfile.Change(pending.String(), fmt.Sprintf("The authorized host key %s for user %s was %s", name, a.User, verb), changes, file.save), changes, nil
+	return tool.OneStep(pending.String(), fmt.Sprintf("The authorized host key %s for user %s was %s", name, a.User, verb), changes, file.save), changes, nil
 }
 
 func (a placementArgs) ifSourced(otherwise, format string) string {
@@ -111,12 +111,12 @@ func planNoKey(ctx context.Context, env *module.Env, a keyStateArgs) (module.Pla
 		}
 	}
 	if err = cmp.Or(err, openErr); err != nil || pending == "" {
-		return sysfile.Settled(a.ifSourced("Key is already absent", "All host keys in file %s are already absent"), "Key not present"), err
+		return tool.Settled("Key not present", a.ifSourced("Key is already absent", "All host keys in file %s are already absent")), err
 	}
 	if a.Source == "" {
 		pending = fmt.Sprintf("Key %s for user %s is set for removal", name, a.User)
 	}
-	return sysfile.Change(pending, "Key removed", value.DictOf(name, "Removed"), file.save), nil
+	return tool.OneStep(pending, "Key removed", value.DictOf(name, "Removed"), file.save), nil
 }
 
 type exactKeysArgs struct {
@@ -156,7 +156,7 @@ func planExactKeys(ctx context.Context, env *module.Env, a exactKeysArgs) (modul
 	}
 	plan := module.Plan{Comment: strings.Join(done, "\n")}
 	if changes.Len() > 0 {
-		plan = sysfile.Change(strings.Join(pending, "\n"), plan.Comment, changes, file.save)
+		plan = tool.OneStep(strings.Join(pending, "\n"), plan.Comment, changes, file.save)
 	}
 	plan.Name = value.Str("")
 	return plan, nil

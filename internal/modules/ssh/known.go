@@ -13,10 +13,11 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
-	"github.com/brine-cm/brine/internal/modules/sysfile"
+	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/value"
 )
 
@@ -195,7 +196,7 @@ func (a scanArgs) scan(ctx context.Context, env *module.Env) (keys []knownKey, s
 	}
 	command.Args = append(command.Args, "--", a.Host)
 	result, err := env.Host.Probe(ctx, command)
-	keys, describeErr := a.describe(sysfile.Lines(result.Stdout), "")
+	keys, describeErr := a.describe(tool.Lines(result.Stdout), "")
 	return keys, strings.TrimSpace(result.Stderr), cmp.Or(err, describeErr)
 }
 
@@ -261,19 +262,25 @@ type setHostArgs struct {
 
 func (a setHostArgs) open(ctx context.Context, env *module.Env) (knownHost, error) {
 	switch {
-	case a.Key != "" && a.Fingerprint != "":
-		return knownHost{}, errors.New(`Specify either "key" or "fingerprint", not both.`)
 	case a.Key != "" && len(strings.Fields(a.Kind)) != 1:
 		return knownHost{}, errors.New(`Required argument "enc" if using "key" argument.`)
-	case a.Key != "" && !isKey(a.Key):
+	case strings.ContainsFunc(a.Key, unicode.IsSpace): // ssh passes over any other key that it cannot read.
 		return knownHost{}, errInvalidKey
 	}
 	return lookupArgs{a.whoseArgs, a.hostArg, a.knownFileArg, a.portArg, a.hashTypeArg}.open(ctx, env)
 }
 
+// pin is the key if one is given, since then nothing is scanned for a fingerprint to vouch for.
+func (a setHostArgs) pin() pin {
+	if a.Key != "" {
+		return pin{a.Key, ""}
+	}
+	return pin{"", a.Fingerprint}
+}
+
 // newKeys returns what the host's keys are to be replaced with, or nothing if they are right.
 func (a setHostArgs) newKeys(ctx context.Context, env *module.Env, stored []knownKey) ([]knownKey, error) {
-	wanted := pin{a.Key, a.Fingerprint}
+	wanted := a.pin()
 	switch {
 	case wanted != pin{} && wanted.need(stored) == needsNothing:
 		return nil, nil

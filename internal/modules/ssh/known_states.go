@@ -6,7 +6,7 @@ import (
 
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
-	"github.com/brine-cm/brine/internal/modules/sysfile"
+	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/value"
 )
 
@@ -27,7 +27,7 @@ func planKnownHost(ctx context.Context, env *module.Env, a knownHostArgs) (modul
 		return module.Plan{}, err
 	}
 	plan := module.Plan{Comment: fmt.Sprintf("%s already exists in %s", a.Name, path)}
-	switch (pin{a.Key, a.Fingerprint}).need(known.keys) {
+	switch set.pin().need(known.keys) {
 	case needsAdding:
 		plan.Pending = fmt.Sprintf("Key for %s is set to be added to %s", a.Name, path)
 	case needsUpdating:
@@ -70,6 +70,6 @@ func planUnknownHost(ctx context.Context, env *module.Env, a unknownHostArgs) (m
 	if err != nil || len(known.keys) == 0 {
 		return module.Unchanged("Host is already absent"), err
 	}
-	return sysfile.Change(fmt.Sprintf("Key for %s is set to be removed from %s", a.Name, a.path(a.User)), known.forget(""),
+	return tool.OneStep(fmt.Sprintf("Key for %s is set to be removed from %s", a.Name, a.path(a.User)), known.forget(""),
 		value.DictOf("old", known.keys, "new", nil), known.save), nil
 }

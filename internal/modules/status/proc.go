@@ -11,6 +11,7 @@ import (
 
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/modules/sysfile"
+	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/value"
 )
 
@@ -38,11 +39,11 @@ func fromProc(name string, add lineReader) func(context.Context, *module.Env, mo
 }
 
 func addCounter(report *value.Dict, _ string, words []string) {
-	report.Set(strings.TrimSuffix(words[0], ":"), sysfile.Number(words[1]))
+	report.Set(strings.TrimSuffix(words[0], ":"), tool.Number(words[1]))
 }
 
 func addMemory(report *value.Dict, _ string, words []string) {
-	report.Set(strings.TrimSuffix(words[0], ":"), sysfile.Record("value unit", words[1:], sysfile.Text))
+	report.Set(strings.TrimSuffix(words[0], ":"), tool.Record("value unit", words[1:], tool.Text))
 }
 
 func addCPUInfo(report *value.Dict, line string, _ []string) {
@@ -57,21 +58,21 @@ func addCPUInfo(report *value.Dict, line string, _ []string) {
 func addCPUStats(report *value.Dict, line string, words []string) {
 	switch words[0] {
 	case "cpu":
-		report.Set("cpu", sysfile.Record("- user nice system idle iowait irq softirq steal", words, sysfile.Number))
+		report.Set("cpu", tool.Record("- user nice system idle iowait irq softirq steal", words, tool.Number))
 	case "intr", "softirq":
 		counts := value.NewList()
 		for _, word := range words[2:] {
-			counts.Append(sysfile.Number(word))
+			counts.Append(tool.Number(word))
 		}
-		report.Set(words[0], value.DictOf("total", sysfile.Number(words[1]), strings.Replace(words[0], "intr", "irq", 1)+"s", counts))
+		report.Set(words[0], value.DictOf("total", tool.Number(words[1]), strings.Replace(words[0], "intr", "irq", 1)+"s", counts))
 	default:
 		addCounter(report, line, words)
 	}
 }
 
 func addDiskStats(report *value.Dict, _ string, words []string) {
-	disk := sysfile.Record("major minor device reads_issued reads_merged sectors_read ms_spent_reading writes_completed writes_merged "+
-		"sectors_written ms_spent_writing io_in_progress ms_spent_in_io weighted_ms_spent_in_io", words, sysfile.Number)
+	disk := tool.Record("major minor device reads_issued reads_merged sectors_read ms_spent_reading writes_completed writes_merged "+
+		"sectors_written ms_spent_writing io_in_progress ms_spent_in_io weighted_ms_spent_in_io", words, tool.Number)
 	report.Set(disk.Text("device"), disk)
 }
 
@@ -81,15 +82,15 @@ func addDevice(report *value.Dict, line string, _ []string) {
 		return
 	}
 	report.Child(name).Set("iface", value.Str(name))
-	report.Child(name).Update(sysfile.Record("rx_bytes rx_packets rx_errs rx_drop rx_fifo rx_frame rx_compressed rx_multicast "+
-		"tx_bytes tx_packets tx_errs tx_drop tx_fifo tx_colls tx_carrier tx_compressed", strings.Fields(counters), sysfile.Number))
+	report.Child(name).Update(tool.Record("rx_bytes rx_packets rx_errs rx_drop rx_fifo rx_frame rx_compressed rx_multicast "+
+		"tx_bytes tx_packets tx_errs tx_drop tx_fifo tx_colls tx_carrier tx_compressed", strings.Fields(counters), tool.Number))
 }
 
 func networkStats(_ context.Context, env *module.Env, _ module.NoArgs) (*value.Dict, error) {
 	var heading []string
 	return readProc(env, "net/netstat", func(report *value.Dict, _ string, words []string) {
 		if heading != nil && heading[0] == words[0] {
-			report.Set(strings.TrimSuffix(words[0], ":"), sysfile.Record(strings.Join(heading[1:], " "), words[1:], sysfile.Number))
+			report.Set(strings.TrimSuffix(words[0], ":"), tool.Record(strings.Join(heading[1:], " "), words[1:], tool.Number))
 		}
 		heading = words
 	})
@@ -143,7 +144,7 @@ func diskUsage(_ context.Context, env *module.Env, a usageArgs) (*value.Dict, er
 func partitions(env *module.Env) (mounts []*value.Dict, err error) {
 	rows, err := sysfile.ReadRows(env.Host, "/proc/mounts")
 	for _, words := range rows {
-		mounts = append(mounts, sysfile.Record("device mountpoint fstype opts", words, func(field string) value.Value {
+		mounts = append(mounts, tool.Record("device mountpoint fstype opts", words, func(field string) value.Value {
 			return value.Str(sysfile.Unescape(field))
 		}))
 	}

@@ -14,7 +14,7 @@ import (
 
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
-	"github.com/brine-cm/brine/internal/modules/sysfile"
+	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/pyre"
 	"github.com/brine-cm/brine/internal/value"
 )
@@ -53,7 +53,7 @@ func readProcess(h *host.Reader, id int) (process, bool) {
 			p.name = full
 		}
 	}
-	p.uid, _ = strconv.Atoi(sysfile.After(strings.Fields(p.read(h, "status")), "Uid:"))
+	p.uid, _ = strconv.Atoi(tool.After(strings.Fields(p.read(h, "status")), "Uid:"))
 	return p, len(p.stat) > startField
 }
 
@@ -71,7 +71,7 @@ func (p process) state() string {
 }
 
 func (p process) times() *value.Dict {
-	return sysfile.Record("user system children_user children_system", p.stat[timesField:], tickSeconds)
+	return tool.Record("user system children_user children_system", p.stat[timesField:], tickSeconds)
 }
 
 func (p process) busy() float64 { return float(p.times(), "user") + float(p.times(), "system") }
@@ -81,13 +81,13 @@ func (p process) describe(ctx context.Context, env *module.Env) *value.Dict {
 	age, _ := value.AsFloat(tickSeconds(p.stat[startField]))
 	program, _ := env.Host.Readlink(p.path("exe"))
 	folder, _ := env.Host.Readlink(p.path("cwd"))
-	sizes := sysfile.Record("vms rss shared text lib data dirty", strings.Fields(p.read(env.Host, "statm")), func(pages string) value.Value {
+	sizes := tool.Record("vms rss shared text lib data dirty", strings.Fields(p.read(env.Host, "statm")), func(pages string) value.Value {
 		count, _ := strconv.Atoi(pages)
 		return value.Int(count * os.Getpagesize())
 	})
-	return value.DictOf("pid", p.id, "ppid", sysfile.Number(p.stat[parentField]), "name", p.name, "cmdline", p.command,
+	return value.DictOf("pid", p.id, "ppid", tool.Number(p.stat[parentField]), "name", p.name, "cmdline", p.command,
 		"username", env.Host.UserName(ctx, p.uid), "status", p.state(), "create_time", boot+age, "exe", program, "cwd", folder,
-		"nice", sysfile.Number(p.stat[niceField]), "num_threads", sysfile.Number(p.stat[threadsField]),
+		"nice", tool.Number(p.stat[niceField]), "num_threads", tool.Number(p.stat[threadsField]),
 		"cpu_times", p.times(), "memory_info", sizes)
 }
 

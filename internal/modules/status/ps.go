@@ -14,6 +14,7 @@ import (
 	"github.com/brine-cm/brine/internal/jinja/pytext"
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/modules/sysfile"
+	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/pyre"
 	"github.com/brine-cm/brine/internal/value"
 )
@@ -85,7 +86,7 @@ func (a perCPUArg) times(env *module.Env) (times []*value.Dict, err error) {
 	rows, err := sysfile.ReadRows(env.Host, "/proc/stat")
 	for _, words := range rows {
 		if strings.HasPrefix(words[0], "cpu") && a.PerCPU == (words[0] != "cpu") {
-			times = append(times, sysfile.Record("- user nice system idle iowait irq softirq steal guest guest_nice", words, tickSeconds))
+			times = append(times, tool.Record("- user nice system idle iowait irq softirq steal guest guest_nice", words, tickSeconds))
 		}
 	}
 	return times, err
@@ -253,14 +254,14 @@ func diskCounters(_ context.Context, env *module.Env, a deviceArg) (any, error) 
 }
 
 func loggedIn(ctx context.Context, env *module.Env, _ module.NoArgs) (users []*value.Dict, err error) {
-	out, err := sysfile.Ask(ctx, env.Host, "env", "LC_ALL=C.UTF-8", "who", "-u")
-	for _, words := range sysfile.Rows(out) {
+	out, err := tool.Ask(ctx, env.Host, "env", "LC_ALL=C.UTF-8", "who", "-u")
+	for _, words := range tool.Rows(out) {
 		if len(words) < 6 {
 			continue
 		}
 		started, _ := time.ParseInLocation("2006-01-02 15:04", words[2]+" "+words[3], time.Local)
 		users = append(users, value.DictOf("name", words[0], "terminal", words[1], "host", strings.Trim(strings.Join(words[6:], " "), "()"),
-			"started", float64(started.Unix()), "pid", sysfile.Number(words[5])))
+			"started", float64(started.Unix()), "pid", tool.Number(words[5])))
 	}
 	return users, err
 }
@@ -270,7 +271,7 @@ type nameArg struct {
 }
 
 func openFiles(ctx context.Context, env *module.Env, a nameArg) ([]string, error) {
-	out, err := sysfile.Ask(ctx, env.Host, "lsof", "-c", a.Name)
+	out, err := tool.Ask(ctx, env.Host, "lsof", "-c", a.Name)
 	if env.Host.Which("lsof") != "" {
 		err = nil // It also fails when it finds nothing.
 	}
@@ -279,8 +280,8 @@ func openFiles(ctx context.Context, env *module.Env, a nameArg) ([]string, error
 
 func linesOf(command ...string) func(context.Context, *module.Env, nameArg) ([]any, error) {
 	return func(ctx context.Context, env *module.Env, a nameArg) ([]any, error) {
-		out, err := sysfile.Ask(ctx, env.Host, command...)
-		return []any{a.Name, slices.DeleteFunc(sysfile.Lines(out), func(line string) bool { return !strings.Contains(line, a.Name) })}, err
+		out, err := tool.Ask(ctx, env.Host, command...)
+		return []any{a.Name, slices.DeleteFunc(tool.Lines(out), func(line string) bool { return !strings.Contains(line, a.Name) })}, err
 	}
 }
 
@@ -289,8 +290,8 @@ func grepPS(ctx context.Context, env *module.Env, a nameArg) ([]any, error) {
 	if err != nil {
 		return nil, err
 	}
-	out, err := sysfile.Ask(ctx, env.Host, "ps", "aux")
-	lines := slices.DeleteFunc(sysfile.Lines(out), func(line string) bool {
+	out, err := tool.Ask(ctx, env.Host, "ps", "aux")
+	lines := slices.DeleteFunc(tool.Lines(out), func(line string) bool {
 		matches, _ := pattern.MatchString(line)
 		return !matches || strings.Contains(line, "ps.psaux")
 	})

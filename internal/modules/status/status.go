@@ -15,6 +15,7 @@ import (
 	"github.com/brine-cm/brine/internal/jinja/pytext"
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/modules/sysfile"
+	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/pyre"
 	"github.com/brine-cm/brine/internal/value"
 )
@@ -52,9 +53,9 @@ func upSeconds(ctx context.Context, env *module.Env) (int, error) {
 		if len(rows) == 0 {
 			return 0, errors.Join(errors.New("the kernel tells no uptime"), err)
 		}
-		return value.ToInt(sysfile.Number(rows[0][0]))
+		return value.ToInt(tool.Number(rows[0][0]))
 	}
-	out, err := sysfile.Ask(ctx, env.Host, "sysctl", "-n", "kern.boottime")
+	out, err := tool.Ask(ctx, env.Host, "sysctl", "-n", "kern.boottime")
 	var boot int
 	if err == nil {
 		_, err = fmt.Sscanf(out, "{ sec = %d", &boot)
@@ -68,8 +69,8 @@ func uptime(ctx context.Context, env *module.Env, _ module.NoArgs) (*value.Dict,
 	boot := time.Now().UTC().Add(-time.Duration(seconds) * time.Second)
 	report := value.DictOf("seconds", seconds, "since_iso", boot.Format("2006-01-02T15:04:05.000000"), "since_t", boot.Unix(),
 		"days", seconds/day, "time", fmt.Sprintf("%d:%d", seconds%day/3600, seconds%3600/60))
-	if out, err := sysfile.Ask(ctx, env.Host, "who", "-s"); err == nil {
-		report.Set("users", value.Int(len(sysfile.Lines(out))))
+	if out, err := tool.Ask(ctx, env.Host, "who", "-s"); err == nil {
+		report.Set("users", value.Int(len(tool.Lines(out))))
 	}
 	return report, err
 }
@@ -77,9 +78,9 @@ func uptime(ctx context.Context, env *module.Env, _ module.NoArgs) (*value.Dict,
 func loadAverages(ctx context.Context, env *module.Env, _ module.NoArgs) (*value.Dict, error) {
 	text, err := env.Host.ReadText("/proc/loadavg")
 	if !hasProc(env) {
-		text, err = sysfile.Ask(ctx, env.Host, "sysctl", "-n", "vm.loadavg")
+		text, err = tool.Ask(ctx, env.Host, "sysctl", "-n", "vm.loadavg")
 	}
-	return sysfile.Record("1-min 5-min 15-min", strings.Fields(strings.Trim(text, "{}")), sysfile.Number), err
+	return tool.Record("1-min 5-min 15-min", strings.Fields(strings.Trim(text, "{}")), tool.Number), err
 }
 
 func processors(context.Context, *module.Env, module.NoArgs) (int, error) {
@@ -88,7 +89,7 @@ func processors(context.Context, *module.Env, module.NoArgs) (int, error) {
 
 func kernelVersion(ctx context.Context, env *module.Env, _ module.NoArgs) (string, error) {
 	if !hasProc(env) {
-		return sysfile.Ask(ctx, env.Host, "sysctl", "-n", "kern.version")
+		return tool.Ask(ctx, env.Host, "sysctl", "-n", "kern.version")
 	}
 	text, err := env.Host.ReadText("/proc/version")
 	return strings.TrimSpace(text), err
@@ -107,9 +108,9 @@ func whoIsOn(ctx context.Context, env *module.Env, _ module.NoArgs) (sessions []
 	if !hasProc(env) {
 		flags, keys = "-h", "user tty from login idle"
 	}
-	out, err := sysfile.Ask(ctx, env.Host, "w", flags)
-	for _, words := range sysfile.Rows(out) {
-		session := sysfile.Record(keys, words, sysfile.Text)
+	out, err := tool.Ask(ctx, env.Host, "w", flags)
+	for _, words := range tool.Rows(out) {
+		session := tool.Record(keys, words, tool.Text)
 		session.Set("what", value.Str(strings.Join(words[session.Len():], " ")))
 		sessions = append(sessions, session)
 	}
@@ -117,9 +118,9 @@ func whoIsOn(ctx context.Context, env *module.Env, _ module.NoArgs) (sessions []
 }
 
 func processTable(ctx context.Context, env *module.Env, _ module.NoArgs) (*value.Dict, error) {
-	out, err := sysfile.Ask(ctx, env.Host, "ps", "-A", "-ww", "-o", "pid=", "-o", "user=", "-o", "command=")
+	out, err := tool.Ask(ctx, env.Host, "ps", "-A", "-ww", "-o", "pid=", "-o", "user=", "-o", "command=")
 	table := value.NewDict()
-	for _, words := range sysfile.Rows(out) {
+	for _, words := range tool.Rows(out) {
 		if len(words) > 1 {
 			table.Set(words[0], value.DictOf("user", words[1], "cmd", strings.Join(words[2:], " ")))
 		}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
-	"github.com/brine-cm/brine/internal/modules/sysfile"
+	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/value"
 )
 
@@ -21,7 +21,7 @@ type runningArgs struct {
 
 // unreachable fails only a real run, since an earlier state may install and start the daemon.
 func unreachable(pending string, err error) module.Plan {
-	return sysfile.Change(pending, "", value.NewDict(), func(context.Context, *host.Writer) error { return err })
+	return tool.OneStep(pending, "", value.NewDict(), func(context.Context, *host.Writer) error { return err })
 }
 
 // step runs supervisorctl, and adds what it did to the changes of the state called name.
@@ -61,7 +61,7 @@ func planRunning(ctx context.Context, env *module.Env, a runningArgs) (module.Pl
 	case len(plan.Steps) > 0:
 		plan.Pending = "Supervisor will be updated"
 	default:
-		plan = sysfile.Settled(already, "Not starting already running "+kind+": "+name)
+		plan = tool.Settled("Not starting already running "+kind+": "+name, already)
 	}
 	return plan, err
 }
@@ -94,7 +94,7 @@ func (a runningArgs) planUpdate(ctx context.Context, env *module.Env, plan *modu
 	}
 	plan.Do(a.step(name, "Updating supervisor", "update", ""))
 	group, _, _ := strings.Cut(name, ":")
-	return sysfile.Settings(differences, ":")[group] == "changed", nil
+	return tool.Settings(differences, ":")[group] == "changed", nil
 }
 
 func startComment(name string, up, down []string) string {

@@ -11,7 +11,7 @@ import (
 
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
-	"github.com/brine-cm/brine/internal/modules/sysfile"
+	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/value"
 )
 
@@ -139,7 +139,7 @@ func statusText(ctx context.Context, env *module.Env, a processArgs) (string, er
 func status(ctx context.Context, env *module.Env, a processArgs) (*value.Dict, error) {
 	text, err := statusText(ctx, env, a)
 	processes := value.NewDict()
-	for _, words := range sysfile.Rows(text) {
+	for _, words := range tool.Rows(text) {
 		if len(words) > 1 {
 			processes.Set(words[0], value.DictOf("state", words[1], "reason", strings.Join(words[2:], " ")))
 		}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/brine-cm/brine/internal/match"
 	"github.com/brine-cm/brine/internal/module"
+	"github.com/brine-cm/brine/internal/render"
 	"github.com/brine-cm/brine/internal/value"
 )
 
@@ -22,6 +23,7 @@ func Module() module.Module {
 		module.Query("sys.list_state_functions", "List states.", listing(states, fullName)),
 		module.Query("sys.list_modules", "List the modules that have functions.", listing(functions, (*module.Declaration).ModuleName)),
 		module.Query("sys.list_state_modules", "List the modules that have states.", listing(states, (*module.Declaration).ModuleName)),
+		module.Query("sys.list_renderers", "List the built-in renderers.", listRenderers),
 		module.Query("sys.reload_modules", "Return True: built-in modules notice new programs by themselves.", reload),
 	}}
 }
@@ -66,6 +68,12 @@ func listing(all catalogue, name func(*module.Declaration) string) func(context.
 		slices.Sort(names)
 		return slices.Compact(names), nil
 	}
+}
+
+func listRenderers(_ context.Context, _ *module.Env, a patternArgs) ([]string, error) {
+	return slices.DeleteFunc(slices.Sorted(slices.Values(render.Renderers())), func(name string) bool {
+		return len(a.Patterns) > 0 && !slices.ContainsFunc(a.Patterns, func(pattern string) bool { return match.Glob(pattern, name) })
+	}), nil
 }
 
 func fullName(d *module.Declaration) string { return d.Name }

@@ -12,6 +12,7 @@ import (
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/modules/sysfile"
+	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/value"
 )
 
@@ -72,7 +73,7 @@ func show(ctx context.Context, env *module.Env, a showArgs) (*value.Dict, error)
 		flags = "-a"
 	}
 	result, err := env.Host.Probe(ctx, host.Cmd("sysctl", flags)) // Some parameters cannot be read.
-	return settingsOf(sysfile.Lines(result.Stdout)), err
+	return settingsOf(tool.Lines(result.Stdout)), err
 }
 
 type nameArg struct {
@@ -89,7 +90,7 @@ func (a nameArg) path() string {
 
 func get(ctx context.Context, env *module.Env, a nameArg) (string, error) {
 	if !isLinux(env) {
-		return sysfile.Ask(ctx, env.Host, "sysctl", "-n", "--", a.Name)
+		return tool.Ask(ctx, env.Host, "sysctl", "-n", "--", a.Name)
 	}
 	data, err := env.Host.ReadFile(a.path())
 	return strings.TrimSpace(string(data)), err
@@ -188,6 +189,6 @@ func planPresent(ctx context.Context, env *module.Env, a persistArgs) (module.Pl
 	} else if !s.listed {
 		pending = "Sysctl option %s set to be changed to %s"
 	}
-	return sysfile.Change(fmt.Sprintf(pending, a.Name, a.text()), fmt.Sprintf("Updated sysctl value %s = %s", a.Name, a.text()),
+	return tool.OneStep(fmt.Sprintf(pending, a.Name, a.text()), fmt.Sprintf("Updated sysctl value %s = %s", a.Name, a.text()),
 		value.DictOf(a.Name, a.Value), func(ctx context.Context, w *host.Writer) error { return a.apply(ctx, env, w, s) }), nil
 }

@@ -4,6 +4,7 @@
 package sysfile
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"slices"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/modules/file/edit"
+	"github.com/brine-cm/brine/internal/modules/tool"
 )
 
 // File is a file's lines, without their endings. Change Lines, then call [File.Save].
@@ -35,11 +37,11 @@ func Read(h *host.Reader, path string) (*File, error) {
 // Parse is [Read] for text that has been read.
 func Parse(path, text string) *File {
 	document := edit.Parse(text)
-	return &File{Path: path, Lines: Lines(document.Text), Exists: true, document: document}
+	return &File{Path: path, Lines: tool.Lines(document.Text), Exists: true, document: document}
 }
 
 // Changed reports whether Lines differ from what was read.
-func (f *File) Changed() bool { return !slices.Equal(f.Lines, Lines(f.document.Text)) }
+func (f *File) Changed() bool { return !slices.Equal(f.Lines, tool.Lines(f.document.Text)) }
 
 // Text returns what the file should hold.
 func (f *File) Text() string {
@@ -56,6 +58,9 @@ func (f *File) Save(w *host.Writer) error {
 	}
 	return w.WriteText(f.Path, f.Text(), host.Attributes{})
 }
+
+// Commit is [File.Save] as the step of a [tool.OneStep].
+func (f *File) Commit(_ context.Context, w *host.Writer) error { return f.Save(w) }
 
 // Set puts line in the place of the first that matches, and drops the others. If none matches it goes last.
 func (f *File) Set(line string, matches func(string) bool) {
@@ -92,53 +97,16 @@ func Unquote(text string) string {
 	return text
 }
 
-// Lines splits text into lines without their newlines.
-func Lines(text string) []string {
-	if text == "" {
-		return nil
-	}
-	return strings.Split(strings.TrimSuffix(text, "\n"), "\n")
-}
-
-// Rows splits text into the words of each line that is not blank.
-func Rows(text string) (rows [][]string) {
-	for line := range strings.Lines(text) {
-		if words := strings.Fields(line); len(words) > 0 {
-			rows = append(rows, words)
-		}
-	}
-	return rows
-}
-
-// ReadRows is [Rows] of a file that must exist.
+// ReadRows is [tool.Rows] of a file that must exist.
 func ReadRows(h *host.Reader, path string) ([][]string, error) {
 	data, err := h.ReadFile(path)
-	return Rows(string(data)), err
+	return tool.Rows(string(data)), err
 }
 
 // Words returns the words of a line that come before its comment.
 func Words(line string) []string {
 	line, _, _ = strings.Cut(line, "#")
 	return strings.Fields(line)
-}
-
-// After returns the word that follows key, or "".
-func After(words []string, key string) string {
-	if i := slices.Index(words, key); i >= 0 && i+1 < len(words) {
-		return words[i+1]
-	}
-	return ""
-}
-
-// Settings reads lines such as "Key: value".
-func Settings(text, separator string) map[string]string {
-	settings := map[string]string{}
-	for line := range strings.Lines(text) {
-		if key, setting, found := strings.Cut(line, separator); found {
-			settings[strings.TrimSpace(key)] = strings.TrimSpace(setting)
-		}
-	}
-	return settings
 }
 
 // Unescape reads a field of fstab or of the kernel's mount tables.

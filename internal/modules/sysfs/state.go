@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/brine-cm/brine/internal/module"
-	"github.com/brine-cm/brine/internal/modules/sysfile"
+	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/value"
 )
 
@@ -29,6 +29,6 @@ func planPresent(_ context.Context, env *module.Env, a presentArgs) (module.Plan
 	if current == wanted {
 		return module.Unchanged("SysFS attribute %s is already set.", a.Name), nil
 	}
-	return sysfile.Change("SysFS attribute "+a.Name+" set to be changed.", "Updated SysFS attribute "+a.Name+" to "+wanted,
-		value.DictOf(a.Name, a.Value), sysfile.Calls(env, write, writeArgs{keyArg{a.Name}, &wanted})), nil
+	return tool.OneStep("SysFS attribute "+a.Name+" set to be changed.", "Updated SysFS attribute "+a.Name+" to "+wanted,
+		value.DictOf(a.Name, a.Value), tool.Calls(env, write, writeArgs{keyArg{a.Name}, &wanted})), nil
 }

@@ -11,7 +11,7 @@ import (
 
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
-	"github.com/brine-cm/brine/internal/modules/sysfile"
+	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/value"
 )
 
@@ -117,7 +117,7 @@ func readKey(h *host.Reader, key string) value.Value {
 	const mostBytes = 1 << 20
 	data, err := io.ReadAll(io.LimitReader(file, mostBytes))
 	if text := strings.TrimSpace(string(data)); err == nil && text != "" {
-		return sysfile.Number(text)
+		return tool.Number(text)
 	}
 	return value.False
 }
@@ -148,7 +148,7 @@ func write(_ context.Context, env *module.Env, w *host.Writer, a writeArgs) (boo
 	if path == "" || a.Value == nil {
 		return false, nil
 	}
-	return sysfile.Done(w.WriteText(path, *a.Value+"\n", host.Attributes{}))
+	return tool.Done(w.WriteText(path, *a.Value+"\n", host.Attributes{}))
 }
 
 func attribute(ctx context.Context, env *module.Env, w *host.Writer, a writeArgs) (any, error) {

@@ -10,6 +10,7 @@ import (
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/modules/sysfile"
+	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/value"
 )
 
@@ -52,7 +53,7 @@ func (p place) read(ctx context.Context, h *host.Reader, selector string) (*valu
 		return nil, err
 	}
 	files := value.NewDict()
-	for _, line := range sysfile.Lines(result.Stdout) {
+	for _, line := range tool.Lines(result.Stdout) {
 		file, rest, _ := strings.Cut(line, ": ")
 		if name, text, found := strings.Cut(rest, ":"); found {
 			files.Child(file).Set(name, value.Str(strings.TrimPrefix(text, " ")))
@@ -66,7 +67,7 @@ func checkName(name string) error {
 	if name == "" || strings.Contains(name, "=") {
 		return fmt.Errorf("'%s' is not the name of a variable", name)
 	}
-	return sysfile.Operand(name)
+	return tool.CheckOperands(name)
 }
 
 func (p place) variable(ctx context.Context, h *host.Reader, name string) (*value.Dict, error) {
@@ -168,8 +169,8 @@ func planAbsent(ctx context.Context, env *module.Env, a removeArgs) (module.Plan
 	if err != nil || old == nil || old.Has("/etc/defaults/rc.conf") {
 		return module.Unchanged("%q is already absent.", a.Name), err
 	}
-	plan := sysfile.Change(fmt.Sprintf("%q will be removed!", a.Name), fmt.Sprintf("%q was removed!", a.Name),
-		value.DictOf("old", old, "new", a.Name+" removed"), sysfile.Calls(env, remove, a))
+	plan := tool.OneStep(fmt.Sprintf("%q will be removed!", a.Name), fmt.Sprintf("%q was removed!", a.Name),
+		value.DictOf("old", old, "new", a.Name+" removed"), tool.Calls(env, remove, a))
 	plan.Changes = value.DictOf("old", old, "new", fmt.Sprintf("%q will be removed.", a.Name))
 	return plan, nil
 }

@@ -8,7 +8,7 @@ import (
 
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
-	"github.com/brine-cm/brine/internal/modules/sysfile"
+	"github.com/brine-cm/brine/internal/modules/tool"
 )
 
 type offsetArg struct {
@@ -39,7 +39,7 @@ func clockReader(layout string) func(context.Context, *module.Env, offsetArg) (s
 }
 
 func hasHardwareClock(ctx context.Context, env *module.Env, _ module.NoArgs) (bool, error) {
-	_, err := sysfile.Ask(ctx, env.Host, "hwclock", "--test", "--systohc")
+	_, err := tool.Ask(ctx, env.Host, "hwclock", "--test", "--systohc")
 	return err == nil, nil
 }
 
@@ -78,7 +78,7 @@ func setDateTime(ctx context.Context, env *module.Env, w *host.Writer, a dateTim
 		return false, err
 	}
 	if settable, _ := hasHardwareClock(ctx, env, module.NoArgs{}); settable {
-		return sysfile.Done(w.Do(ctx, host.Cmd("hwclock", "--systohc")))
+		return tool.Done(w.Do(ctx, host.Cmd("hwclock", "--systohc")))
 	}
 	return true, nil
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/modules/sysfile"
+	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/value"
 )
 
@@ -36,7 +37,7 @@ func Module() module.Module {
 
 func runner(program string) func(context.Context, *module.Env, *host.Writer, module.NoArgs) (string, error) {
 	return func(ctx context.Context, _ *module.Env, w *host.Writer, _ module.NoArgs) (string, error) {
-		return sysfile.Tell(ctx, w, program)
+		return tool.Tell(ctx, w, program)
 	}
 }
 
@@ -45,13 +46,13 @@ type whenArg struct {
 }
 
 func (a whenArg) shutDown(ctx context.Context, w *host.Writer, flag string) (string, error) {
-	if err := sysfile.Operand(a.When); err != nil {
+	if err := tool.CheckOperands(a.When); err != nil {
 		return "", err
 	}
 	if a.When == "0" {
 		a.When = ""
 	}
-	return sysfile.Tell(ctx, w, "shutdown", flag, cmp.Or(a.When, "now"))
+	return tool.Tell(ctx, w, "shutdown", flag, cmp.Or(a.When, "now"))
 }
 
 func reboot(ctx context.Context, _ *module.Env, w *host.Writer, a whenArg) (string, error) {
@@ -70,10 +71,10 @@ type runLevelArg struct {
 }
 
 func changeRunLevel(ctx context.Context, _ *module.Env, w *host.Writer, a runLevelArg) (string, error) {
-	if err := sysfile.Operand(a.Level); err != nil {
+	if err := tool.CheckOperands(a.Level); err != nil {
 		return "", err
 	}
-	return sysfile.Tell(ctx, w, "init", a.Level)
+	return tool.Tell(ctx, w, "init", a.Level)
 }
 
 func computerName(ctx context.Context, env *module.Env, _ module.NoArgs) (value.Value, error) {
@@ -110,5 +111,5 @@ func setDescription(_ context.Context, env *module.Env, w *host.Writer, a descri
 	}
 	escaped := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`, "\t", `\t`, "$", `\$`, "`", "\\`").Replace(a.Text)
 	file.SetVariable(prettyName, `"`+escaped+`"`)
-	return sysfile.Done(file.Save(w))
+	return tool.Done(file.Save(w))
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/modules/sysfile"
+	"github.com/brine-cm/brine/internal/modules/tool"
 )
 
 // Module returns the timezone module.
@@ -46,7 +47,7 @@ func hasTimedated(h *host.Reader) bool {
 
 func date(format string) func(context.Context, *module.Env, module.NoArgs) (string, error) {
 	return func(ctx context.Context, env *module.Env, _ module.NoArgs) (string, error) {
-		return sysfile.Ask(ctx, env.Host, "date", format)
+		return tool.Ask(ctx, env.Host, "date", format)
 	}
 }
 
@@ -109,7 +110,7 @@ func setZone(ctx context.Context, env *module.Env, w *host.Writer, a zoneArg) (b
 			err = errors.Join(err, w.WriteText(path, a.Zone+"\n", host.Attributes{}))
 		}
 	}
-	return sysfile.Done(errors.Join(err, updateVariables(w, "/etc/sysconfig/clock", `"`+a.Zone+`"`, "ZONE", "TIMEZONE")))
+	return tool.Done(errors.Join(err, updateVariables(w, "/etc/sysconfig/clock", `"`+a.Zone+`"`, "ZONE", "TIMEZONE")))
 }
 
 // updateVariables sets those of the variables that the file has.
@@ -141,7 +142,7 @@ func setClock(ctx context.Context, env *module.Env, w *host.Writer, a clockArg) 
 		return false, errors.New("Only 'UTC' and 'localtime' are allowed")
 	}
 	if hasTimedated(env.Host) {
-		return sysfile.Done(w.Do(ctx, host.Cmd("timedatectl", "set-local-rtc", fmt.Sprint(a.Clock == local))))
+		return tool.Done(w.Do(ctx, host.Cmd("timedatectl", "set-local-rtc", fmt.Sprint(a.Clock == local))))
 	}
 	file, err := sysfile.Read(env.Host, adjustment)
 	if err != nil {
@@ -151,7 +152,7 @@ func setClock(ctx context.Context, env *module.Env, w *host.Writer, a clockArg) 
 		file.Lines = []string{"0.0 0 0.0", "0"}
 	}
 	file.Lines = append(file.Lines[:2], mode)
-	return sysfile.Done(file.Save(w))
+	return tool.Done(file.Save(w))
 }
 
 type systemArgs struct {

@@ -2,6 +2,7 @@ package tool
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/brine-cm/brine/internal/host"
@@ -46,4 +47,48 @@ func Doubtful(pending string, cause error) module.Plan {
 	}
 	plan.Do(func(context.Context, *host.Writer, *module.Outcome) error { return cause })
 	return plan
+}
+
+// OneStep is the plan of a state that takes one step. As in Salt's system states,
+// a dry run only says what is pending, and a real one reports the changes.
+func OneStep(pending, done string, changes *value.Dict, do func(context.Context, *host.Writer) error) module.Plan {
+	plan := module.Plan{Pending: pending, Comment: done}
+	plan.Do(func(ctx context.Context, w *host.Writer, out *module.Outcome) error {
+		if err := do(ctx, w); err != nil {
+			return err
+		}
+		out.Changes.Update(changes)
+		return nil
+	})
+	return plan
+}
+
+// Runs returns the step of a [OneStep] that runs one command.
+func Runs(words ...string) func(context.Context, *host.Writer) error {
+	return func(ctx context.Context, w *host.Writer) error { return w.Do(ctx, host.Cmd(words...)) }
+}
+
+// Calls returns the step of a [OneStep] that calls a function's body, and drops its result.
+func Calls[A, R any](env *module.Env, run func(context.Context, *module.Env, *host.Writer, A) (R, error), args A) func(context.Context, *host.Writer) error {
+	return func(ctx context.Context, w *host.Writer) error {
+		_, err := run(ctx, env, w, args)
+		return err
+	}
+}
+
+// Settled is the plan of a state with nothing to do, which Salt words differently in a dry run.
+func Settled(comment, dryRunComment string) module.Plan {
+	return module.Plan{Comment: comment, Preview: func(_ context.Context, out *module.Outcome) error {
+		out.Comment = dryRunComment
+		return nil
+	}}
+}
+
+// CarryOut applies a state's plan for a function, and returns its changes.
+func CarryOut(ctx context.Context, w *host.Writer, plan module.Plan) (*value.Dict, error) {
+	out := plan.Apply(ctx, w)
+	if out.Result == module.Failed {
+		return out.Changes, errors.New(out.Comment)
+	}
+	return out.Changes, nil
 }

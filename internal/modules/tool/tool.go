@@ -1,5 +1,5 @@
-// Package tool holds what modules share that drive an application's own program,
-// such as pip, git or psql: building its command line, and reporting its output.
+// Package tool holds what modules share that drive a program, such as git or mount:
+// building its command line, reading its output, and planning the one step that runs it.
 package tool
 
 import (
@@ -122,14 +122,6 @@ func Lend(ctx context.Context, h *host.Reader, user, content string) (path strin
 		attrs.Owner = &host.Owner{UID: account.UID, GID: account.GID}
 	}
 	return h.TempProgram("", "", content, attrs)
-}
-
-// Lines cuts output into lines. Empty output has none.
-func Lines(text string) []string {
-	if text == "" {
-		return []string{}
-	}
-	return strings.Split(strings.TrimSuffix(text, "\n"), "\n")
 }
 
 // Change is the usual report of something that was replaced. Empty text is None.

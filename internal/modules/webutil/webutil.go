@@ -11,6 +11,7 @@ import (
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/modules/sysfile"
+	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/value"
 )
 
@@ -78,9 +79,9 @@ func (a passwordArgs) store(ctx context.Context, w *host.Writer) (host.Result, e
 	return result, cmp.Or(err, result.Err())
 }
 
-func addUser(ctx context.Context, _ *module.Env, w *host.Writer, a passwordArgs) (*value.Dict, error) {
+func addUser(ctx context.Context, _ *module.Env, w *host.Writer, a passwordArgs) (tool.Report, error) {
 	result, err := a.store(ctx, w)
-	return sysfile.Report(result), err
+	return tool.ReportOf(result), err
 }
 
 // wrongPassword is an exit status of htpasswd.
@@ -96,7 +97,7 @@ func verify(ctx context.Context, env *module.Env, a passwordArgs) (bool, error) 
 	if result.Code == wrongPassword {
 		return false, err
 	}
-	return sysfile.Done(cmp.Or(err, result.Err()))
+	return tool.Done(cmp.Or(err, result.Err()))
 }
 
 type removeArgs struct {
@@ -113,9 +114,9 @@ func (a removeArgs) remove(ctx context.Context, w *host.Writer) (host.Result, er
 func removeUser(ctx context.Context, _ *module.Env, w *host.Writer, a removeArgs) (value.Value, error) {
 	result, err := a.remove(ctx, w)
 	if a.Whole {
-		return sysfile.Report(result), err
+		return value.Of(tool.ReportOf(result)), err
 	}
-	return value.Of(sysfile.Lines(result.Stderr)), err
+	return value.Of(tool.Lines(result.Stderr)), err
 }
 
 // change is the plan of one run of htpasswd, whose words become the comment.

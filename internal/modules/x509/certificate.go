@@ -1,9 +1,7 @@
 package x509
 
 import (
-	"bytes"
 	"cmp"
-	"context"
 	"crypto"
 	"crypto/rand"
 	"crypto/x509"
@@ -11,6 +9,8 @@ import (
 	"errors"
 	"fmt"
 	"math/big"
+	"net/url"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -56,25 +56,29 @@ type signer struct {
 
 // authority is a signer, loaded.
 type authority struct {
-	key         crypto.Signer
+	key         crypto.Signer // nil if a ca_server has it
 	certificate *x509.Certificate
 	algorithm   x509.SignatureAlgorithm
 }
 
 func (s signer) load(h *host.Reader, digest string) (a authority, err error) {
-	if a.key, err = s.SigningKey.privateKey(h, s.SigningPassphrase); err != nil {
-		return a, err
-	}
-	a.certificate = &x509.Certificate{PublicKey: a.key.Public()}
 	if s.SigningCert != "" {
 		if a.certificate, err = s.SigningCert.certificate(h); err != nil {
 			return a, err
 		}
 	}
-	if !sameKey(a.key.Public(), a.certificate.PublicKey) {
-		return a, errors.New("Signing private key does not match the certificate's public key")
+	if s.SigningKey != keyElsewhere {
+		if a.key, err = s.SigningKey.privateKey(h, s.SigningPassphrase); err != nil {
+			return a, err
+		}
+		if a.certificate = cmp.Or(a.certificate, &x509.Certificate{PublicKey: a.key.Public()}); !sameKey(a.key.Public(), a.certificate.PublicKey) {
+			return a, errors.New("Signing private key does not match the certificate's public key")
+		}
 	}
-	a.algorithm, err = signatureFor(a.key, digest)
+	if a.certificate == nil {
+		return a, errors.New("The policy of the ca_server names no signing_cert")
+	}
+	a.algorithm, err = signatureFor(a.certificate.PublicKey, digest)
 	return a, err
 }
 
@@ -82,68 +86,17 @@ func (s signer) load(h *host.Reader, digest string) (a authority, err error) {
 type order struct {
 	signer
 	profile
-	PublicKey material    `arg:"public_key"`
-	Request   material    `arg:"csr"`
-	Serial    value.Value `arg:"serial_number"`
-	NotBefore string      `arg:"not_before"`
-	NotAfter  string      `arg:"not_after"`
-	DaysValid int         `arg:"days_valid" default:"365"`
-	_         struct{}    `arg:"serial_bits,inert"`
-	_         struct{}    `arg:"minions,inert"`
-	_         struct{}    `arg:"copypath,unsupported"`
-	_         struct{}    `arg:"prepend_cn,unsupported"`
-	_         struct{}    `arg:"managed_private_key,unsupported"`
-}
-
-type certificateOptions struct {
-	_      struct{} `arg:"ca_server,unsupported"`
-	Policy string   `arg:"signing_policy" doc:"A policy of x509_signing_policies, whose settings override those given."`
-	format
-	Append   []string    `arg:"append_certs" doc:"Certificates to follow it in the file."`
-	Settings *value.Dict `arg:"**kwargs" doc:"signing_private_key, signing_private_key_passphrase, signing_cert; private_key, private_key_passphrase, public_key or csr; subject, or attributes such as CN; extensions such as subjectAltName; digest, serial_number, not_before, not_after and days_valid (365)."`
-}
-
-type policyArgs struct {
-	Name string   `arg:"signing_policy,required,alias=signing_policy_name" doc:"The policy."`
-	_    struct{} `arg:"ca_server,unsupported"`
-}
-
-func policy(env *module.Env, name string) (*value.Dict, error) {
-	const key = "x509_signing_policies"
-	found := env.Pillar.Dict(key).Get(name)
-	if policies, ok := env.Option(key).(*value.Dict); ok && found == nil {
-		found = policies.Get(name)
-	}
-	if found == nil {
-		return nil, fmt.Errorf("%s has no policy '%s'", key, name)
-	}
-	return module.AsDict(found)
-}
-
-func getPolicy(_ context.Context, env *module.Env, a policyArgs) (*value.Dict, error) {
-	settings, err := policy(env, a.Name)
-	settings = settings.Copy()
-	settings.Delete("signing_private_key")
-	settings.Delete("signing_private_key_passphrase")
-	return settings, err
-}
-
-func (c certificateOptions) order(env *module.Env) (order, error) {
-	settings := c.Settings.Copy()
-	if c.Policy != "" {
-		imposed, err := policy(env, c.Policy)
-		if err != nil {
-			return order{}, err
-		}
-		for name := range imposed.Named() {
-			if _, isAttribute := attributeCalled(name); isAttribute {
-				settings.Delete("subject")
-			}
-		}
-		settings.Update(imposed)
-	}
-	o, err := module.BindAs[order]("The certificate", settings)
-	return o, cmp.Or(err, o.check())
+	PublicKey  material    `arg:"public_key"`
+	Request    material    `arg:"csr"`
+	Serial     value.Value `arg:"serial_number"`
+	NotBefore  string      `arg:"not_before"`
+	NotAfter   string      `arg:"not_after"`
+	DaysValid  int         `arg:"days_valid" default:"365"`
+	_          struct{}    `arg:"serial_bits,inert"`
+	_          struct{}    `arg:"minions,inert"`
+	CopyFolder string      `arg:"copypath"`
+	NameCopy   bool        `arg:"prepend_cn"`
+	_          struct{}    `arg:"managed_private_key,unsupported"`
 }
 
 func parseSerial(v value.Value) (*big.Int, error) {
@@ -217,7 +170,7 @@ func inherited(request *x509.CertificateRequest, given []pkix.Extension) []pkix.
 func (o order) subjectKey(h *host.Reader, a authority, request *x509.CertificateRequest) (crypto.PublicKey, error) {
 	switch given := cmp.Or(o.PrivateKey, o.PublicKey); {
 	case o.SigningCert == "":
-		return a.key.Public(), nil
+		return a.certificate.PublicKey, nil
 	case given != "":
 		return given.publicKey(h, o.Passphrase)
 	case o.Request != "":
@@ -226,107 +179,26 @@ func (o order) subjectKey(h *host.Reader, a authority, request *x509.Certificate
 	return nil, errors.New("A certificate with a signing_cert needs a private_key, a public_key or a csr")
 }
 
-func (c certificateOptions) issue(h *host.Reader, o order) (string, error) {
-	d, err := o.draft(h)
+// sign makes the certificate with a key of this machine, and keeps a copy if the order says so.
+func (o order) sign(w *host.Writer) (*x509.Certificate, error) {
+	d, err := o.draft(&w.Reader)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	// From the real issuer, crypto/x509 would add an extension that nobody asked for.
 	der, err := x509.CreateCertificate(rand.Reader, &d.Certificate, &x509.Certificate{RawSubject: d.RawIssuer}, d.PublicKey, d.authority.key)
 	if err != nil {
-		return "", err
-	}
-	return c.chain(h, der, c.Append)
-}
-
-type createCertificateArgs struct {
-	certificateOptions
-	delivery
-	Overwrite bool `arg:"overwrite" default:"true" doc:"If False, leave a file that exists."`
-}
-
-func createCertificate(_ context.Context, env *module.Env, w *host.Writer, a createCertificateArgs) (value.Value, error) {
-	if !a.Overwrite && a.Path != "" && w.Exists(a.Path) {
-		return value.Str(fmt.Sprintf("The file at %s exists and overwrite was set to false", a.Path)), nil
-	}
-	o, err := a.order(env)
-	if err != nil {
 		return nil, err
 	}
-	content, err := a.issue(env.Host, o)
-	if err != nil {
-		return nil, err
+	signed, err := x509.ParseCertificate(der)
+	if err != nil || o.CopyFolder == "" {
+		return signed, err
 	}
-	return a.deliver(w, a.format, "Certificate", content)
-}
-
-type certificateStateArgs struct {
-	file
-	DaysRemaining int `arg:"days_remaining" default:"90" doc:"Renew it when fewer days than this are left."`
-	certificateOptions
-}
-
-func planCertificate(ctx context.Context, env *module.Env, a certificateStateArgs) (module.Plan, error) {
-	o, err := a.order(env)
-	if err != nil {
-		return module.Plan{}, err
+	name := fmt.Sprintf("%x.crt", signed.SerialNumber)
+	if o.NameCopy {
+		name = url.PathEscape(signed.Subject.CommonName) + "-" + name // A peer chooses that name.
 	}
-	current, unreadable := material(a.Name).certificate(env.Host)
-	compare := func(changes *value.Dict) error {
-		if unreadable == nil {
-			return a.compare(env.Host, o, current, changes)
-		}
-		changes.Set("replaced", value.Str(a.Name))
-		return nil
-	}
-	return a.plan(ctx, env, "certificate", compare, func(changes *value.Dict) (string, error) {
-		if only(changes, "additional_certs", "encoding") {
-			return a.chain(env.Host, current.Raw, a.Append)
-		}
-		return a.issue(env.Host, o)
-	})
-}
-
-func (a certificateStateArgs) compare(h *host.Reader, o order, current *x509.Certificate, changes *value.Dict) error {
-	d, err := o.draft(h)
-	if err != nil {
-		return err
-	}
-	note := func(key string, differs bool, change any) {
-		if differs {
-			changes.Set(key, value.Of(change))
-		}
-	}
-	sameChain, err := a.compareChain(h, changes)
-	fixedEnd := o.NotAfter != "" // Renewing would not move it.
-	note("additional_certs", !sameChain, true)
-	note("expiration", !fixedEnd && current.NotAfter.Before(inDays(a.DaysRemaining)), true)
-	note("not_after", fixedEnd && !current.NotAfter.Equal(d.NotAfter), o.NotAfter)
-	note("digest", current.SignatureAlgorithm != d.SignatureAlgorithm, o.Digest)
-	note("serial_number", d.SerialNumber != nil && d.SerialNumber.Cmp(current.SerialNumber) != 0, o.Serial)
-	note("private_key", !sameKey(d.PublicKey, current.PublicKey), true)
-	note("signing_private_key", o.SigningCert != "" && !isSignedBy(current, d.authority.key.Public()), true)
-	note("subject_name", !sameName(current.RawSubject, d.RawSubject), nameText(d.RawSubject))
-	note("issuer_name", !sameName(current.RawIssuer, d.RawIssuer), nameText(d.RawIssuer))
-	extensionDrift(changes, current.Extensions, d.ExtraExtensions)
-	return err
-}
-
-// compareChain reports whether the certificates that follow the file's first are those wanted, and notes the encoding.
-func (a certificateStateArgs) compareChain(h *host.Reader, changes *value.Dict) (bool, error) {
-	blocks, err := material(a.Name).blocks(h)
-	if err != nil {
-		return false, err
-	}
-	a.drift(changes, blocks[0])
-	var have [][]byte
-	for _, block := range blocks {
-		if block.Type == certificateLabel {
-			have = append(have, block.Bytes)
-		}
-	}
-	wanted, err := each(a.Append, func(text string) (*x509.Certificate, error) { return material(text).certificate(h) })
-	return slices.EqualFunc(have[min(1, len(have)):], wanted, func(der []byte, c *x509.Certificate) bool { return bytes.Equal(der, c.Raw) }), err
+	return signed, w.WriteText(filepath.Join(o.CopyFolder, name), format{}.encode(certificateLabel, der), host.Attributes{})
 }
 
 func isSignedBy(c *x509.Certificate, key crypto.PublicKey) bool {

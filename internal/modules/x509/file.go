@@ -51,7 +51,7 @@ func report(out *module.Outcome, part module.Outcome) {
 }
 
 // plan keeps the file. compare notes how an existing one differs, and produce then makes the content.
-func (f file) plan(ctx context.Context, env *module.Env, noun string, compare func(*value.Dict) error, produce func(*value.Dict) (string, error)) (module.Plan, error) {
+func (f file) plan(ctx context.Context, env *module.Env, noun string, compare func(*value.Dict) error, produce func(*host.Writer, *value.Dict) (string, error)) (module.Plan, error) {
 	if plan, skipped := f.skipped(env.Host); skipped {
 		return plan, nil
 	}
@@ -83,7 +83,7 @@ func (f file) plan(ctx context.Context, env *module.Env, noun string, compare fu
 	}
 	plan.Do(func(ctx context.Context, w *host.Writer, out *module.Outcome) error {
 		if changes.Len() > 0 {
-			content, err := produce(changes)
+			content, err := produce(w, changes)
 			if err == nil {
 				outside, err = f.holding(manage.Text(content)).Plan(ctx, env)
 			}

@@ -119,8 +119,8 @@ func keyID(key crypto.PublicKey) []byte {
 }
 
 // signatureFor chooses the algorithm with which a key signs.
-func signatureFor(key crypto.Signer, digest string) (x509.SignatureAlgorithm, error) {
-	kind, _ := kindOf(key.Public())
+func signatureFor(key crypto.PublicKey, digest string) (x509.SignatureAlgorithm, error) {
+	kind, _ := kindOf(key)
 	algorithm, ok := map[string]x509.SignatureAlgorithm{
 		"rsa sha256": x509.SHA256WithRSA, "rsa sha384": x509.SHA384WithRSA, "rsa sha512": x509.SHA512WithRSA,
 		"ec sha256": x509.ECDSAWithSHA256, "ec sha384": x509.ECDSAWithSHA384, "ec sha512": x509.ECDSAWithSHA512,
@@ -235,7 +235,7 @@ func planKey(ctx context.Context, env *module.Env, a keyStateArgs) (module.Plan,
 		kept, err = a.compare(env.Host, changes)
 		return err
 	}
-	return a.plan(ctx, env, "private key", compare, func(*value.Dict) (string, error) { return a.content(kept) })
+	return a.plan(ctx, env, "private key", compare, func(*host.Writer, *value.Dict) (string, error) { return a.content(kept) })
 }
 
 // compare returns the file's key if that can stay.

@@ -23,7 +23,7 @@ func (o requestOptions) draft(h *host.Reader) (request x509.CertificateRequest, 
 	}
 	var problems [3]error
 	request.RawSubject, problems[0] = o.name()
-	request.SignatureAlgorithm, problems[1] = signatureFor(key, o.Digest)
+	request.SignatureAlgorithm, problems[1] = signatureFor(key.Public(), o.Digest)
 	request.ExtraExtensions, problems[2] = buildExtensions(o.Fields, parties{subjectKey: key.Public()})
 	return request, key, errors.Join(o.check(), errors.Join(problems[:]...))
 }
@@ -79,7 +79,7 @@ func planRequest(ctx context.Context, env *module.Env, a requestStateArgs) (modu
 		extensionDrift(changes, current.Extensions, wanted.ExtraExtensions)
 		return nil
 	}
-	return a.plan(ctx, env, "certificate signing request", compare, func(*value.Dict) (string, error) { return a.content(env.Host) })
+	return a.plan(ctx, env, "certificate signing request", compare, func(*host.Writer, *value.Dict) (string, error) { return a.content(env.Host) })
 }
 
 // signatureDrift notes a wrong digest, and a wrong encoding of the file.

@@ -161,7 +161,7 @@ type listStateArgs struct {
 func planList(ctx context.Context, env *module.Env, a listStateArgs) (module.Plan, error) {
 	current, _ := material(a.Name).list(env.Host) // What is no list gets replaced.
 	compare := func(changes *value.Dict) error { return a.compare(env.Host, current, changes) }
-	return a.plan(ctx, env, "certificate revocation list", compare, func(*value.Dict) (string, error) { return a.content(env.Host, current) })
+	return a.plan(ctx, env, "certificate revocation list", compare, func(*host.Writer, *value.Dict) (string, error) { return a.content(env.Host, current) })
 }
 
 func (a listStateArgs) compare(h *host.Reader, current *x509.RevocationList, changes *value.Dict) error {

@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/brine-cm/brine/internal/modules/sysfile"
 	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/value"
 )
@@ -37,7 +36,7 @@ func decode(property string, given value.Value) value.Value {
 	case isSize(property):
 		return bytesIn(text)
 	}
-	return sysfile.Number(text)
+	return tool.Number(text)
 }
 
 func bytesIn(size string) value.Value {
@@ -45,7 +44,7 @@ func bytesIn(size string) value.Value {
 	digits := strings.TrimRight(text, "KMGTPE")
 	number, err := strconv.ParseFloat(digits, 64)
 	if err != nil || len(text) != len(digits)+1 {
-		return sysfile.Number(size)
+		return tool.Number(size)
 	}
 	return value.Int(math.Ldexp(number, 10*(1+strings.Index("KMGTPE", text[len(digits):]))))
 }

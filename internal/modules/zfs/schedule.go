@@ -10,7 +10,6 @@ import (
 
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
-	"github.com/brine-cm/brine/internal/modules/sysfile"
 	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/value"
 )
@@ -80,7 +79,7 @@ func planSchedule(ctx context.Context, env *module.Env, a scheduleArgs) (module.
 	var holding, releasing []module.Step
 	step := func(verb, hold, name string) module.Step {
 		return func(ctx context.Context, w *host.Writer, _ *module.Outcome) error {
-			return sysfile.Calls(env, onHold(verb, verb), holdArgs{hold, []string{name}, scope})(ctx, w)
+			return tool.Calls(env, onHold(verb, verb), holdArgs{hold, []string{name}, scope})(ctx, w)
 		}
 	}
 	for _, p := range periods {
@@ -94,12 +93,12 @@ func planSchedule(ctx context.Context, env *module.Env, a scheduleArgs) (module.
 		}
 	}
 	if len(holding) > 0 {
-		plan.Add("created", []string{fresh}, sysfile.Calls(env, snapshot, snapshotArgs{Snapshots: []string{fresh}, recursiveArg: scope}))
+		plan.Add("created", []string{fresh}, tool.Calls(env, snapshot, snapshotArgs{Snapshots: []string{fresh}, recursiveArg: scope}))
 	}
 	plan.Steps = slices.Concat(plan.Steps, holding, releasing)
 	unheld := slices.DeleteFunc(names, func(name string) bool { return taken.Dict(name).Len() > 0 })
 	for i, name := range unheld {
-		plan.Add("pruned", unheld[:i+1], sysfile.Calls(env, onDataset("destroy", "destroyed"), datasetArgs{nameArg: nameArg{name}, recursiveArg: scope}))
+		plan.Add("pruned", unheld[:i+1], tool.Calls(env, onDataset("destroy", "destroyed"), datasetArgs{nameArg: nameArg{name}, recursiveArg: scope}))
 	}
 	if len(plan.Steps) == 0 {
 		plan.Comment = "scheduled snapshots are up to date"

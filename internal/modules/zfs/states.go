@@ -9,7 +9,6 @@ import (
 
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
-	"github.com/brine-cm/brine/internal/modules/sysfile"
 	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/value"
 )
@@ -82,10 +81,10 @@ func planDataset(ctx context.Context, env *module.Env, kind string, a *volumeArg
 		return planProperties(ctx, env, subject, a.Name, wanted)
 	case a.Origin != "":
 		return change(subject+" was cloned", a.Name, creation(wanted, "cloned"),
-			sysfile.Calls(env, clone, cloneArgs{a.Origin, a.Name, a.parentArg, propertiesArg{wanted}})), checkName("snapshot", a.Origin)
+			tool.Calls(env, clone, cloneArgs{a.Origin, a.Name, a.parentArg, propertiesArg{wanted}})), checkName("snapshot", a.Origin)
 	}
 	return change(subject+" was created", a.Name, creation(wanted, "created"),
-		sysfile.Calls(env, create, createArgs{a.nameArg, a.parentArg, a.propertiesArg, a.volumeOptions})), nil
+		tool.Calls(env, create, createArgs{a.nameArg, a.parentArg, a.propertiesArg, a.volumeOptions})), nil
 }
 
 func planProperties(ctx context.Context, env *module.Env, subject, name string, wanted *value.Dict) (module.Plan, error) {
@@ -126,7 +125,7 @@ func planSnapshot(ctx context.Context, env *module.Env, a snapshotStateArgs) (mo
 		return module.Unchanged("snapshot is present"), err
 	}
 	return change("snapshot "+a.Name+" was created", a.Name, creation(decodeAll(a.Properties), "snapshotted"),
-		sysfile.Calls(env, snapshot, snapshotArgs{[]string{a.Name}, a.recursiveArg, a.propertiesArg})), nil
+		tool.Calls(env, snapshot, snapshotArgs{[]string{a.Name}, a.recursiveArg, a.propertiesArg})), nil
 }
 
 func planBookmark(ctx context.Context, env *module.Env, a bookmarkArgs) (module.Plan, error) {
@@ -136,7 +135,7 @@ func planBookmark(ctx context.Context, env *module.Env, a bookmarkArgs) (module.
 	plan := module.Unchanged("bookmark is present")
 	found, err := find(ctx, env, "bookmark", a.Name)
 	if !found {
-		plan = change(a.Snapshot+" bookmarked as "+a.Name, a.Name, a.Snapshot, sysfile.Calls(env, bookmark, a))
+		plan = change(a.Snapshot+" bookmarked as "+a.Name, a.Name, a.Snapshot, tool.Calls(env, bookmark, a))
 	}
 	plan.Name = value.Str(a.Name)
 	return plan, cmp.Or(checkName("snapshot", a.Snapshot), err)
@@ -159,9 +158,9 @@ func planHold(wanted bool) func(context.Context, *module.Env, holdStateArgs) (mo
 		case has && wanted:
 			return module.Plan{Comment: subject + " is present for " + a.Snapshot}, err
 		case has:
-			return change(subject+" released", a.Snapshot, value.DictOf(a.Name, "released"), sysfile.Calls(env, onHold("release", "released"), hold)), err
+			return change(subject+" released", a.Snapshot, value.DictOf(a.Name, "released"), tool.Calls(env, onHold("release", "released"), hold)), err
 		case wanted:
-			return change(subject+" added to "+a.Snapshot, a.Snapshot, value.DictOf(a.Name, "held"), sysfile.Calls(env, onHold("hold", "held"), hold)), err
+			return change(subject+" added to "+a.Snapshot, a.Snapshot, value.DictOf(a.Name, "held"), tool.Calls(env, onHold("hold", "held"), hold)), err
 		}
 		return module.Plan{Comment: subject + " is absent"}, err
 	}
@@ -174,7 +173,7 @@ func planPromoted(ctx context.Context, env *module.Env, a nameArg) (module.Plan,
 	case len(rows) > 0 && rows[0][0] == "-":
 		return module.Unchanged("%s already promoted", a.Name), checkName("filesystem", a.Name)
 	}
-	return change(a.Name+" promoted", a.Name, "promoted", sysfile.Calls(env, onDataset("promote", "promoted"), datasetArgs{nameArg: a})), nil
+	return change(a.Name+" promoted", a.Name, "promoted", tool.Calls(env, onDataset("promote", "promoted"), datasetArgs{nameArg: a})), nil
 }
 
 func planAbsent(kind string) func(context.Context, *module.Env, datasetArgs) (module.Plan, error) {
@@ -182,6 +181,6 @@ func planAbsent(kind string) func(context.Context, *module.Env, datasetArgs) (mo
 		if found, err := find(ctx, env, kind, a.Name); !found {
 			return module.Unchanged("%s %s is absent", kind, a.Name), err
 		}
-		return change(kind+" "+a.Name+" was destroyed", a.Name, "destroyed", sysfile.Calls(env, onDataset("destroy", "destroyed"), a)), nil
+		return change(kind+" "+a.Name+" was destroyed", a.Name, "destroyed", tool.Calls(env, onDataset("destroy", "destroyed"), a)), nil
 	}
 }

@@ -8,7 +8,6 @@ import (
 
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
-	"github.com/brine-cm/brine/internal/modules/sysfile"
 	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/value"
 )
@@ -60,7 +59,7 @@ func command(line tool.Line, operands ...string) (host.Command, error) {
 	for _, operand := range operands {
 		line.Flag(operand, operand != "")
 	}
-	return host.Cmd(append([]string{"zfs"}, line...)...), sysfile.Operand(operands...)
+	return host.Cmd(append([]string{"zfs"}, line...)...), tool.CheckOperands(operands...)
 }
 
 // ask returns the rows of a listing.
@@ -168,7 +167,7 @@ func list(ctx context.Context, env *module.Env, a listArgs) (*value.Dict, error)
 }
 
 func listMounts(ctx context.Context, env *module.Env, _ module.NoArgs) (*value.Dict, error) {
-	out, err := sysfile.Ask(ctx, env.Host, "zfs", "mount")
+	out, err := tool.Ask(ctx, env.Host, "zfs", "mount")
 	mounts := value.NewDict()
 	for _, line := range tool.Lines(out) {
 		name, folder, _ := strings.Cut(line, " /")
@@ -193,7 +192,7 @@ func get(ctx context.Context, env *module.Env, a getArgs) (*value.Dict, error) {
 	datasets := value.NewDict()
 	for _, row := range rows {
 		if len(row) > 2 {
-			described := sysfile.Record(strings.Join(fields, " "), row[2:], sysfile.Text)
+			described := tool.Record(strings.Join(fields, " "), row[2:], tool.Text)
 			if described.Has("value") {
 				described.Set("value", a.read(row[1], described.Text("value")))
 			}

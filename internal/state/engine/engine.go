@@ -52,6 +52,7 @@ func Run(ctx context.Context, env *module.Env, w *host.Writer, chunks []*module.
 	}
 	r.parallel.Wait()
 	r.notifyListeners(ctx)
+	r.addBeacons(ctx)
 	r.forgiveHandledFailures()
 	return Results(r.reports).withParts()
 }

@@ -142,17 +142,25 @@ func (t *turn) act(ctx context.Context, state *module.State) module.Outcome {
 		return failure(err)
 	}
 	out := t.call(ctx, state, data, t.chunk.Function != "mod_watch")
-	if len(t.decision.triggers) > 0 && t.chunk.Function != "mod_watch" && out.Changes.Len() == 0 && out.Result != module.Failed {
+	if len(t.decision.triggers) > 0 && t.chunk.Function != "mod_watch" && (out.Changes.Len() == 0 || out.LeavesWatch) && out.Result != module.Failed {
 		if reaction, err := t.env.Table.State(t.env, t.chunk.Module+".mod_watch"); err == nil {
-			warnings := out.Warnings
-			out = t.call(ctx, reaction, watchData(data, t.chunk), false)
-			out.Warnings = append(warnings, out.Warnings...)
+			out = followedBy(out, t.call(ctx, reaction, watchData(data, t.chunk), false))
 		}
 	}
 	if out.Name == nil {
 		out.Name = data.Get("name")
 	}
 	return out
+}
+
+// followedBy is the outcome of a mod_watch, with what the state itself had to say.
+func followedBy(own, reaction module.Outcome) module.Outcome {
+	reaction.Warnings = append(own.Warnings, reaction.Warnings...)
+	if own.LeavesWatch {
+		own.Changes.Update(reaction.Changes)
+		reaction.Changes, reaction.Comment = own.Changes, own.Comment+"\n"+reaction.Comment
+	}
+	return reaction
 }
 
 // watchData returns the arguments of the mod_watch of a state.

@@ -82,3 +82,28 @@ service.masked:
   - {args: {name: web}, needs: [systemctl], fails: systemctl mask, check: test -L /etc/systemd/system/web.service}
 service.unmasked:
   - {args: {name: web}, needs: [systemctl], setup: systemctl mask web, fails: systemctl unmask}
+pkg.patch_installed:
+  - &advisory
+    args: {name: FIX-1}
+    needs: [dnf, rpmbuild, createrepo_c]
+    setup: |
+      rpm_build demo-one 1.0; rpm_build demo-one 2.0; dnf_local; rpm_advisory FIX-1 demo-one 2.0
+      rpm -i /srv/repo/noarch/demo-one-1.0-1.noarch.rpm
+    ignore: *dnf-files
+    check: grep -q 2.0 /usr/share/demo-one/version
+pkg.patch_downloaded:
+  - <<: *advisory
+    setup: |
+      rpm_build demo-one 1.0; rpm_build demo-one 2.0; dnf_local; rpm_advisory FIX-1 demo-one 2.0
+      rpm -i /srv/repo/noarch/demo-one-1.0-1.noarch.rpm
+      http_up /srv/repo; sed -i 's|file:///srv/repo|http://127.0.0.1:8080|' /etc/yum.repos.d/local.repo
+    kind: repeats
+    check: grep -q 1.0 /usr/share/demo-one/version
+service.mod_beacon:
+  - &beacon
+    args: {name: web, sfun: running, beacon: true}
+    files: {/etc/salt/minion: "{master_type: disable, file_client: local}"}
+    setup: lone_minion_up
+    ignore: [/run/salt, /etc/salt/pki]
+file.mod_beacon:
+  - {<<: *beacon, args: {name: /srv, sfun: directory, beacon: true}}

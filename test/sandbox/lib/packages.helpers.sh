@@ -36,6 +36,16 @@ zypper_local() {
   pretend_family Suse
 }
 
+# rpm_advisory ID NAME VERSION: adds an advisory, which that package mends, to the index that dnf_local or zypper_local made.
+rpm_advisory() {
+  cat >/tmp/updateinfo.xml <<XML
+<?xml version="1.0"?><updates><update from="packager" status="stable" type="security" version="1"><id>$1</id><title>A fix</title>
+<issued date="2020-01-01 00:00:00"/><pkglist><collection><package name="$2" epoch="0" version="$3" release="1" arch="noarch">
+<filename>$2-$3-1.noarch.rpm</filename></package></collection></pkglist></update></updates>
+XML
+  modifyrepo_c /tmp/updateinfo.xml /srv/repo/repodata
+}
+
 # pacman_build NAME VERSION: builds NAME-VERSION-1-any.pkg.tar.gz, and makes it the repository's version.
 pacman_build() {
   local root file=/srv/repo/$1-$2-1-any.pkg.tar.gz

@@ -26,6 +26,7 @@ import (
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/modules/file/diff"
+	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/value"
 )
 
@@ -83,7 +84,7 @@ func (f File) PlanWith(ctx context.Context, env *module.Env, access Access) (mod
 		}
 	}
 	if len(p.plan.Steps) == 0 {
-		return Settled("File "+f.Path+" is in the correct state", "The file "+f.Path+" is in the correct state"), nil
+		return tool.Settled("File "+f.Path+" is in the correct state", "The file "+f.Path+" is in the correct state"), nil
 	}
 	p.plan.Comment = cmp.Or(p.plan.Comment, "File "+f.Path+" updated")
 	p.plan.Pending = "The file " + f.Path + " is set to be changed\nNote: No changes made, actual changes may\nbe different due to other states."
@@ -186,7 +187,7 @@ func (p *filePlanner) planPermissions(ctx context.Context) (module.Plan, error) 
 	}
 	p.plan.Pending = "File " + p.Path + " not updated"
 	if len(p.plan.Steps) == 0 {
-		return Settled("File "+p.Path+" exists with proper permissions. No changes made.", p.plan.Pending), nil
+		return tool.Settled("File "+p.Path+" exists with proper permissions. No changes made.", p.plan.Pending), nil
 	}
 	if p.plan.Changes.Has("mode") {
 		p.plan.Pending = fmt.Sprintf("File %s will be updated with permissions %s from its current state of %s",
@@ -263,14 +264,6 @@ func (p *filePlanner) write(ctx context.Context, w *host.Writer) error {
 		return p.Content.WriteTo(ctx, w, p.Path, p.access.Attributes())
 	}
 	return w.Substitute(p.Path, func(spare string) error { return p.Content.WriteTo(ctx, w, spare, p.finalAttributes()) })
-}
-
-// Settled is the plan of a state with nothing to do, which Salt words differently in a dry run.
-func Settled(comment, dryRunComment string) module.Plan {
-	return module.Plan{Comment: comment, Preview: func(_ context.Context, out *module.Outcome) error {
-		out.Comment = dryRunComment
-		return nil
-	}}
 }
 
 // Parents returns the folders above path that do not exist, for [module.Plan.Creates].

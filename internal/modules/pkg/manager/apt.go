@@ -168,3 +168,15 @@ func (a Apt) Remove(ctx context.Context, w *host.Writer, targets []Target, purge
 func (a Apt) Upgrade(ctx context.Context, w *host.Writer, o Options) error {
 	return a.change(ctx, w, aptCommand(o, "apt-get", aptFlags(o), aptUpgradeVerb(o, false)))
 }
+
+// StaleServices implements [Restarter], with checkrestart of the package debian-goodies.
+func (a Apt) StaleServices(ctx context.Context) (services []string, err error) {
+	out, err := a.query(ctx, host.Cmd("checkrestart", "--machine", "--package"))
+	for _, line := range lines(out) {
+		if rest, found := strings.CutPrefix(line, "SERVICE:"); found {
+			name, _, _ := strings.Cut(rest, ",")
+			services = append(services, name)
+		}
+	}
+	return services, err
+}

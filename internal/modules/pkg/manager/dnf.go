@@ -29,7 +29,7 @@ func (d dnf) command(o Options, parts ...[]string) host.Command {
 		prefixed("--disablerepo=", o.DisableRepo), prefixed("--enablerepo=", o.EnableRepo),
 		when(o.DisableExcludes != "", "--disableexcludes="+o.DisableExcludes), prefixed("--setopt=", o.SetOpt),
 		when(recommends != nil, fmt.Sprintf("--setopt=install_weak_deps=%t", recommends != nil && *recommends)),
-		when(o.SkipVerify, "--nogpgcheck"),
+		when(o.SkipVerify, "--nogpgcheck"), when(o.UpdateHolds, "--disableplugin=versionlock"),
 	)
 	return command(o, append([][]string{base}, parts...)...)
 }
@@ -171,4 +171,29 @@ func (d dnf) Group(ctx context.Context, name string, o Options) (Group, error) {
 		err = fmt.Errorf("Group '%s' not found", name)
 	}
 	return group, err
+}
+
+// Patches reads rows such as "i RHSA-2024:1 Important/Sec. name-1-1.x86_64", in which the i means installed.
+func (d dnf) Patches(ctx context.Context, o Options) (map[string]Patch, error) {
+	out, err := d.query(ctx, d.command(o, words("updateinfo", "list", "all")))
+	patches, packages := map[string]Patch{}, Packages{}
+	for _, row := range rows(out, 3) {
+		installed := row[0] == "i"
+		if installed {
+			row = row[1:]
+		}
+		before, seen := patches[row[0]]
+		packages.add(row[0], row[len(row)-1])
+		patches[row[0]] = Patch{installed && (!seen || before.Installed), packages[row[0]]}
+	}
+	return patches, err
+}
+
+func (d dnf) InstallPatches(ctx context.Context, w *host.Writer, ids []string, o Options) error {
+	return d.change(ctx, w, d.command(o, words("upgrade"), when(o.DownloadOnly, "--downloadonly"), prefixed("--advisory=", ids)))
+}
+
+func (d dnf) StaleServices(ctx context.Context) ([]string, error) {
+	out, err := d.query(ctx, d.command(Options{}, words("needs-restarting", "--services")))
+	return strings.Fields(out), err
 }

@@ -99,6 +99,11 @@ func (a Apt) Residual() (Packages, error) {
 	return a.where(func(e DpkgEntry) bool { return !e.IsInstalled() })
 }
 
+// ToPurge returns the installed packages that are selected to be purged.
+func (a Apt) ToPurge() (Packages, error) {
+	return a.where(func(e DpkgEntry) bool { return e.IsInstalled() && e.Selection == "purge" })
+}
+
 func (a Apt) where(keep func(DpkgEntry) bool) (Packages, error) {
 	entries, err := a.Entries()
 	packages := make(Packages, len(entries))
@@ -192,12 +197,13 @@ func (a Apt) Describe(_ context.Context, name string) (*value.Dict, error) {
 	fields, details := entries[i].stanza.Fields(), value.NewDict()
 	for _, key := range [][2]string{
 		{"name", "Package"}, {"version", "Version"}, {"architecture", "Architecture"}, {"group", "Section"}, {"packager", "Maintainer"},
-		{"vendor", "Origin"}, {"url", "Homepage"}, {"installed_size", "Installed-Size"}, {"source", "Source"}, {"description", "Description"},
+		{"vendor", "Origin"}, {"url", "Homepage"}, {"installed_size", "Installed-Size"}, {"source", "Source"},
 	} {
 		if fields.Has(key[1]) {
 			details.Set(key[0], fields.Get(key[1]))
 		}
 	}
+	details.Set("description", value.Str(fields.Text("Description")+"\n"))
 	if !details.Has("source") {
 		details.Set("source", fields.Get("Package"))
 	}

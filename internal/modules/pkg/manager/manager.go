@@ -3,8 +3,10 @@ package manager
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
+	"sync/atomic"
 
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
@@ -81,6 +83,15 @@ type (
 		// DownloadGlobs match those files.
 		DownloadGlobs() []string
 	}
+	// Patcher knows advisories, each of which names the updates that mend one fault.
+	Patcher interface {
+		Patches(ctx context.Context, o Options) (map[string]Patch, error)
+		InstallPatches(ctx context.Context, w *host.Writer, ids []string, o Options) error
+	}
+	// Restarter finds the services that still run what an upgrade has replaced.
+	Restarter interface {
+		StaleServices(ctx context.Context) ([]string, error)
+	}
 	// Grouper knows groups of packages.
 	Grouper interface {
 		Group(ctx context.Context, name string, o Options) (Group, error)
@@ -103,6 +114,26 @@ type Target struct {
 
 // Group is the packages of a group, by how much they belong to it.
 type Group struct{ Mandatory, Default, Optional []string }
+
+// Patch is an advisory.
+type Patch struct {
+	Installed bool `value:"installed"`
+	Summary   any  `value:"summary"` // zypper's words, or dnf's list of packages
+}
+
+// Indexes is what a job knows of the repositories' indexes. See [module.Shared].
+type Indexes struct {
+	// Fresh is set from when they are fetched until a repository changes.
+	Fresh atomic.Bool
+}
+
+// RootArg is the argument that moves a manager to another system. See [For].
+type RootArg struct {
+	Root string `arg:"root" doc:"zypper: work on the system under this folder."`
+}
+
+// RootFolder returns the argument, to code that knows nothing else of the struct that embeds it.
+func (a RootArg) RootFolder() string { return a.Root }
 
 // Alteration is a file that differs from its package.
 type Alteration struct {
@@ -139,6 +170,9 @@ type Options struct {
 	Taps            []string         `arg:"taps" doc:"Homebrew: taps to add first."`
 	BrewOptions     []string         `arg:"options" doc:"Homebrew: options of brew install."`
 
+	UpdateHolds bool `arg:"update_holds" doc:"dnf, zypper, pkg, Homebrew: change a held package too, as apt always does."`
+	RootArg
+
 	refreshed bool
 }
 
@@ -155,10 +189,13 @@ func (o Options) recommends() *bool {
 	return o.Recommends
 }
 
-// For returns the manager of the machine that env describes.
-func For(env *module.Env) (Manager, error) {
-	t := tool{env}
-	switch family := env.Grains.Text("os_family"); family {
+// For returns the manager of the machine that env describes, or of the system under a root that is not "".
+func For(env *module.Env, root string) (Manager, error) {
+	t, family := tool{env, root}, env.Grains.Text("os_family")
+	if root != "" && family != "Suse" {
+		return nil, errors.New("Of the package managers, only zypper takes the argument 'root'")
+	}
+	switch family {
 	case "Debian":
 		return Apt{t}, nil
 	case "RedHat":

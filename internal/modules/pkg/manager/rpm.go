@@ -17,6 +17,10 @@ type rpm struct{ tool }
 
 const rpmIdentity = `%{NAME}.%{ARCH} %|EPOCH?{%{EPOCH}}:{0}|:%{VERSION}-%{RELEASE}\n`
 
+func (r rpm) rpmCommand(args ...string) host.Command {
+	return host.Cmd(slices.Concat(words("rpm"), when(r.root != "", "--root", r.root), args)...)
+}
+
 func rpmVersion(text string) string { return strings.TrimPrefix(text, "0:") }
 
 func (rpm) Compare(a, b string) int { return compareRPM(a, b) }
@@ -31,13 +35,13 @@ func (r rpm) Normalize(name string) string {
 }
 
 func (r rpm) Database() []string {
-	return slices.DeleteFunc(slices.Concat(r.env.Host.Glob("/var/lib/rpm/*"), r.env.Host.Glob("/usr/lib/sysimage/rpm/*")), func(path string) bool {
+	return slices.DeleteFunc(slices.Concat(r.env.Host.Glob(r.root+"/var/lib/rpm/*"), r.env.Host.Glob(r.root+"/usr/lib/sysimage/rpm/*")), func(path string) bool {
 		return strings.HasSuffix(path, "-shm") || strings.Contains(path, "__db") // reading touches these
 	})
 }
 
 func (r rpm) Installed(ctx context.Context) (Packages, error) {
-	out, err := r.query(ctx, host.Cmd("rpm", "-qa", "--queryformat", rpmIdentity))
+	out, err := r.query(ctx, r.rpmCommand("-qa", "--queryformat", rpmIdentity))
 	packages := Packages{}
 	for _, row := range rows(out, 2) {
 		if name := r.Normalize(row[0]); !strings.HasPrefix(name, "gpg-pubkey.") {
@@ -50,7 +54,7 @@ func (r rpm) Installed(ctx context.Context) (Packages, error) {
 
 // nameBy asks rpm for one package's name, and gives "" if there is none.
 func (r rpm) nameBy(ctx context.Context, option, argument string) (string, error) {
-	result, err := r.env.Host.Probe(ctx, host.Cmd("rpm", "-q", "--queryformat", rpmIdentity, option, "--", argument))
+	result, err := r.env.Host.Probe(ctx, r.rpmCommand("-q", "--queryformat", rpmIdentity, option, "--", argument))
 	if found := rows(result.Stdout, 2); result.Code == 0 && len(found) > 0 {
 		return r.Normalize(found[0][0]), err
 	}
@@ -66,18 +70,18 @@ func (r rpm) ProviderOf(ctx context.Context, name string) (string, error) {
 }
 
 func (r rpm) Files(ctx context.Context, name string) ([]string, error) {
-	out, err := r.query(ctx, host.Cmd("rpm", "-ql", "--", name))
+	out, err := r.query(ctx, r.rpmCommand("-ql", "--", name))
 	return slices.DeleteFunc(lines(out), func(line string) bool { return !strings.HasPrefix(line, "/") }), err
 }
 
 func (r rpm) Inspect(ctx context.Context, path string) (name, version string, err error) {
-	out, err := r.query(ctx, host.Cmd("rpm", "-qp", "--nosignature", "--queryformat", rpmIdentity, "--", path))
+	out, err := r.query(ctx, r.rpmCommand("-qp", "--nosignature", "--queryformat", rpmIdentity, "--", path))
 	name, version, _ = strings.Cut(strings.TrimSpace(out), " ")
 	return r.Normalize(name), rpmVersion(version), err
 }
 
 func (r rpm) Verify(ctx context.Context, name string) ([]Alteration, error) {
-	out, err := r.query(ctx, host.Cmd("rpm", "-V", "--", name), 1)
+	out, err := r.query(ctx, r.rpmCommand("-V", "--", name), 1)
 	return parseAlterations(out), err
 }
 
@@ -114,7 +118,7 @@ func (r rpm) Describe(ctx context.Context, name string) (*value.Dict, error) {
 	for _, tag := range tags {
 		fmt.Fprintf(&format, "%%{%s}%s", tag[1], separator)
 	}
-	out, err := r.query(ctx, host.Cmd("rpm", "-q", "--queryformat", format.String(), "--", name))
+	out, err := r.query(ctx, r.rpmCommand("-q", "--queryformat", format.String(), "--", name))
 	details := value.NewDict()
 	for i, text := range strings.SplitN(out, separator, len(tags)+1) {
 		if i == len(tags) || text == "(none)" {

@@ -11,7 +11,10 @@ import (
 )
 
 // tool is what the managers share: running their programs.
-type tool struct{ env *module.Env }
+type tool struct {
+	env  *module.Env
+	root string // empty for this machine
+}
 
 func (tool) Normalize(name string) string { return name }
 

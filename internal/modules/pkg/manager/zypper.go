@@ -21,8 +21,8 @@ const zypperNotFound = 104
 
 func (zypper) Provider() string { return "zypperpkg" }
 
-func zypperCommand(o Options, parts ...[]string) host.Command {
-	base := slices.Concat(words("zypper", "--non-interactive", "--quiet"), when(o.SkipVerify, "--no-gpg-checks"))
+func (z zypper) command(o Options, parts ...[]string) host.Command {
+	base := slices.Concat(words("zypper", "--non-interactive", "--quiet"), when(o.SkipVerify, "--no-gpg-checks"), when(z.root != "", "--root", z.root))
 	c := command(o, append([][]string{base}, parts...)...)
 	c.Env = append(c.Env, "ZYPP_LOCK_TIMEOUT=600")
 	return c
@@ -39,36 +39,63 @@ func zypperFlags(o Options) []string {
 
 func (z zypper) Refresh(ctx context.Context, o Options) (value.Value, error) {
 	const noRepositories = 6
-	_, err := z.query(ctx, zypperCommand(o, words("refresh")), noRepositories)
+	_, err := z.query(ctx, z.command(o, words("refresh")), noRepositories)
 	return value.NewDict(), err
 }
 
-// list runs a query, and reads the packages in its XML.
-func (z zypper) list(ctx context.Context, o Options, parts ...[]string) (Packages, error) {
-	type entry struct {
-		Name    string `xml:"name,attr"`
-		Kind    string `xml:"kind,attr"`
-		Edition string `xml:"edition,attr"`
-		Arch    string `xml:"arch,attr"`
-	}
+// solvable is a package or a patch in zypper's XML.
+type solvable struct {
+	Name    string `xml:"name,attr"`
+	Kind    string `xml:"kind,attr"`
+	Edition string `xml:"edition,attr"`
+	Arch    string `xml:"arch,attr"`
+	Status  string `xml:"status,attr"`
+	Summary string `xml:"summary,attr"`
+}
+
+func (z zypper) search(ctx context.Context, o Options, parts ...[]string) ([]solvable, error) {
 	var answer struct {
-		Found   []entry `xml:"search-result>solvable-list>solvable"`
-		Updates []entry `xml:"update-status>update-list>update"`
+		Found   []solvable `xml:"search-result>solvable-list>solvable"`
+		Updates []solvable `xml:"update-status>update-list>update"`
 	}
-	out, err := z.query(ctx, zypperCommand(o, append([][]string{words("--no-refresh", "--xmlout")}, parts...)...), append(zypperNews, zypperNotFound)...)
+	out, err := z.query(ctx, z.command(o, append([][]string{words("--no-refresh", "--xmlout")}, parts...)...), append(zypperNews, zypperNotFound)...)
 	if err != nil {
 		return nil, err
 	}
 	if err := xml.Unmarshal([]byte(out), &answer); err != nil {
 		return nil, fmt.Errorf("read zypper's answer: %w", err)
 	}
+	return slices.Concat(answer.Found, answer.Updates), nil
+}
+
+// list is search for packages.
+func (z zypper) list(ctx context.Context, o Options, parts ...[]string) (Packages, error) {
+	found, err := z.search(ctx, o, parts...)
 	packages := Packages{}
-	for _, e := range slices.Concat(answer.Found, answer.Updates) {
+	for _, e := range found {
 		if e.Kind == "package" {
 			packages.add(z.Normalize(e.Name+"."+e.Arch), rpmVersion(e.Edition))
 		}
 	}
-	return packages, nil
+	return packages, err
+}
+
+func (z zypper) Patches(ctx context.Context, o Options) (map[string]Patch, error) {
+	found, err := z.search(ctx, o, words("search", "--type=patch"))
+	patches := map[string]Patch{}
+	for _, e := range found {
+		patches[e.Name] = Patch{e.Status == "installed", e.Summary}
+	}
+	return patches, err
+}
+
+func (z zypper) InstallPatches(ctx context.Context, w *host.Writer, ids []string, o Options) error {
+	return z.change(ctx, w, z.command(o, words("--no-refresh", "install"), zypperFlags(o), words("--"), prefixed("patch:", ids)), zypperNews...)
+}
+
+func (z zypper) StaleServices(ctx context.Context) ([]string, error) {
+	out, err := z.query(ctx, z.command(Options{}, words("ps", "-sss")))
+	return strings.Fields(out), err
 }
 
 func (z zypper) Available(ctx context.Context, names []string, o Options) (Packages, error) {
@@ -83,11 +110,11 @@ func (z zypper) Upgrades(ctx context.Context, o Options) (map[string]string, err
 func (z zypper) Install(ctx context.Context, w *host.Writer, targets []Target, o Options) error {
 	flags := slices.Concat(zypperFlags(o), prefixed("--from=", o.FromRepo), when(o.Reinstall, "--force"),
 		when(slices.ContainsFunc(targets, func(t Target) bool { return t.Version != "" }), "--oldpackage"))
-	return z.change(ctx, w, zypperCommand(o, words("--no-refresh", "install"), flags, words("--"), specs(targets, "=")), zypperNews...)
+	return z.change(ctx, w, z.command(o, words("--no-refresh", "install"), flags, words("--"), specs(targets, "=")), zypperNews...)
 }
 
 func (z zypper) Remove(ctx context.Context, w *host.Writer, targets []Target, _ bool, o Options) error {
-	return z.change(ctx, w, zypperCommand(o, words("--no-refresh", "remove", "--"), specs(targets, "=")), zypperNews...)
+	return z.change(ctx, w, z.command(o, words("--no-refresh", "remove", "--"), specs(targets, "=")), zypperNews...)
 }
 
 func (z zypper) Upgrade(ctx context.Context, w *host.Writer, o Options) error {
@@ -95,15 +122,15 @@ func (z zypper) Upgrade(ctx context.Context, w *host.Writer, o Options) error {
 	if o.DistUpgrade != nil && *o.DistUpgrade {
 		verb = "dist-upgrade"
 	}
-	return z.change(ctx, w, zypperCommand(o, words("--no-refresh", verb), zypperFlags(o), prefixed("--repo=", o.FromRepo)), zypperNews...)
+	return z.change(ctx, w, z.command(o, words("--no-refresh", verb), zypperFlags(o), prefixed("--repo=", o.FromRepo)), zypperNews...)
 }
 
-func (zypper) DownloadGlobs() []string {
-	return []string{"/var/cache/zypp/packages/*/*.rpm", "/var/cache/zypp/packages/*/*/*.rpm"}
+func (z zypper) DownloadGlobs() []string {
+	return []string{z.root + "/var/cache/zypp/packages/*/*.rpm", z.root + "/var/cache/zypp/packages/*/*/*.rpm"}
 }
 
 func (z zypper) Holds(context.Context) ([]string, error) {
-	text, err := z.env.Host.ReadText("/etc/zypp/locks")
+	text, err := z.env.Host.ReadText(z.root + "/etc/zypp/locks")
 	var held []string
 	for _, line := range lines(text) {
 		if name, ok := strings.CutPrefix(line, "solvable_name:"); ok {
@@ -113,6 +140,6 @@ func (z zypper) Holds(context.Context) ([]string, error) {
 	return held, err
 }
 
-func (zypper) SetHold(ctx context.Context, w *host.Writer, name string, hold bool) error {
-	return w.Do(ctx, zypperCommand(Options{}, when(hold, "addlock"), when(!hold, "removelock"), words("--", name)))
+func (z zypper) SetHold(ctx context.Context, w *host.Writer, name string, hold bool) error {
+	return w.Do(ctx, z.command(Options{}, when(hold, "addlock"), when(!hold, "removelock"), words("--", name)))
 }

@@ -1,42 +1,49 @@
-package sysfile
+package tool
 
 import (
-	"context"
-	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/value"
 )
 
-// Ask returns the trimmed output of a program that changes nothing and must succeed.
-func Ask(ctx context.Context, h *host.Reader, words ...string) (string, error) {
-	out, err := h.Output(ctx, host.Cmd(words...))
-	return strings.TrimRight(out, " \t\r\n"), err
-}
-
-// Tell is [Ask] for a program that changes the machine.
-func Tell(ctx context.Context, w *host.Writer, words ...string) (string, error) {
-	result, err := w.Run(ctx, host.Cmd(words...))
-	if err == nil {
-		err = result.Err()
+// Lines splits text into lines without their newlines.
+func Lines(text string) []string {
+	if text == "" {
+		return nil
 	}
-	return strings.TrimSpace(result.Stdout), err
+	return strings.Split(strings.TrimSuffix(text, "\n"), "\n")
 }
 
-// Operand refuses what a program without "--" would take for an option.
-func Operand(texts ...string) error {
-	for _, text := range texts {
-		if strings.HasPrefix(text, "-") {
-			return fmt.Errorf("'%s' cannot begin with a dash", text)
+// Rows splits text into the words of each line that is not blank.
+func Rows(text string) (rows [][]string) {
+	for line := range strings.Lines(text) {
+		if words := strings.Fields(line); len(words) > 0 {
+			rows = append(rows, words)
 		}
 	}
-	return nil
+	return rows
 }
 
-// Done is the result of a function that returns True unless it fails.
-func Done(err error) (bool, error) { return err == nil, err }
+// After returns the word that follows key, or "".
+func After(words []string, key string) string {
+	if i := slices.Index(words, key); i >= 0 && i+1 < len(words) {
+		return words[i+1]
+	}
+	return ""
+}
+
+// Settings reads lines such as "Key: value".
+func Settings(text, separator string) map[string]string {
+	settings := map[string]string{}
+	for line := range strings.Lines(text) {
+		if key, setting, found := strings.Cut(line, separator); found {
+			settings[strings.TrimSpace(key)] = strings.TrimSpace(setting)
+		}
+	}
+	return settings
+}
 
 // Number reads text as an int or a float, and leaves anything else as it is.
 func Number(text string) value.Value {

@@ -1,0 +1,15 @@
+package disk
+
+import (
+	"testing"
+
+	"github.com/brine-cm/brine/internal/module/moduletest"
+)
+
+func TestHealth(t *testing.T) {
+	n := moduletest.New(t, Module())
+	n.Program("iostat", `echo 'Linux 6.1 (web1)'; for load in 1 2; do printf 'avg-cpu: %%user %%idle\n %s.00 9.00\n\nDevice r/s\nsda %s.50\n\n' $load $load; done`)
+	n.Program("smartctl", `printf 'ID# ATTRIBUTE_NAME VALUE RAW_VALUE\n  5 Reallocated 100 0\n194 Temperature 064 36 (Min/Max 20/45)\n'`)
+	n.Expect("disk.iostat", "{'sda': {'r/s': 2.0}, 'sys': {'%idle': 9.0, '%user': 1.5}}")
+	n.Expect("disk.smart_attributes sda, [194], [value, raw_value]", "{194: {'value': 64, 'raw_value': '36 (Min/Max 20/45)'}}")
+}
