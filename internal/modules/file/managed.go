@@ -141,6 +141,8 @@ func (m *managedFile) findContent(ctx context.Context) error {
 		return nil
 	case m.countContents() > 0:
 		return m.fromContents(ctx)
+	case value.TypeName(value.OrNone(m.Source)) == "list" && !value.Truth(m.Source): // as a template's loop may leave it
+		return errors.New("Unable to manage file: none of the specified sources were found, since the list is empty")
 	case !value.Truth(m.Source):
 		return nil
 	}

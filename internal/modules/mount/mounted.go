@@ -72,7 +72,7 @@ func (a mountedArgs) planPoint(env *module.Env, plan *module.Plan, isActive bool
 		plan.Pending, plan.Comment = a.Name+" would be created, but not mounted", a.Name+" was created, not mounted"
 		then(plan, "directory", "new", func(ctx context.Context, w *host.Writer) (bool, error) { return true, a.mounting().makePoint(ctx, w) })
 	default:
-		plan.Comment = a.Name + " not present and not mounted"
+		plan.Pending, plan.Comment = a.Name+" does not exist and would neither be created nor mounted", a.Name+" not present and not mounted"
 	}
 }
 
