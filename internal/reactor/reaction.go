@@ -109,7 +109,9 @@ func locate(ctx context.Context, env *module.Env, file string) (templates []rend
 }
 
 func (r *Response) add(ctx context.Context, env *module.Env, template render.Template) {
-	fail := func(id string, err error) { r.Failures = append(r.Failures, Failure{template.Name, id, err.Error(), err}) }
+	fail := func(id string, err error) {
+		r.Failures = append(r.Failures, Failure{template.Name, id, err.Error(), err})
+	}
 	document, err := render.Data(ctx, env, "", template)
 	if err != nil {
 		fail("", err)

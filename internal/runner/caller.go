@@ -78,6 +78,10 @@ func (c Caller) RunAs(ctx context.Context, job wire.Job, call module.RunnerCall)
 		arguments = value.NewList(append(arguments.Items[:len(arguments.Items):len(arguments.Items)], shown.Keywords)...)
 	}
 	report := value.DictOf("fun", call.Label(), "jid", job.ID, "user", job.User, "fun_args", value.DeepCopy(arguments))
+	if call.Wheel { // whose events have a tag in place of the arguments
+		report.Delete("fun_args")
+		report.Set("tag", value.Str(prefix))
+	}
 	master := control.ClientOf(c.Config)
 	c.warn(ctx, master.Fire(ctx, prefix+"/new", report))
 

@@ -13,7 +13,7 @@ import (
 // answerOf takes a runner's answer, and an orchestration's steps, out of what is kept with them.
 func answerOf(job wire.Job, result wire.Return) value.Value {
 	answer := result.Shown()
-	if report, _ := answer.(*value.Dict); report.Has("fun_args") && report.Text("jid") == string(job.ID) {
+	if report, _ := answer.(*value.Dict); report.Has("success") && report.Text("jid") == string(job.ID) {
 		answer = report.Get("return")
 		if wrapped, _ := answer.(*value.Dict); wrapped.Text("outputter") == "highstate" && wrapped.Dict("data").Len() == 1 {
 			return wrapped.Dict("data").Values()[0]

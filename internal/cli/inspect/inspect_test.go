@@ -233,5 +233,5 @@ func TestCheckReadsOrchestrationsAndReactors(t *testing.T) {
 	})
 	expect(t, "check salt --grains web1.yaml", 1,
 		"bad.sls:4:7: error: there is no SLS 'wbe'", "bad.sls:7:7: error: Brine has no runner function manage.upp",
-		"start.sls:6:1: error: 'state.aply'", "gone.sls: error", "good.sls:4:", "4 errors, 1 warning")
+		"start.sls:6:1: error: 'state.aply'", "gone.sls: error", "4 errors, 0 warnings")
 }

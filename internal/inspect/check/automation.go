@@ -53,12 +53,18 @@ func placeOfID(path, id string) diag.Span {
 	return diag.Span{Source: source}
 }
 
-// mayFollowFromInput spares an error in a file that reads its input, unless no input could mend it.
-func mayFollowFromInput(rule string, problem *diag.Diagnostic) bool {
-	if slices.Contains([]string{"unknown-function", "unknown-argument", "cycle"}, rule) || problem.Span.Source == nil {
-		return false
+// addWithoutInput judges an error of a file that was rendered without its input. One that
+// only says so is left out, and one that some input might mend is a warning.
+func (c *checker) addWithoutInput(rule string, problem *diag.Diagnostic) {
+	says := func(words string) bool { return strings.Contains(problem.Summary, words) }
+	isTemplate := problem.Span.Source != nil && (strings.Contains(problem.Span.Source.Text, "{{") || strings.Contains(problem.Span.Source.Text, "{%"))
+	switch {
+	case says("has no attribute") || says("does not export"):
+	case isTemplate && !slices.Contains([]string{"unknown-function", "unknown-argument", "cycle"}, rule):
+		c.addDoubtful(rule, problem)
+	default:
+		c.keep(Error, rule, problem)
 	}
-	return strings.Contains(problem.Span.Source.Text, "pillar") || strings.Contains(problem.Span.Source.Text, "data")
 }
 
 // checkStep looks up what a step of an orchestration would call or apply.

@@ -146,10 +146,14 @@ func (c *checker) addProblems() {
 }
 
 func (c *checker) add(level Level, rule string, problem *diag.Diagnostic) {
-	if level == Error && c.lacksInput && mayFollowFromInput(rule, problem) {
-		c.addDoubtful(rule, problem)
-		return
+	if level == Error && c.lacksInput {
+		c.addWithoutInput(rule, problem)
+	} else {
+		c.keep(level, rule, problem)
 	}
+}
+
+func (c *checker) keep(level Level, rule string, problem *diag.Diagnostic) {
 	if level == Note || !inspect.IsUnknown(problem.Summary) { // which follows from another finding
 		c.findings = append(c.findings, &Finding{Level: level, Rule: rule, Diagnostic: problem})
 	}
