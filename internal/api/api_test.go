@@ -214,6 +214,27 @@ func BenchmarkFleetOf10000(b *testing.B) {
 	}
 }
 
+func TestASocketWithFormatEventsIsSentJobs(t *testing.T) {
+	s := newSite(t, "")
+	s.addMinion("web1", "web")
+	token := s.token("ops", 0)
+	socket, _, err := websocket.Dial(t.Context(), s.url+"/ws/"+token+"?format_events", nil) //nolint:bodyclose // the socket owns it
+	must(t, err)
+	defer socket.CloseNow() //nolint:errcheck // the test is over
+	heard := make(chan string, 1)
+	go func() {
+		_, text, _ := socket.Read(t.Context())
+		heard <- string(text)
+	}()
+	for len(heard) == 0 { // until the socket is listening
+		s.ask(post, "/minions", ping, tokenHeader, token).expect(t, http.StatusAccepted)
+		time.Sleep(100 * time.Millisecond)
+	}
+	if text := <-heard; !strings.HasPrefix(text, `{"jobs": `) || !strings.Contains(text, `"fun": "test.ping"`) {
+		t.Errorf("it heard %s", text)
+	}
+}
+
 func TestAnOverviewFollowsJobsAndMinions(t *testing.T) {
 	o := newOverview()
 	hear := func(tag string, data ...any) string {

@@ -95,9 +95,12 @@ func (s *server) showJob(x *exchange) error {
 	if err != nil {
 		return err
 	}
-	job, isKept := answers[0].(*value.Dict)
-	if !isKept { // clients poll for a job, and expect an answer of this shape meanwhile
-		job = value.DictOf("jid", id, "Error", "Cannot contact returner or no job with this jid", "StartTime", "", "Result", value.NewDict())
+	job, isReport := answers[0].(*value.Dict)
+	if !isReport {
+		job = value.DictOf("jid", id, "Error", answers[0], "Result", value.NewDict())
+	}
+	if !job.Has("StartTime") { // clients poll for a job, and expect an answer of the usual shape meanwhile
+		job.Set("StartTime", value.Str(""))
 	}
 	returns := value.NewDict()
 	for minion := range job.Dict("Result").Named() {
