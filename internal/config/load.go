@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/brine-cm/brine/internal/value"
@@ -104,7 +105,17 @@ func (c *Config) load(role, dir string, flags, unsupported *value.Dict) (warning
 			warnings = append(warnings, fmt.Sprintf("The setting '%s' has no effect: Brine does not support it", key))
 		}
 	}
-	return append(warnings, c.unsupportedEngines()...), nil
+	return slices.Concat(warnings, c.unsupportedEngines(), c.unsupportedProviders()), nil
+}
+
+// unsupportedProviders warns of each module but pkg and service. An entry that is a mapping is a cloud's.
+func (c *Config) unsupportedProviders() (warnings []string) {
+	for name, provider := range c.Dict("providers").Named() {
+		if _, isName := provider.(value.Str); isName && name != "pkg" && name != "service" {
+			warnings = append(warnings, fmt.Sprintf("'%s' in the setting 'providers' has no effect: Brine takes only pkg and service from it", name))
+		}
+	}
+	return warnings
 }
 
 // unsupportedEngines warns of each engine but the reactor, which runs wherever it has rules.

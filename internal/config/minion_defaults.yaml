@@ -25,6 +25,7 @@ master_failback: false
 master_tops: {}
 pillar_cache: false
 process_count_max: -1
+providers: {}
 render_dirs: []
 secret_pillar_keys: []
 decrypt_pillar_default: "gpg"

@@ -12,6 +12,5 @@ log_rotate_max_bytes: 0
 module_executors: []
 modules_max_memory: -1
 outputter_dirs: []
-providers: {}
 snapper_states: false
 use_master_when_local: false

@@ -88,18 +88,14 @@ func describeActive(ctx context.Context, env *module.Env, id string) (*value.Dic
 	return summary, nil
 }
 
-type sourceArgs struct {
-	_ struct{} `arg:"ext_source,unsupported"`
-}
-
 type listingArgs struct {
-	sourceArgs
-	Outputter string `arg:"outputter" doc:"Print the answer with this."`
+	_         struct{} `arg:"ext_source,unsupported"`
+	Outputter string   `arg:"outputter" doc:"Print the answer with this."`
 }
 
 type jobArgs struct {
-	ID string `arg:"jid,required" doc:"The job's id."`
-	sourceArgs
+	ID string   `arg:"jid,required" doc:"The job's id."`
+	_  struct{} `arg:"ext_source,unsupported"`
 }
 
 var errNoJob = errors.New("the master keeps no job with the id")

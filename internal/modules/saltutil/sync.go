@@ -106,4 +106,3 @@ func listCopied(_ context.Context, env *module.Env, _ module.NoArgs) (*value.Dic
 	}
 	return byKind, err
 }
-

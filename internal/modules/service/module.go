@@ -7,6 +7,10 @@ import "github.com/brine-cm/brine/internal/module"
 // Module declares the service functions and states.
 func Module() module.Module {
 	return module.Module{
+		Available: func(env *module.Env) error {
+			_, err := configuredSystem(env)
+			return err
+		},
 		Provider: func(env *module.Env) string { return initSystemOf(env).provider() },
 		Functions: []*module.Function{
 			module.Action("service.start", "Start a service.", controlling(start)),

@@ -68,6 +68,9 @@ func (a rootArg) checkBooted() error {
 
 func initSystemOf(env *module.Env) initSystem {
 	h := env.Host
+	if system, _ := configuredSystem(env); system != nil { // with an error, the module is not available
+		return system
+	}
 	switch kernel := env.Grains.Text("kernel"); {
 	case kernel == "Darwin":
 		return launchd{h}
@@ -81,6 +84,26 @@ func initSystemOf(env *module.Env) initSystem {
 		return systemd{h: h, offline: true}
 	}
 	return sysV{h}
+}
+
+// configuredSystem returns what the setting "providers" names, or nil.
+func configuredSystem(env *module.Env) (initSystem, error) {
+	switch h, wanted := env.Host, env.Config.Dict("providers").Text("service"); wanted {
+	case "":
+		return nil, nil
+	case "systemd_service", "systemd":
+		return systemd{h: h, offline: !h.IsDir("/run/systemd/system")}, nil
+	case "debian_service", "rh_service", "linux_service":
+		return sysV{h}, nil
+	case "gentoo_service":
+		return openRC{h}, nil
+	case "freebsdservice":
+		return freebsdRC{h}, nil
+	case "mac_service":
+		return launchd{h}, nil
+	default:
+		return nil, fmt.Errorf("Brine does not support the provider '%s' for service", wanted)
+	}
 }
 
 // systemdIsIdle reports whether systemd is installed but has not booted, as in an image that is being built.

@@ -40,13 +40,14 @@ type providerArgs struct {
 	Module string `arg:"module,required" doc:"The module, such as service."`
 }
 
-func provider(_ context.Context, env *module.Env, a providerArgs) (string, error) {
+func provider(_ context.Context, env *module.Env, a providerArgs) (name string, _ error) {
 	for _, f := range env.Table.Functions() {
-		if strings.HasPrefix(f.Name, a.Module+".") && env.Has(f.Name) {
-			return f.Provider(env), nil
+		// Of the packages that add to a module, only one may know its provider.
+		if strings.HasPrefix(f.Name, a.Module+".") && (name == "" || name == a.Module) && env.Has(f.Name) {
+			name = f.Provider(env)
 		}
 	}
-	return "", nil
+	return name, nil
 }
 
 func providers(_ context.Context, env *module.Env, _ module.NoArgs) (map[string]string, error) {

@@ -190,8 +190,17 @@ func (o Options) recommends() *bool {
 }
 
 // For returns the manager of the machine that env describes, or of the system under a root that is not "".
+// The setting "providers" wins over the grains.
 func For(env *module.Env, root string) (Manager, error) {
 	t, family := tool{env, root}, env.Grains.Text("os_family")
+	if provider := env.Config.Dict("providers").Text("pkg"); provider != "" {
+		family = map[string]string{
+			"aptpkg": "Debian", "yumpkg": "RedHat", "zypperpkg": "Suse", "pacmanpkg": "Arch", "apkpkg": "Alpine", "pkgng": "FreeBSD", "mac_brew_pkg": "MacOS",
+		}[provider]
+		if family == "" {
+			return nil, fmt.Errorf("Brine does not support the provider '%s' for pkg", provider)
+		}
+	}
 	if root != "" && family != "Suse" {
 		return nil, errors.New("Of the package managers, only zypper takes the argument 'root'")
 	}
