@@ -75,7 +75,7 @@ func smartAttributes(ctx context.Context, env *module.Env, a smartArgs) (*value.
 	}
 	for _, words := range rows[1:] {
 		if id := tool.Number(words[0]); value.IsNumber(id) && len(words) > len(columns) && (a.Attributes == nil || slices.Contains(a.Attributes, words[0])) {
-			figures := append(words[1:len(columns):len(columns)], strings.Join(words[len(columns):], " ")) // The last may hold spaces.
+			figures := slices.Concat(words[1:len(columns)], []string{strings.Join(words[len(columns):], " ")}) // The last may hold spaces.
 			byID.Put(id, tool.Record(strings.Join(columns, " "), figures, tool.Number))
 		}
 	}

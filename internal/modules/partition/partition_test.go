@@ -33,7 +33,7 @@ func TestXFS(t *testing.T) {
 	if err := os.Truncate(disk, 300<<20); err != nil { // the least that it takes
 		t.Fatal(err)
 	}
-	made, err := n.Env.Call(t.Context(), "xfs.mkfs", module.Positional(disk, "a label"))
+	made, err := n.Call(t.Context(), "xfs.mkfs", module.Positional(disk, "a label"))
 	if size := value.Text(value.Traverse(made, "data:bsize", ":")); err != nil || size != "4096" {
 		t.Errorf("a block has the size %q (%v)", size, err)
 	}
