@@ -89,14 +89,15 @@ disk() {
   { find /.written /tmp /run -mindepth 1 \( -type d -printf '%p %m %U:%G\n' -o -printf '%p %y %m %U:%G %s %T@ %l\n' \)
     observe; } | sed 's|^/.written||' | grep -vE "^($ignored)" | LC_ALL=C sort
 }
+# A step starts from the last one's picture of the disk, unless that is unset.
 step() {
-  local name=$1 before
+  local name=$1 before=${picture-$(disk)}
   shift
-  before=$(disk)
   section "$name"
   salt-call --local --out=json state.apply example "$@" </dev/null
   section "$name disk"
-  diff <(echo "$before") <(disk)
+  picture=$(disk)
+  diff <(echo "$before") <(echo "$picture")
 }
 # break_tool TOOL [WORDS]: until mend_tool, calls of TOOL whose arguments hold WORDS fail.
 break_tool() {
@@ -129,6 +130,9 @@ func (e example) script() string {
 	}
 	line("step real")
 	line("section check\n(set -e\n%s\n) >&2\necho $?", e.Text("check"))
+	if e.Has("check") {
+		line("unset picture")
+	}
 	line("step 'second dry' test=True\nstep second")
 	return script.String()
 }
