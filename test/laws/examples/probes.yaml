@@ -33,6 +33,7 @@ saltutil.sync_executors: *sync
 saltutil.sync_log_handlers: *sync
 saltutil.sync_matchers: *sync
 saltutil.sync_output: *sync
+saltutil.sync_outputters: *sync
 saltutil.sync_proxymodules: *sync
 saltutil.sync_renderers: *sync
 saltutil.sync_serializers: *sync
