@@ -5,12 +5,9 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 )
-
-const noCase = "None yet"
 
 // difference is a row of a table in docs/differences.
 type difference struct{ salt, brine, cases string }
@@ -45,10 +42,8 @@ func areas() (all []area) {
 			case cells[0] == "Salt does":
 				columns = cells
 			case columns == nil || cells[0] == "---":
-			case slices.Contains(columns, "Case"):
-				a.differences = append(a.differences, difference{cells[0], cells[1], strings.TrimPrefix(cells[len(cells)-1], "| ")})
 			default:
-				a.differences = append(a.differences, difference{cells[0], cells[1], noCase})
+				a.differences = append(a.differences, difference{cells[0], cells[1], strings.TrimPrefix(cells[len(cells)-1], "| ")})
 			}
 		}
 		all = append(all, a)
@@ -86,7 +81,7 @@ func TestEachDifferenceNamesItsCase(t *testing.T) {
 		}
 		for _, d := range a.differences {
 			for cell := range strings.SplitSeq(d.cases, ", ") {
-				if name := quoted.FindStringSubmatch(cell); d.cases != noCase && (name == nil || !caseExists(name[1])) {
+				if name := quoted.FindStringSubmatch(cell); name == nil || !caseExists(name[1]) {
 					t.Errorf("%s: there is no case %s, for %q", a.file, cell, d.salt)
 				}
 			}
