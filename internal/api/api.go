@@ -83,7 +83,8 @@ func (s *server) tlsConfig() (*tls.Config, error) {
 	key, keyErr := os.ReadFile(s.settings.Text("ssl_key"))
 	if path := s.settings.Text("ssl_chain"); path != "" {
 		issuers, err := os.ReadFile(path)
-		chain, chainErr = append(append(chain, '\n'), issuers...), errors.Join(chainErr, err)
+		chain = append(append(chain, '\n'), issuers...)
+		chainErr = errors.Join(chainErr, err)
 	}
 	if err := errors.Join(chainErr, keyErr); err != nil {
 		return nil, err

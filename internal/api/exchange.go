@@ -172,7 +172,8 @@ func parseForm(text string) *value.Dict {
 	lists := value.NewDict()
 	for pair := range strings.SplitSeq(text, "&") {
 		name, given, _ := strings.Cut(pair, "=")
-		if name, given = unescape(name), unescape(given); given == "" {
+		name, given = unescape(name), unescape(given)
+		if given == "" {
 			continue
 		}
 		item := value.Value(value.Str(given))

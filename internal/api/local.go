@@ -22,7 +22,8 @@ func callsOf(chunk *value.Dict) (calls []wire.Call, err error) {
 	functions, isCompound := value.Sequence(chunk.Get("fun"))
 	arguments := value.Listify(chunk.Get("arg"))
 	if !isCompound {
-		functions, arguments = []value.Value{chunk.Get("fun")}, []value.Value{chunk.Get("arg")}
+		functions = []value.Value{chunk.Get("fun")}
+		arguments = []value.Value{chunk.Get("arg")}
 	} else if len(arguments) == 0 {
 		arguments = make([]value.Value, len(functions))
 	}
@@ -72,7 +73,8 @@ func (s *server) requestOf(ctx context.Context, chunk *value.Dict) (request cont
 		return request, badRequest("'tgt_type' must be one of %s", strings.Join(match.Kinds(), ", "))
 	}
 	request = control.NewRequest(s.cfg, kind, chunk.Get("tgt"), calls...)
-	request.Delimiter, request.Patience = textOf(chunk, "delimiter"), max(module.Seconds(timeout+gathering), time.Second)
+	request.Delimiter = textOf(chunk, "delimiter")
+	request.Patience = max(module.Seconds(timeout+gathering), time.Second)
 	request.Job.Returners = wire.NewReturners(textOf(chunk, "ret"), textOf(chunk, "ret_config"), chunk.Dict("ret_kwargs"))
 	if chunk.Has("metadata") {
 		request.Job.Metadata = wire.Pack(chunk.Get("metadata"))
@@ -93,14 +95,16 @@ func (s *server) gather(ctx context.Context, chunk *value.Dict, spread control.S
 		return nil, err
 	}
 	gathered, err := s.master.Gather(ctx, request, spread)
-	answers, inFull := value.NewDict(), isOn(chunk, "full_return") && spread.Batch == ""
+	answers := value.NewDict()
+	inFull := isOn(chunk, "full_return") && spread.Batch == ""
 	for _, id := range gathered.Minions() {
 		answer, result := value.False, gathered.Returns[id]
 		switch {
 		case result.Missing != "":
 		case inFull:
 			full := value.DictOf("ret", result.Shown(), "retcode", result.Retcode, "jid", gathered.JobID)
-			if answer = full; result.Outputter != "" {
+			answer = full
+			if result.Outputter != "" {
 				full.Set("out", value.Str(result.Outputter))
 			}
 		default:

@@ -30,7 +30,8 @@ func (o *overview) hear(event wire.Event) error {
 	case len(parts) == 5 && parts[1] == "job" && parts[3] == "ret":
 		o.addReturn(parts[2], parts[4], data)
 	case event.Tag == "salt/key":
-		if o.fleetDiffer = true; data.Text("act") == "delete" {
+		o.fleetDiffer = true
+		if data.Text("act") == "delete" {
 			o.minions.Delete(data.Text("id"))
 		} else if data.Text("act") == "accept" {
 			o.minions.Child(data.Text("id"))

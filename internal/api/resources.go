@@ -129,7 +129,8 @@ func (s *server) generateKey(x *exchange) error {
 		return err
 	}
 	chunk := chunks[0]
-	if chunk.Update(value.DictOf("client", "wheel", "fun", "key.gen_accept")); chunk.Has("mid") {
+	chunk.Update(value.DictOf("client", "wheel", "fun", "key.gen_accept"))
+	if chunk.Has("mid") {
 		chunk.Set("id_", chunk.Delete("mid"))
 	}
 	pair, err := s.runOne(x, chunk)

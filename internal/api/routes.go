@@ -74,7 +74,8 @@ func (s *server) routes() []route {
 }
 
 func (s *server) handler() http.Handler {
-	mux, prefix := http.NewServeMux(), s.settings.Text("root_prefix")
+	mux := http.NewServeMux()
+	prefix := s.settings.Text("root_prefix")
 	for _, r := range s.routes() {
 		handle := func(w http.ResponseWriter, request *http.Request) { s.dispatch(r, w, request) }
 		mux.HandleFunc(r.method+" "+prefix+r.path, handle)
@@ -164,7 +165,8 @@ func (s *server) fail(x *exchange, err error) {
 		x.w.Header().Set("Retry-After", "60")
 		x.status = http.StatusTooManyRequests
 	case errors.Is(err, control.ErrUnreachable):
-		x.status, err = http.StatusServiceUnavailable, errors.New("Salt Master is not available.")
+		x.status = http.StatusServiceUnavailable
+		err = errors.New("Salt Master is not available.")
 	default:
 		x.status = http.StatusInternalServerError
 		s.log.ErrorContext(x.request.Context(), x.request.Pattern+" failed: "+err.Error())
@@ -178,7 +180,8 @@ type counts struct {
 }
 
 func (s *server) stats(x *exchange) error {
-	uptime, total := time.Since(s.counts.started).Seconds(), s.counts.total.Load()
+	uptime := time.Since(s.counts.started).Seconds()
+	total := s.counts.total.Load()
 	return x.reply(value.DictOf("CherryPy Applications", value.DictOf(
 		"Enabled", true, "Start Time", seconds(s.counts.started), "Current Time", seconds(time.Now()), "Uptime", uptime,
 		"Total Requests", total, "Current Requests", s.counts.current.Load(), "Requests/Second", float64(total)/uptime,

@@ -32,7 +32,11 @@ func (s *server) onMaster(ctx context.Context, chunk *value.Dict) ([]value.Value
 		args.Keywords.Set(name, chunk.Get(name))
 	}
 	call := module.RunnerCall{Wheel: kind == "wheel", Function: textOf(chunk, "fun"), Args: args}
-	answer, err := s.askWithin(ctx, module.Seconds(timeout), control.Request{Action: control.RunRunner, Runner: new(wire.PackRunnerCall(call)), Detached: isDetached})
+	answer, err := s.askWithin(ctx, module.Seconds(timeout), control.Request{
+		Action:   control.RunRunner,
+		Runner:   new(wire.PackRunnerCall(call)),
+		Detached: isDetached,
+	})
 	if err != nil {
 		return nil, err
 	}

@@ -99,7 +99,12 @@ func (s site) addMinion(id wire.MinionID, role string) {
 }
 
 func (s site) token(user string, lifetime time.Duration) string {
-	session, err := s.master.Login(s.tb.Context(), control.Credentials{Backend: "sharedsecret", Username: user, Password: "correct-horse", Lifetime: lifetime}, "")
+	session, err := s.master.Login(s.tb.Context(), control.Credentials{
+		Backend:  "sharedsecret",
+		Username: user,
+		Password: "correct-horse",
+		Lifetime: lifetime,
+	}, "")
 	must(s.tb, err)
 	return string(session.Token)
 }

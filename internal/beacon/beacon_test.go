@@ -75,7 +75,8 @@ func TestAServiceIsToldOfOnceItHasSettled(t *testing.T) {
 
 func TestThresholds(t *testing.T) {
 	m := newMachine(t)
-	load, memory := m.start(t, "load", "{averages: {1m: [0, 2]}, onchangeonly: true}"), m.start(t, "memusage", "percent: 3%")
+	load := m.start(t, "load", "{averages: {1m: [0, 2]}, onchangeonly: true}")
+	memory := m.start(t, "memusage", "percent: 3%")
 	load()
 	memory()
 	m.load = 3

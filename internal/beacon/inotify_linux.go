@@ -66,11 +66,13 @@ func newFileWatch(settings *value.Dict) (sensor, error) {
 	for path := range a.Files.Named() {
 		p := &watchedPath{path: filepath.Clean(path)}
 		var bindErr error
-		if p.pathSettings, bindErr = module.BindAs[pathSettings]("the inotify beacon", a.Files.Dict(path).Copy()); len(p.Mask) == 0 {
+		p.pathSettings, bindErr = module.BindAs[pathSettings]("the inotify beacon", a.Files.Dict(path).Copy())
+		if len(p.Mask) == 0 {
 			p.Mask = []string{"create", "delete", "modify"}
 		}
 		for _, name := range p.Mask {
-			if p.mask |= maskBits()[name]; maskBits()[name] == 0 {
+			p.mask |= maskBits()[name]
+			if maskBits()[name] == 0 {
 				bindErr = fmt.Errorf("Configuration for inotify beacon invalid mask option %s.", name)
 			}
 		}
@@ -140,7 +142,9 @@ func (w *fileWatch) drain() (events []*value.Dict, err error) {
 		}
 		for rest := buffer[:size]; len(rest) >= unix.SizeofInotifyEvent; count++ {
 			// A record is: the watch, the mask, a cookie and the name's length, each four bytes, and the name.
-			number, mask, length := int32(binary.NativeEndian.Uint32(rest)), binary.NativeEndian.Uint32(rest[4:]), binary.NativeEndian.Uint32(rest[12:])
+			number := int32(binary.NativeEndian.Uint32(rest))
+			mask := binary.NativeEndian.Uint32(rest[4:])
+			length := binary.NativeEndian.Uint32(rest[12:])
 			name := unix.ByteSliceToString(rest[unix.SizeofInotifyEvent:][:length])
 			rest = rest[unix.SizeofInotifyEvent+length:]
 			data, noticeErr := w.notice(int(number), mask, name)
@@ -186,7 +190,8 @@ func (p *watchedPath) excludes(path string) bool {
 	return slices.ContainsFunc(p.Exclude, func(item value.Value) bool {
 		pattern := value.Text(item)
 		if key, options, ok := value.OnlyEntry(item); ok {
-			if pattern = value.Text(key); value.Truth(value.Traverse(options, "regex", ":")) {
+			pattern = value.Text(key)
+			if value.Truth(value.Traverse(options, "regex", ":")) {
 				return match.Start(".*?(?:"+pattern+")", path)
 			}
 		}

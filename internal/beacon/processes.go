@@ -141,7 +141,8 @@ func newMonitor(settings *value.Dict) (sensor, error) {
 func (m monitor) sense(ctx context.Context, env *module.Env) (events []*value.Dict, err error) {
 	for _, call := range m.calls {
 		answer, callErr := env.Call(ctx, call.function, call.args)
-		if err = errors.Join(err, callErr); callErr != nil || (!m.always && !value.Truth(answer)) {
+		err = errors.Join(err, callErr)
+		if callErr != nil || (!m.always && !value.Truth(answer)) {
 			continue
 		}
 		data := value.DictOf("salt_fun", call.function, "ret", answer)

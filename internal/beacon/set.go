@@ -61,7 +61,8 @@ func (s *Set) Update(ctx context.Context, setting *value.Dict, report func(error
 func (s *Set) forget(name string, w *watching) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if w.stop(); s.running[name] == w {
+	w.stop()
+	if s.running[name] == w {
 		delete(s.running, name)
 	}
 }

@@ -123,7 +123,9 @@ func (l *loadWatch) sense(ctx context.Context, env *module.Env) ([]*value.Dict, 
 	if err != nil {
 		return nil, err
 	}
-	averages, isOutside, isNews := value.NewDict(), map[string]bool{}, false
+	averages := value.NewDict()
+	isOutside := map[string]bool{}
+	isNews := false
 	for _, period := range loadPeriods {
 		average := figure(measured, strings.TrimSuffix(period, "m")+"-min")
 		averages.Set(period, value.Float(average))
@@ -135,7 +137,8 @@ func (l *loadWatch) sense(ctx context.Context, env *module.Env) ([]*value.Dict, 
 		isNews = isNews || (isOutside[period] && (!l.OnChangeOnly || !l.wasOutside[period]))
 	}
 	isMuted := l.OnChangeOnly && l.wasOutside == nil && !l.AtStartup
-	if l.wasOutside = isOutside; !isNews || isMuted {
+	l.wasOutside = isOutside
+	if !isNews || isMuted {
 		return nil, nil
 	}
 	return []*value.Dict{averages}, nil

@@ -138,7 +138,8 @@ func (c *Conn) Request(ctx context.Context, method string, body []byte) ([]byte,
 		if err != nil {
 			return nil, err
 		}
-		if whole = append(whole, answer.Data...); answer.Header.Get(MoreHeader) == "" {
+		whole = append(whole, answer.Data...)
+		if answer.Header.Get(MoreHeader) == "" {
 			return whole, nil
 		}
 		if len(whole) > MaxMessage {

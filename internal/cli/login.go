@@ -53,7 +53,8 @@ func (f *Flags) credentials(ctx context.Context) (control.Credentials, error) {
 	answers := map[string]string{}
 	for _, name := range []string{"username", "password"} {
 		var err error
-		switch answers[name] = f.Text(name); {
+		answers[name] = f.Text(name)
+		switch {
 		case answers[name] != "":
 		case ask == nil:
 			err = f.in.UsageError(fmt.Errorf("--auth needs --%s, or a terminal to ask", name))

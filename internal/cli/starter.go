@@ -31,7 +31,9 @@ func detach(ctx context.Context) error {
 	}
 	defer reports.Close()
 	daemon := exec.CommandContext(context.WithoutCancel(ctx), self)
-	daemon.Args, daemon.Env, daemon.ExtraFiles = os.Args, append(os.Environ(), detachedMark+"=1"), []*os.File{theirEnd}
+	daemon.Args = os.Args
+	daemon.Env = append(os.Environ(), detachedMark+"=1")
+	daemon.ExtraFiles = []*os.File{theirEnd}
 	daemon.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if err := errors.Join(daemon.Start(), theirEnd.Close()); err != nil {
 		return err

@@ -47,7 +47,8 @@ func (s *StatusLine) Show(format string, args ...any) {
 
 // Note prints a line that stays.
 func (s *StatusLine) Note(format string, args ...any) {
-	if s.Show(format, args...); s.drawn {
+	s.Show(format, args...)
+	if s.drawn {
 		fmt.Fprintln(s.terminal)
 		s.drawn = false
 	}

@@ -34,7 +34,8 @@ func sitesOf(providers []*provider) []site {
 
 // survey asks all the sites at once.
 func (o *operation) survey(ctx context.Context, sites []site, withDetails bool) *census {
-	lists, failures := make([][]driver.Machine, len(sites)), make([]error, len(sites))
+	lists := make([][]driver.Machine, len(sites))
+	failures := make([]error, len(sites))
 	var asking sync.WaitGroup
 	for i, s := range sites {
 		asking.Go(func() {

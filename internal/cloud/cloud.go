@@ -128,7 +128,13 @@ func (o *operation) open(ctx context.Context, s site) (driver.Driver, error) {
 	if err != nil {
 		return nil, err
 	}
-	return kind.Open(ctx, driver.Provider{Alias: s.alias, Settings: settings, Profiles: o.Config.profilesOf(s.provider), Master: o.Config.Master, Log: o.Log})
+	return kind.Open(ctx, driver.Provider{
+		Alias:    s.alias,
+		Settings: settings,
+		Profiles: o.Config.profilesOf(s.provider),
+		Master:   o.Config.Master,
+		Log:      o.Log,
+	})
 }
 
 // inherited is what a provider takes from the cloud file, where "user" and "id" mean other things.

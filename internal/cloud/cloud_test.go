@@ -66,7 +66,11 @@ func perform(t *testing.T, dir string, files map[string]string, request cloudcal
 	open := func(_ context.Context, p driver.Provider) (driver.Driver, error) {
 		return fake{settings: p.Settings}, nil
 	}
-	c := &Cloud{Config: cfg, Log: slog.New(slog.DiscardHandler), Drivers: map[string]driver.Kind{"fake": {Open: open, Credentials: []string{"password"}}}}
+	c := &Cloud{
+		Config:  cfg,
+		Log:     slog.New(slog.DiscardHandler),
+		Drivers: map[string]driver.Kind{"fake": {Open: open, Credentials: []string{"password"}}},
+	}
 	report, err := c.Perform(t.Context(), request)
 	if err != nil {
 		return err.Error()

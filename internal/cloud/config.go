@@ -74,7 +74,8 @@ func loadConfig(dir string, options, pillar *value.Dict) (c *Config, err error) 
 	c.Main = c.Master.With(value.DictOf("log_file", filepath.Join(c.Master.Text("root_dir"), "var/log/salt/cloud"))).With(c.defaults)
 	providers, providersErr := readEntries(named("providers_config", "cloud.providers"), "cloud.providers.d", c.defaults.Delete("providers"), pillar.Get("providers"))
 	profiles, profilesErr := readEntries(named("profiles_config", "cloud.profiles"), "cloud.profiles.d", c.defaults.Delete("profiles"), pillar.Get("profiles"))
-	if c.profiles, err = profiles, cmp.Or(providersErr, profilesErr); err != nil {
+	c.profiles, err = profiles, cmp.Or(providersErr, profilesErr)
+	if err != nil {
 		return nil, err
 	}
 	return c, c.setProviders(providers)

@@ -113,7 +113,11 @@ func (o *operation) create(ctx context.Context, c *census, w *wish) outcome {
 	} else if ctx.Err() != nil {
 		return notCreated(w.name, errors.New("salt-cloud was interrupted"))
 	}
-	order := driver.Order{Name: w.name, Settings: w.settings, Announce: func(step, text string, data *value.Dict) { o.announce(ctx, w.name, step, text, data) }}
+	order := driver.Order{
+		Name:     w.name,
+		Settings: w.settings,
+		Announce: func(step, text string, data *value.Dict) { o.announce(ctx, w.name, step, text, data) },
+	}
 	blueprint, minion, err := o.plan(ctx, w, order)
 	if err != nil {
 		return notCreated(w.name, err)
@@ -169,7 +173,12 @@ func (o *operation) build(ctx context.Context, w *wish, order driver.Order, blue
 	machine, err := blueprint.Build(ctx)
 	switch {
 	case err != nil && machine.ID != "" && !machine.IsGone:
-		return outcome{name: w.name, existence: present, isChanged: true, err: fmt.Errorf("%s exists now, as %s, but is not complete: %w", w.name, machine.ID, err)}
+		return outcome{
+			name:      w.name,
+			existence: present,
+			isChanged: true,
+			err:       fmt.Errorf("%s exists now, as %s, but is not complete: %w", w.name, machine.ID, err),
+		}
 	case errors.Is(err, driver.ErrUnsure):
 		return outcome{name: w.name, existence: uncertain, err: fmt.Errorf("%s may have been created: %w", w.name, err)}
 	case err != nil:

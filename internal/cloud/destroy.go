@@ -95,7 +95,8 @@ func (o *operation) destroy(ctx context.Context, s sighting) outcome {
 	}
 	switch {
 	case errors.Is(err, driver.ErrUnsure):
-		result.existence, result.err = uncertain, fmt.Errorf("%s may have been destroyed: %w", s.Name, err)
+		result.existence = uncertain
+		result.err = fmt.Errorf("%s may have been destroyed: %w", s.Name, err)
 	case err != nil:
 		result.err = fmt.Errorf("%s was not destroyed: %w", s.Name, err)
 	default:

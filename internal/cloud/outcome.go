@@ -80,7 +80,8 @@ func (t *tally) report() cloudcall.Report {
 	}
 	names := map[existence][]string{}
 	for _, o := range t.outcomes {
-		names[o.existence], report.Changed = append(names[o.existence], o.name), report.Changed || o.isChanged
+		names[o.existence] = append(names[o.existence], o.name)
+		report.Changed = report.Changed || o.isChanged
 	}
 	var sentences []string
 	for e, words := range []string{absent: "These do not exist", present: "These exist now", uncertain: "These may or may not exist"} {

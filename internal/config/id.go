@@ -30,7 +30,8 @@ func (c *Config) settleID(ctx context.Context) error {
 
 // rememberedID keeps the id that it works out, so that a new host name does not make a new minion.
 func (c *Config) rememberedID(ctx context.Context) (string, error) {
-	path, caching := filepath.Join(c.Text("root_dir"), DefaultDir, "minion_id"), c.Bool("minion_id_caching")
+	path := filepath.Join(c.Text("root_dir"), DefaultDir, "minion_id")
+	caching := c.Bool("minion_id_caching")
 	if text, err := os.ReadFile(path); err == nil && caching {
 		line, _, _ := strings.Cut(strings.TrimPrefix(string(text), "\ufeff"), "\n")
 		if id := strings.TrimSpace(line); id != "" && id != "localhost" {

@@ -66,11 +66,13 @@ func (c Client) RunBatch(ctx context.Context, request Request, batch Batch, each
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	waiting, free := request.Only, batch.Size
-	updates, freed := make(chan Update), make(chan struct{}, len(waiting))
+	updates := make(chan Update)
+	freed := make(chan struct{}, len(waiting))
 	isHalted := func() bool { return batch.IsHalted != nil && batch.IsHalted() }
 	for running := 0; running > 0 || (len(waiting) > 0 && !isHalted()); {
 		if n := min(free, len(waiting)); n > 0 && !isHalted() {
-			if request.Only = waiting[:n]; batch.OnStart != nil {
+			request.Only = waiting[:n]
+			if batch.OnStart != nil {
 				batch.OnStart(request.Only)
 			}
 			go c.runPart(ctx, cancel, request, updates)

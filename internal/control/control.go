@@ -187,7 +187,8 @@ func (c Client) stream(ctx context.Context, request Request, each func(Update) e
 	err = json.NewEncoder(conn).Encode(request)
 	for updates := json.NewDecoder(conn); err == nil; {
 		var u Update
-		switch err = updates.Decode(&u); {
+		err = updates.Decode(&u)
+		switch {
 		case err != nil:
 		case u.Throttled:
 			return ErrThrottled

@@ -68,7 +68,8 @@ func (c Client) spread(ctx context.Context, request Request, spread Spread, isHa
 	if err != nil || len(selected.Minions) == 0 {
 		return err
 	}
-	if request.Only = selected.Minions; spread.Subset > 0 {
+	request.Only = selected.Minions
+	if spread.Subset > 0 {
 		request.Only = selected.Subset(spread.Subset)
 	}
 	if spread.Batch == "" {

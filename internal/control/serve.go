@@ -86,7 +86,8 @@ func serveOne(ctx context.Context, conn *net.UnixConn, handle Handler) {
 	if err != nil {
 		answer = Update{Error: err.Error(), Denied: errors.Is(err, ErrDenied), Throttled: errors.Is(err, ErrThrottled)}
 	}
-	if answer.Finished = true; ctx.Err() == nil {
+	answer.Finished = true
+	if ctx.Err() == nil {
 		_ = updates.Encode(answer) // the command may have gone away
 	}
 }

@@ -19,7 +19,8 @@ type Source struct {
 // Line returns line n, counted from 1, without its ending.
 func (s *Source) Line(n int) (string, bool) {
 	for line := range strings.Lines(s.Text) {
-		if n--; n == 0 {
+		n--
+		if n == 0 {
 			return strings.TrimRight(line, "\r\n"), true
 		}
 	}

@@ -67,7 +67,8 @@ func window(line string, column int) ([]rune, int) {
 	text := []rune(strings.ReplaceAll(line, "\t", " "))
 	column = min(column, len(text)+1)
 	if skip := column - excerptWidth/2; len(text) > excerptWidth && skip > 0 {
-		text, column = append([]rune("..."), text[skip:]...), column-skip+len("...")
+		text = append([]rune("..."), text[skip:]...)
+		column = column - skip + len("...")
 	}
 	if len(text) > excerptWidth {
 		text = append(text[:excerptWidth], []rune("...")...)

@@ -32,7 +32,8 @@ func (m Minion) Status() Status {
 
 // Value implements [value.Valuer].
 func (m Minion) Value() value.Value {
-	d, states := value.DictOf("minion", m.ID, "status", m.Status(), "checked", nil, "jid", m.Job, "error", m.Error), value.NewList()
+	d := value.DictOf("minion", m.ID, "status", m.Status(), "checked", nil, "jid", m.Job, "error", m.Error)
+	states := value.NewList()
 	if !m.Checked.IsZero() {
 		d.Set("checked", value.Str(m.Checked.Format(time.RFC3339)))
 	}

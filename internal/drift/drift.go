@@ -73,7 +73,9 @@ func Record(ctx context.Context, kept *store.Store, job wire.Job, id wire.Minion
 	if err != nil || (minion.Checked.IsZero() && (job.Schedule == "" || !isDry)) {
 		return err
 	}
-	minion.Checked, minion.Job, minion.Error = now.UTC().Truncate(time.Second), job.ID, ""
+	minion.Checked = now.UTC().Truncate(time.Second)
+	minion.Job = job.ID
+	minion.Error = ""
 	answer := result.Public().Shown()
 	if results, hasRun := answer.(*value.Dict); hasRun {
 		minion.States = differing(results, minion)

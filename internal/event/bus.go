@@ -139,7 +139,8 @@ func (l *Listener) offer(event wire.Event) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if len(l.queue) >= l.Limit || l.bytes > mostBytes {
-		if l.dropped++; l.dropped == 1 {
+		l.dropped++
+		if l.dropped == 1 {
 			l.bus.log.Error(fmt.Sprintf("Events are being dropped: the queue of %s is at its limit of %d", l.Name, l.Limit), "tag", event.Tag)
 		}
 		return
@@ -218,7 +219,8 @@ func (l *Listener) take() (event wire.Event, ok bool, missed int) {
 		event, l.queue[0] = l.queue[0], wire.Event{}
 		l.queue, l.bytes = l.queue[1:], l.bytes-len(event.Data)
 	}
-	if l.releaseSenders(); !l.isCrowded() {
+	l.releaseSenders()
+	if !l.isCrowded() {
 		missed, l.dropped = l.dropped, 0
 	}
 	return event, ok, missed
@@ -227,7 +229,8 @@ func (l *Listener) take() (event wire.Event, ok bool, missed int) {
 func (l *Listener) reportLoss(count int) {
 	l.bus.log.Error(fmt.Sprintf("%d events did not reach %s", count, l.Name))
 	report := value.DictOf("listener", l.Name, "count", count)
-	if l.bus.Fire(DroppedTag, report); !l.Wants(DroppedTag) {
+	l.bus.Fire(DroppedTag, report)
+	if !l.Wants(DroppedTag) {
 		l.offer(*stamp(DroppedTag, report))
 	}
 }

@@ -15,7 +15,8 @@ func everything(string) bool { return true }
 
 func TestASlowListenerIsToldWhatItMissed(t *testing.T) {
 	bus := NewBus(slog.New(slog.DiscardHandler))
-	slow, quick := bus.Listen(Interest{Name: "slow", Wants: everything, Limit: 4}), bus.Listen(Interest{Wants: everything, Limit: 100})
+	slow := bus.Listen(Interest{Name: "slow", Wants: everything, Limit: 4})
+	quick := bus.Listen(Interest{Wants: everything, Limit: 100})
 	for n := range 10 {
 		bus.Fire("tick", value.DictOf("n", n))
 	}

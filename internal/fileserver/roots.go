@@ -60,7 +60,9 @@ func NewRoots(cfg *config.Config, setting string) (*Roots, error) {
 // Confined returns roots that serve only these folders, as one environment, and follow no link out of them.
 func (r *Roots) Confined(saltenv string, folders ...string) *Roots {
 	confined := *r
-	confined.envs, confined.folders, confined.followLinks = []string{saltenv}, map[string][]string{saltenv: folders}, false
+	confined.envs = []string{saltenv}
+	confined.folders = map[string][]string{saltenv: folders}
+	confined.followLinks = false
 	return &confined
 }
 

@@ -70,7 +70,8 @@ func (c *collector) freeBSDDisks() *value.Dict {
 		fact := value.Value(value.Str(text))
 		switch key {
 		case "Geom name":
-			if name, disk = text, value.NewDict(); !strings.HasPrefix(name, "cd") {
+			name, disk = text, value.NewDict()
+			if !strings.HasPrefix(name, "cd") {
 				disks.Set(name, disk)
 			}
 			continue

@@ -186,7 +186,8 @@ func (c *collector) releaseParts() {
 	if major, ok := parts[0].(value.Int); ok {
 		c.set("osmajorrelease", major)
 	}
-	name, version := c.grains.Text("osfullname"), value.Text(parts[0])
+	name := c.grains.Text("osfullname")
+	version := value.Text(parts[0])
 	switch os {
 	case "Debian", "FreeBSD", "Raspbian":
 		name = os

@@ -170,7 +170,8 @@ func parseResolver(text string) *value.Dict {
 			if err != nil || slices.Contains(servers, address.String()) {
 				continue
 			}
-			if servers = append(servers, address.String()); address.Is4() {
+			servers = append(servers, address.String())
+			if address.Is4() {
 				servers4 = append(servers4, address.String())
 			} else {
 				servers6 = append(servers6, address.String())

@@ -36,7 +36,8 @@ func (c *collector) linuxVirtual() {
 	})
 	c.setIfKnown("virtual_subtype", found.subtype)
 	if major := c.line("/sys/hypervisor/version/major"); found.virtual == "xen" && major != "" {
-		minor, extra := c.line("/sys/hypervisor/version/minor"), c.line("/sys/hypervisor/version/extra")
+		minor := c.line("/sys/hypervisor/version/minor")
+		extra := c.line("/sys/hypervisor/version/extra")
 		c.set("virtual_hv_version", major+"."+minor+extra, "virtual_hv_version_info", []string{major, minor, extra})
 	}
 }

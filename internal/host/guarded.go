@@ -196,7 +196,8 @@ func (g *guardedWalk) makeFolder(name string, isLast bool) (*os.File, error) {
 	if err := g.admit(g.folderOwner()); err != nil {
 		return nil, err
 	}
-	private, mode := g.owner.UID != Keep && (isLast || g.folderOwner() == g.owner.UID), uint32(0o755)
+	private := g.owner.UID != Keep && (isLast || g.folderOwner() == g.owner.UID)
+	mode := uint32(0o755)
 	if private {
 		mode = 0o700
 	}

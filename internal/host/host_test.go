@@ -29,8 +29,10 @@ func expectFile(t *testing.T, path, text string, mode Mode) {
 }
 
 func TestWriteKeepsModeAndLinks(t *testing.T) {
-	w, dir := New().With(Settings{Umask: new(Mode(0o027))}), t.TempDir()
-	path, link := filepath.Join(dir, "file"), filepath.Join(dir, "link")
+	w := New().With(Settings{Umask: new(Mode(0o027))})
+	dir := t.TempDir()
+	path := filepath.Join(dir, "file")
+	link := filepath.Join(dir, "link")
 	must(t, w.Symlink("file", link))
 	must(t, w.WriteText(link, "one", Attributes{}))
 	expectFile(t, path, "one", 0o640)

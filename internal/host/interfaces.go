@@ -27,7 +27,8 @@ func Interfaces() ([]Interface, error) {
 	if err != nil {
 		return nil, err
 	}
-	interfaces, byIndex := make([]Interface, len(found)), map[int]*Interface{}
+	interfaces := make([]Interface, len(found))
+	byIndex := map[int]*Interface{}
 	for i, face := range found {
 		interfaces[i] = Interface{Name: face.Name, Hardware: face.HardwareAddr.String(), Up: face.Flags&net.FlagUp != 0}
 		if face.Flags&net.FlagLoopback != 0 {

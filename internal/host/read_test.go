@@ -27,7 +27,8 @@ func TestReadingGivesEveryByte(t *testing.T) {
 }
 
 func TestReadingAFileOfUnknownSize(t *testing.T) {
-	path, want := filepath.Join(t.TempDir(), "pipe"), strings.Repeat("x", 100_000)
+	path := filepath.Join(t.TempDir(), "pipe")
+	want := strings.Repeat("x", 100_000)
 	must(t, syscall.Mkfifo(path, 0o600))
 	go func() { _ = os.WriteFile(path, []byte(want), 0) }()
 	if text, err := New().ReadText(path); err != nil || text != want {

@@ -32,7 +32,8 @@ func (t *Tree) Orchestrations(ctx context.Context, saltenv string) (names []stri
 // Reactions renders the reactor's files for an event of which nothing is known.
 func (t *Tree) Reactions(ctx context.Context, grains *value.Dict) (*Run, reactor.Response) {
 	r := &Run{Problems: Problems{Doubtful: map[string]string{}}, Env: t.server.Fork()}
-	r.Env.Log, r.Env.Grains = slog.New(logged{&r.Problems}), grains.Copy()
+	r.Env.Log = slog.New(logged{&r.Problems})
+	r.Env.Grains = grains.Copy()
 	response, err := reactor.Survey(r.watch(ctx), r.Env, unknown(unknownText("data")))
 	r.Add(err, nil)
 	return r, response

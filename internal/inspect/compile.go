@@ -31,7 +31,9 @@ func (t *Tree) Begin(ctx context.Context, minion Minion) *Run {
 	server := *t.server
 	server.Log = slog.New(logged{&r.Problems})
 	env := server
-	env.Config, env.Grains, env.Pillar = t.minion, minion.Grains, minion.Pillar.Copy()
+	env.Config = t.minion
+	env.Grains = minion.Grains
+	env.Pillar = minion.Pillar.Copy()
 	r.Env = env.Fork()
 	r.Env.Config.Opts.Set("id", value.Str(minion.ID))
 	r.Env.Grains.Set("id", value.Str(minion.ID))

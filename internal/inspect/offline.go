@@ -59,7 +59,8 @@ func standIn(f *module.Function) *module.Function {
 			return nil, err
 		case readsAnyFile(f.Name) && len(a.Positional) > 0 && strings.HasPrefix(value.Text(a.Positional[0]), "salt://"):
 			env := *outer
-			env.Table, env.Plugins = module.NewTable(module.Module{Functions: []*module.Function{f.Alias(f.Name)}}), nil
+			env.Table = module.NewTable(module.Module{Functions: []*module.Function{f.Alias(f.Name)}})
+			env.Plugins = nil
 			return env.Query(ctx, f.Name, args)
 		}
 		return nil, call

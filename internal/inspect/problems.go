@@ -58,7 +58,8 @@ func (p *Problems) Add(err error, at func() diag.Span) {
 func withheld(err error) *withheldError {
 	call, _ := errors.AsType[*withheldError](err)
 	if problem, ok := errors.AsType[*diag.Diagnostic](err); errors.Is(err, python.ErrWithheld) {
-		if call = (&withheldError{text: python.Withhold}); ok && problem.Span.Source != nil {
+		call = (&withheldError{text: python.Withhold})
+		if ok && problem.Span.Source != nil {
 			call.text, _ = problem.Span.Source.Line(problem.Span.Line)
 		}
 	}
@@ -93,13 +94,15 @@ func (r *recovery) FromPrint(err error) value.Value {
 	if answer := r.FromCall(err); answer != nil {
 		return answer
 	}
-	if r.recoveries++; r.recoveries > most {
+	r.recoveries++
+	if r.recoveries > most {
 		return nil
 	}
 	r.Add(err, func() diag.Span { return diag.Span{Source: &diag.Source{Name: r.template.Name}} })
 	problem := r.Errors[len(r.Errors)-1]
 	if last := len(problem.Notes) - 1; last >= 0 {
-		if problem.Notes[last].Text = "while rendering"; problem.Span.Source.Name == r.template.Name {
+		problem.Notes[last].Text = "while rendering"
+		if problem.Span.Source.Name == r.template.Name {
 			problem.Notes = problem.Notes[:last]
 		}
 	}
@@ -119,7 +122,8 @@ func (l logged) Handle(_ context.Context, record slog.Record) error {
 	problem := &diag.Diagnostic{Summary: record.Message}
 	if parts := placedMessage().FindStringSubmatch(record.Message); parts != nil {
 		text, _ := os.ReadFile(parts[1]) // without it there is no excerpt
-		problem.Span.Source, problem.Summary = &diag.Source{Name: parts[1], Text: string(text)}, strings.TrimPrefix(parts[4], "warning: ")
+		problem.Span.Source = &diag.Source{Name: parts[1], Text: string(text)}
+		problem.Summary = strings.TrimPrefix(parts[4], "warning: ")
 		problem.Span.Line, _ = strconv.Atoi(parts[2])
 		problem.Span.Column, _ = strconv.Atoi(parts[3])
 	}

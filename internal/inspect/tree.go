@@ -115,7 +115,8 @@ func WithFolders(cfg *config.Config, folders []string) *config.Config {
 			states = append(states, folder)
 			continue
 		}
-		if states = append(states, inner[i]); isFolder(filepath.Join(folder, "pillar")) {
+		states = append(states, inner[i])
+		if isFolder(filepath.Join(folder, "pillar")) {
 			pillar = append(pillar, filepath.Join(folder, "pillar"))
 		}
 	}

@@ -160,7 +160,8 @@ func (i Inventory) withFacts(ctx context.Context, ids []wire.MinionID, visit fun
 	err := i.Store.EachFacts(ctx, func(id wire.MinionID, facts store.Facts) error {
 		at, isWanted := slices.BinarySearch(ids, id)
 		unknown := ids[:at]
-		if ids = ids[at:]; isWanted {
+		ids = ids[at:]
+		if isWanted {
 			ids = ids[1:]
 		}
 		if err := withoutFacts(unknown, visit); err != nil || !isWanted {

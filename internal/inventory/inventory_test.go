@@ -28,7 +28,8 @@ func newFleet(t *testing.T) Inventory {
 	err = errors.Join(keys.Folder(dir).Prepare(), kept.SetFacts("gone", facts(1)))
 	for n := range 150 {
 		id := wire.MinionID(fmt.Sprintf("m%03d", n))
-		if err = errors.Join(err, os.WriteFile(dir+"/minions/"+string(id), nil, 0o600)); n%3 != 0 {
+		err = errors.Join(err, os.WriteFile(dir+"/minions/"+string(id), nil, 0o600))
+		if n%3 != 0 {
 			err = errors.Join(err, kept.SetFacts(id, facts(n)))
 		}
 	}

@@ -153,7 +153,8 @@ type callSite struct {
 func (c *compiler) callSite(n *syntax.Call, caller expression) *callSite {
 	call := &callSite{arguments: c.arguments(n, n.Args)}
 	if attr, ok := n.Func.(*syntax.Attr); ok {
-		call.callee, call.method = c.operand(attr.Object), object.NewAttribute(attr.Name)
+		call.callee = c.operand(attr.Object)
+		call.method = object.NewAttribute(attr.Name)
 	} else {
 		call.callee, c.scope.function.impure = c.operand(n.Func), true
 	}

@@ -71,7 +71,9 @@ func (c *compiler) guard() (restore func()) {
 // scopeBody compiles the whole body of the current scope. Each run of it starts with fresh variables.
 func (c *compiler) scopeBody(body []syntax.Stmt) statement {
 	c.scope.survey(body)
-	run, from, to := c.sequence(body), c.scope.assigned[0], c.scope.assigned[1]
+	run := c.sequence(body)
+	from := c.scope.assigned[0]
+	to := c.scope.assigned[1]
 	if from == to {
 		return run
 	}
@@ -158,7 +160,9 @@ func (c *compiler) print(n *syntax.Print) statement {
 	if call, ok := n.Value.(*syntax.Call); ok && !c.escaping {
 		return c.callSite(call, nil).print
 	}
-	at, printed, escaping := c.site(n), c.operand(n.Value), c.escaping
+	at := c.site(n)
+	printed := c.operand(n.Value)
+	escaping := c.escaping
 	return func(f *frame) error {
 		v, err := printed.value(f)
 		if err != nil {
@@ -293,7 +297,9 @@ func (c *compiler) store(name string, imported bool) assignment {
 }
 
 func (c *compiler) storeAttribute(n *syntax.Attr) assignment {
-	at, owner, name := c.site(n), c.operand(n.Object), value.Value(value.Str(n.Name))
+	at := c.site(n)
+	owner := c.operand(n.Object)
+	name := value.Value(value.Str(n.Name))
 	return func(f *frame, v value.Value) error {
 		holder, err := owner.value(f)
 		if err != nil {

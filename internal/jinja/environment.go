@@ -146,12 +146,14 @@ func (e *Environment) compiled(source diag.Source) (*template, error) {
 	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if e.cachedBytes += len(source.Text); e.cachedBytes > maxCachedBytes {
+	e.cachedBytes += len(source.Text)
+	if e.cachedBytes > maxCachedBytes {
 		clear(e.cache)
 		clear(e.trees)
 		e.cachedBytes = len(source.Text)
 	}
-	if e.cache[source] = fresh; isLibrary(body) {
+	e.cache[source] = fresh
+	if isLibrary(body) {
 		e.trees[normal.Text] = body
 	}
 	return fresh, nil

@@ -172,7 +172,10 @@ func (c *compiler) binary(n *syntax.Binary) expression {
 	if n.Op != "and" && n.Op != "or" {
 		return c.operation(n, n.Left, n.Right, object.Arithmetic(n.Op))
 	}
-	at, left, right, decisive := c.site(n.Left), c.expression(n.Left), c.expression(n.Right), n.Op == "or"
+	at := c.site(n.Left)
+	left := c.expression(n.Left)
+	right := c.expression(n.Right)
+	decisive := n.Op == "or"
 	return func(f *frame) (value.Value, error) {
 		first, err := left(f)
 		if err != nil {
@@ -186,7 +189,9 @@ func (c *compiler) binary(n *syntax.Binary) expression {
 }
 
 func (c *compiler) operation(n syntax.Node, leftOperand, rightOperand syntax.Expr, operate object.Operator) expression {
-	at, left, right := c.site(n), c.operand(leftOperand), c.operand(rightOperand)
+	at := c.site(n)
+	left := c.operand(leftOperand)
+	right := c.operand(rightOperand)
 	return func(f *frame) (value.Value, error) {
 		a, err := left.value(f)
 		if err != nil {
@@ -226,7 +231,9 @@ func (c *compiler) comparison(n *syntax.Compare) condition {
 }
 
 func (c *compiler) attribute(n *syntax.Attr) expression {
-	at, owner, attribute := c.site(n), c.operand(n.Object), object.NewAttribute(n.Name)
+	at := c.site(n)
+	owner := c.operand(n.Object)
+	attribute := object.NewAttribute(n.Name)
 	return func(f *frame) (value.Value, error) {
 		holder, err := owner.value(f)
 		if err != nil {

@@ -48,9 +48,11 @@ func FuzzRender(f *testing.F) {
 }
 
 func TestSplicedTemplatesSurvive(t *testing.T) {
-	random, templates := rand.New(rand.NewPCG(1, 2)), sampleTemplates(t)
+	random := rand.New(rand.NewPCG(1, 2))
+	templates := sampleTemplates(t)
 	for range 3000 {
-		head, tail := templates[random.IntN(len(templates))], templates[random.IntN(len(templates))]
+		head := templates[random.IntN(len(templates))]
+		tail := templates[random.IntN(len(templates))]
 		survive(t, head[:random.IntN(len(head)+1)]+tail[random.IntN(len(tail)+1):], random.IntN(2) == 0)
 	}
 }

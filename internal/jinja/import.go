@@ -136,7 +136,9 @@ func (c *compiler) include(n *syntax.Include) statement {
 }
 
 func (c *compiler) importTag(n *syntax.Import) statement {
-	at, snapshot, bind := c.site(n), c.snapshot(true), c.importBinding(n)
+	at := c.site(n)
+	snapshot := c.snapshot(true)
+	bind := c.importBinding(n)
 	return evaluateThen(c.expression(n.Template), func(f *frame, name value.Value) error {
 		var module *Module
 		t, err := f.load(name)

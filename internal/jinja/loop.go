@@ -25,7 +25,8 @@ type loopCode struct {
 }
 
 func (c *compiler) forTag(n *syntax.For) statement {
-	code, items := &loopCode{at: c.site(n.Items), loopSlot: noSlot}, c.loopItems(n.Items)
+	code := &loopCode{at: c.site(n.Items), loopSlot: noSlot}
+	items := c.loopItems(n.Items)
 	if n.Recursive {
 		inner := c.scope.functionScope()
 		inner.muted = c.scope.muted
@@ -86,7 +87,9 @@ func (c *compiler) loopBody(n *syntax.For, code *loopCode) {
 		// The variable can be kept, and then runs the "if" clause in this frame.
 		c.scope.function.enclosing = c.scope.function.enclosing || n.Filter != nil
 	}
-	code.bind, code.pair, code.body = c.target(n.Target), c.scope.pairOf(n.Target), c.scopeBody(n.Body)
+	code.bind = c.target(n.Target)
+	code.pair = c.scope.pairOf(n.Target)
+	code.body = c.scopeBody(n.Body)
 }
 
 // holds reports whether a node of type N that satisfies wanted is anywhere in body.

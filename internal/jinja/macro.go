@@ -45,7 +45,9 @@ func (c *compiler) macro(n *syntax.Macro) expression {
 		}
 		return c.scope.declare(name, false)
 	}
-	code.caller, code.varargs, code.kwargs = special("caller"), special("varargs"), special("kwargs")
+	code.caller = special("caller")
+	code.varargs = special("varargs")
+	code.kwargs = special("kwargs")
 	defaults := make([]expression, len(n.Params))
 	for i, param := range n.Params {
 		defaults[i] = c.parameterDefault(n, param)

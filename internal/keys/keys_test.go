@@ -31,7 +31,9 @@ func TestTheFirstMasterIsPinned(t *testing.T) {
 }
 
 func TestAnAcceptedIDKeepsItsKey(t *testing.T) {
-	folder, own, other := Ring{Shelf: Folder(t.TempDir())}, newKey(t), newKey(t)
+	folder := Ring{Shelf: Folder(t.TempDir())}
+	own := newKey(t)
+	other := newKey(t)
 	acceptAll := func() Status { return Accepted }
 	if status, err := folder.Admit("web1", own, acceptAll); status != Accepted {
 		t.Fatalf("the first key is %s: %v", status, err)
@@ -47,7 +49,9 @@ func TestAnAcceptedIDKeepsItsKey(t *testing.T) {
 
 func TestOnlyASignedKeyReplacesThePinnedOne(t *testing.T) {
 	cfg := config.MasterDefaults().With(value.DictOf("pki_dir", t.TempDir(), "master_sign_pubkey", true))
-	first, second, trust := newKey(t), newKey(t), TrustSigned(cfg)
+	first := newKey(t)
+	second := newKey(t)
+	trust := TrustSigned(cfg)
 	var signature string
 	for _, key := range []*rsa.PublicKey{first, second} {
 		var err error

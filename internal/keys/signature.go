@@ -85,7 +85,8 @@ type Signing struct {
 
 // Write makes the file, but never replaces one.
 func (s Signing) Write(cfg *config.Config) error {
-	dir, name := cfg.Text("pki_dir"), cfg.Text("master_sign_key_name")
+	dir := cfg.Text("pki_dir")
+	name := cfg.Text("master_sign_key_name")
 	signer, signerErr := ReadPrivate(cmp.Or(s.Private, filepath.Join(dir, name+".pem")))
 	if errors.Is(signerErr, fs.ErrNotExist) && s.MakeSigner && s.Private == "" {
 		signer, signerErr = LoadIdentity(dir, name, cfg.Int("keysize"))

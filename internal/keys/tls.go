@@ -40,7 +40,12 @@ func certificate(identity *rsa.PrivateKey, signature string) ([]tls.Certificate,
 // ServerTLS takes any client that has a key. Whether that key is accepted is for [Ring.Admit] to say.
 func ServerTLS(key *rsa.PrivateKey, signature string) (*tls.Config, error) {
 	certificates, err := certificate(key, signature)
-	return &tls.Config{MinVersion: tls.VersionTLS13, Certificates: certificates, ClientAuth: tls.RequireAnyClientCert, SessionTicketsDisabled: true}, err
+	return &tls.Config{
+		MinVersion:             tls.VersionTLS13,
+		Certificates:           certificates,
+		ClientAuth:             tls.RequireAnyClientCert,
+		SessionTicketsDisabled: true,
+	}, err
 }
 
 // ClientTLS talks only to a server whose key trust accepts.

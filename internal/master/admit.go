@@ -47,7 +47,12 @@ func (m *master) decide(id wire.MinionID, key *rsa.PublicKey, grains map[string]
 	case status == keys.Denied:
 		m.log.Error("Authentication was denied: another key has this id", "minion", id)
 	}
-	m.announceSignIn(id, key, map[keys.Status]string{keys.Accepted: "accept", keys.Pending: "pend", keys.Rejected: "reject", keys.Denied: "denied"}[status])
+	m.announceSignIn(id, key, map[keys.Status]string{
+		keys.Accepted: "accept",
+		keys.Pending:  "pend",
+		keys.Rejected: "reject",
+		keys.Denied:   "denied",
+	}[status])
 	return status
 }
 

@@ -106,7 +106,8 @@ func (m *master) startEventReturn(ctx context.Context) {
 	if !m.cfg.Bool("event_return") {
 		return
 	}
-	wanted, barred := m.cfg.Strings("event_return_whitelist"), m.cfg.Strings("event_return_blacklist")
+	wanted := m.cfg.Strings("event_return_whitelist")
+	barred := m.cfg.Strings("event_return_blacklist")
 	listener := m.events.Listen(event.Interest{Name: "event_return", Limit: event.UsualLimit, OwnOnly: true, Wants: func(tag string) bool {
 		matches := func(glob string) bool { return match.Glob(glob, tag) }
 		return (len(wanted) == 0 || slices.ContainsFunc(wanted, matches)) && !slices.ContainsFunc(barred, matches)

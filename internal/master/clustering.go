@@ -39,7 +39,12 @@ func (m *master) joinCluster(ctx context.Context) error {
 			}
 		},
 	})
-	own := m.events.Listen(event.Interest{Name: "the other masters", Wants: func(string) bool { return true }, Limit: 10 * event.UsualLimit, OwnOnly: true})
+	own := m.events.Listen(event.Interest{
+		Name:    "the other masters",
+		Wants:   func(string) bool { return true },
+		Limit:   10 * event.UsualLimit,
+		OwnOnly: true,
+	})
 	go m.cluster.Run(ctx)
 	go func() {
 		defer own.Close()

@@ -50,7 +50,8 @@ func (m *master) obey(ctx context.Context, from control.Peer, request control.Re
 // survey names the minions of a target, and tells which of them are connected.
 func (m *master) survey(ctx context.Context, user acl.User, request control.Request) (answer control.Update, err error) {
 	answer.Minions, err = m.resolve(ctx, user, request)
-	err, answer.Addresses = errors.Join(err, m.endLostSessions()), map[wire.MinionID]string{}
+	err = errors.Join(err, m.endLostSessions())
+	answer.Addresses = map[wire.MinionID]string{}
 	for _, id := range answer.Minions {
 		if address, isConnected := m.address(id); isConnected {
 			answer.Addresses[id] = address

@@ -42,7 +42,8 @@ func (m *master) announceJob(job wire.Job, targets []store.Target) {
 	m.events.Publish("salt/job/"+string(job.ID)+"/new", func() *value.Dict {
 		minions, missing := value.NewList(), value.NewList()
 		for _, target := range targets {
-			if minions.Append(value.Str(target.Minion)); target.Stage == store.Missing {
+			minions.Append(value.Str(target.Minion))
+			if target.Stage == store.Missing {
 				missing.Append(value.Str(target.Minion))
 			}
 		}

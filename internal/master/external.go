@@ -65,7 +65,14 @@ func (m *master) obeyExternal(ctx context.Context, from control.Peer, request co
 }
 
 func auditEntry(session *control.Session, origin string, request control.Request, answer control.Update) auth.Entry {
-	entry := auth.Entry{User: session.User, Backend: session.Backend, Origin: origin, Action: request.Action, JobID: answer.JobID, Minions: len(answer.Minions)}
+	entry := auth.Entry{
+		User:    session.User,
+		Backend: session.Backend,
+		Origin:  origin,
+		Action:  request.Action,
+		JobID:   answer.JobID,
+		Minions: len(answer.Minions),
+	}
 	if request.Action == control.RunRunner && request.Runner != nil {
 		entry.Functions = []string{module.RunnerCall{Wheel: request.Runner.Wheel, Function: request.Runner.Function}.Label()}
 		return entry

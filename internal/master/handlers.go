@@ -80,12 +80,15 @@ func (m *master) deliver(ctx context.Context, from broker.Principal, delivery wi
 	}
 	delivery.Return = delivery.Return.Public()
 	// These count only for a job that is not on record, which must not pass for an operator's.
-	job.Target, job.TargetType, job.User = wire.Pack(value.Str(from.ID())), "glob", "minion/"+string(from.ID())
+	job.Target = wire.Pack(value.Str(from.ID()))
+	job.TargetType = "glob"
+	job.User = "minion/" + string(from.ID())
 	id, isNew, err := record(job, from.ID(), delivery.Return)
 	if errors.Is(err, store.ErrNotATarget) {
 		return wire.Empty{}, broker.Refusal(err)
 	}
-	if job.ID = id; isNew {
+	job.ID = id
+	if isNew {
 		m.counts.returns.Add(1)
 		m.tell(cluster.NewsOfReturn(id, from.ID(), delivery.Return))
 		m.announceReturn(ctx, job, from.ID(), delivery.Return)

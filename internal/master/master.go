@@ -81,7 +81,15 @@ func Run(ctx context.Context, cfg *config.Config, log *slog.Logger) (err error) 
 		return fmt.Errorf("listen in sock_dir: %w", err)
 	}
 	defer listener.Close()
-	options := broker.Options{Host: cfg.Text("interface"), Port: cfg.Int("ret_port"), Key: key, Log: log, Admit: m.admit, Handlers: m.handlers(), Cluster: clusterOptions(cfg)}
+	options := broker.Options{
+		Host:     cfg.Text("interface"),
+		Port:     cfg.Int("ret_port"),
+		Key:      key,
+		Log:      log,
+		Admit:    m.admit,
+		Handlers: m.handlers(),
+		Cluster:  clusterOptions(cfg),
+	}
 	if options.Signature, err = keys.MasterSignature(cfg, &key.PublicKey); err != nil {
 		return err
 	}
@@ -94,7 +102,8 @@ func Run(ctx context.Context, cfg *config.Config, log *slog.Logger) (err error) 
 	defer m.workers.retire(0)
 	defer m.bus.Stop()
 	err = errors.Join(m.joinCluster(ctx), metrics.Start(ctx, cfg, log, m))
-	if close(m.busIsSet); err != nil {
+	close(m.busIsSet)
+	if err != nil {
 		return err
 	}
 	log.InfoContext(ctx, fmt.Sprintf("The master is listening on port %d", m.bus.Port))

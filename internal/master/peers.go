@@ -60,12 +60,14 @@ func (m *master) publishForPeer(ctx context.Context, from broker.Principal, peer
 	if err != nil {
 		return nil, err
 	}
-	user, request := acl.Minion(m.cfg, from.ID()), control.Request{Patience: peer.Timeout}
+	user := acl.Minion(m.cfg, from.ID())
+	request := control.Request{Patience: peer.Timeout}
 	returns := map[wire.MinionID]wire.Return{}
 	for _, id := range sent.Minions {
 		returns[id] = wire.Return{Missing: fmt.Sprintf("No return within the timeout of %s, in the job %s", peer.Timeout, sent.JobID)}
 	}
-	if request.Job.ID = sent.JobID; sent.JobID == "" {
+	request.Job.ID = sent.JobID
+	if sent.JobID == "" {
 		return returns, nil
 	}
 	limited, cancel := context.WithTimeout(ctx, peer.Timeout)
@@ -93,7 +95,8 @@ func (m *master) runForPeer(ctx context.Context, from broker.Principal, call wir
 
 // receiveFile stores part of a file under minions/ID/files in the cache. The file appears only once it is whole.
 func (m *master) receiveFile(_ context.Context, from broker.Principal, part wire.PushedPart) (wire.Empty, error) {
-	name, limit := strings.TrimPrefix(path.Clean("/"+part.Path), "/"), int64(m.cfg.Int("file_recv_max_size"))<<20
+	name := strings.TrimPrefix(path.Clean("/"+part.Path), "/")
+	limit := int64(m.cfg.Int("file_recv_max_size")) << 20
 	var err error
 	switch {
 	case !m.cfg.Bool("file_recv"):
@@ -118,7 +121,8 @@ func storePart(folder, name string, part wire.PushedPart) error {
 		return err
 	}
 	defer root.Close()
-	partial, whole := filepath.Join("incoming", name), filepath.Join("files", name)
+	partial := filepath.Join("incoming", name)
+	whole := filepath.Join("files", name)
 	if err := errors.Join(root.MkdirAll(filepath.Dir(partial), 0o700), root.MkdirAll(filepath.Dir(whole), 0o700)); err != nil {
 		return err
 	}

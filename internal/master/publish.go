@@ -92,7 +92,8 @@ func (m *master) publish(ctx context.Context, user acl.User, request control.Req
 	}
 	var stockMinions []wire.MinionID
 	for _, target := range targets {
-		if answer.Minions = append(answer.Minions, target.Minion); target.Stage == store.Claimed {
+		answer.Minions = append(answer.Minions, target.Minion)
+		if target.Stage == store.Claimed {
 			stockMinions = append(stockMinions, target.Minion)
 		}
 		if target.Stage == store.Offered && m.isConnected(target.Minion) {

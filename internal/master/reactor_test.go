@@ -84,7 +84,8 @@ func storm(tb testing.TB, queueLimit, events int, begin func()) {
 	}
 	seen := map[string]bool{}
 	check(tb, master.Listen(ctx, "salt/job/*/new", send, func(e wire.Event) error {
-		if seen[value.Repr(e.Data.Dict().Get("arg"))] = true; len(seen) == events {
+		seen[value.Repr(e.Data.Dict().Get("arg"))] = true
+		if len(seen) == events {
 			return control.ErrEnough
 		}
 		return nil

@@ -54,12 +54,19 @@ func TestOneMinionCannotActAsAnother(t *testing.T) {
 	check(t, os.WriteFile(dir+"/own.sls", []byte("of: db1"), 0o600))
 	commands, web1 := startMaster(t, value.DictOf("pillar_roots", value.DictOf("base", []string{dir}), "file_recv", true, "cachedir", "/cache",
 		"master_tops", value.DictOf("ext_nodes", `printf 'classes: [%s]'`), "peer", value.DictOf("db1", []string{".*"}), "peer_run", value.DictOf("db1", []string{".*"})))
-	db1, ctx, named := linkOf(t, "db1", web1.Masters()[0]), t.Context(), wire.Pack(value.DictOf("id", "db1"))
+	db1 := linkOf(t, "db1", web1.Masters()[0])
+	ctx := t.Context()
+	named := wire.Pack(value.DictOf("id", "db1"))
 	call(t, db1, wire.MineSend, wire.MineUpdate{Set: []wire.MineEntry{{Name: "own", Value: named, Readers: wire.Pack(value.Str("db1")), ReadersType: "glob"}}})
-	request := control.Request{Queue: time.Hour, Job: wire.Job{Calls: []wire.Call{{Function: "test.echo"}}, Target: wire.Pack(value.Str("db1")), TargetType: "glob"}}
+	request := control.Request{Queue: time.Hour, Job: wire.Job{
+		Calls:      []wire.Call{{Function: "test.echo"}},
+		Target:     wire.Pack(value.Str("db1")),
+		TargetType: "glob",
+	}}
 	sent, err := commands.Publish(ctx, request)
 	check(t, err)
-	job, mine := request.Job, wire.MineQuery{Target: request.Job.Target, TargetType: "glob", Names: []string{"own"}}
+	job := request.Job
+	mine := wire.MineQuery{Target: request.Job.Target, TargetType: "glob", Names: []string{"own"}}
 	job.ID, job.User = sent.JobID, "root"
 	isRefused := func(_ any, err error) bool { return errors.As(err, new(*bus.RemoteError)) }
 
@@ -118,10 +125,19 @@ func offline(t *testing.T) *master {
 
 func TestAJobGoesOnlyToMinionsThatAreAllowed(t *testing.T) {
 	m, random := offline(t), rand.New(rand.NewPCG(1, 2))
-	meanings := map[string]string{"*": "db1 web1 web2", "web*": "web1 web2", "db1": "db1", "web* and not web2": "web1", "L@db1,web2": "db1 web2", "mail*": ""}
+	meanings := map[string]string{
+		"*":                 "db1 web1 web2",
+		"web*":              "web1 web2",
+		"db1":               "db1",
+		"web* and not web2": "web1",
+		"L@db1,web2":        "db1 web2",
+		"mail*":             "",
+	}
 	targets := slices.Sorted(maps.Keys(meanings))
 	for range 200 {
-		grants, allowed, target := value.NewList(), "", targets[random.IntN(len(targets))]
+		grants := value.NewList()
+		allowed := ""
+		target := targets[random.IntN(len(targets))]
 		for range 1 + random.IntN(2) {
 			granted := targets[random.IntN(len(targets))]
 			grants.Append(value.DictOf(granted, []string{"test.ping"}))
@@ -141,7 +157,13 @@ func TestAJobGoesOnlyToMinionsThatAreAllowed(t *testing.T) {
 
 func TestAnAccountWithoutGrantsCanAskNothing(t *testing.T) {
 	m := offline(t)
-	job := wire.Job{ID: wire.NewJobID(), User: "root", Calls: []wire.Call{{Function: "test.ping"}}, Target: wire.Pack(value.Str("*")), TargetType: "glob"}
+	job := wire.Job{
+		ID:         wire.NewJobID(),
+		User:       "root",
+		Calls:      []wire.Call{{Function: "test.ping"}},
+		Target:     wire.Pack(value.Str("*")),
+		TargetType: "glob",
+	}
 	check(t, m.store.AddJob(job, nil))
 	for _, action := range []control.Action{
 		control.Resolve, control.Publish, control.Watch, control.KeysChanged, control.RunRunner, control.Record, control.Login,
@@ -158,7 +180,8 @@ func TestNoPushLeadsOutOfItsMinionsFolder(t *testing.T) {
 	dir := t.TempDir()
 	folder := dir + "/web1"
 	check(t, errors.Join(os.WriteFile(dir+"/marker", []byte("kept"), 0o600), os.MkdirAll(folder+"/files", 0o700), os.Symlink(dir, folder+"/files/link")))
-	random, steps := rand.New(rand.NewPCG(1, 2)), []string{"..", "..", ".", "", "link", "marker", "\x00", dir}
+	random := rand.New(rand.NewPCG(1, 2))
+	steps := []string{"..", "..", ".", "", "link", "marker", "\x00", dir}
 	for range 300 {
 		parts := make([]string, 1+random.IntN(4))
 		for i := range parts {

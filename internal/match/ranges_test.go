@@ -16,7 +16,8 @@ import (
 func TestRanges(t *testing.T) {
 	var asked atomic.Int64
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if asked.Add(1); r.RequestURI != "/range/list?%25web%20%26" {
+		asked.Add(1)
+		if r.RequestURI != "/range/list?%25web%20%26" {
 			w.Header().Set("Rangeexception", "NOCLUSTER")
 		}
 		fmt.Fprint(w, "web1\r\nweb2.example.test\n")

@@ -50,7 +50,12 @@ func Start(ctx context.Context, cfg *config.Config, log *slog.Logger, daemon Dae
 	if err != nil {
 		return fmt.Errorf("listen on metrics_address: %w", err)
 	}
-	server := &http.Server{Handler: Handler(daemon), ReadTimeout: patience, WriteTimeout: 2 * patience, ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelDebug)}
+	server := &http.Server{
+		Handler:      Handler(daemon),
+		ReadTimeout:  patience,
+		WriteTimeout: 2 * patience,
+		ErrorLog:     slog.NewLogLogger(log.Handler(), slog.LevelDebug),
+	}
 	context.AfterFunc(ctx, func() { _ = server.Close() })
 	go func() {
 		if err := server.Serve(listener); ctx.Err() == nil {

@@ -88,7 +88,8 @@ func startupCall(env *module.Env) (wire.Call, bool) {
 
 // startOwn runs a job that no master asked for, in the background.
 func (m *minion) startOwn(ctx context.Context, job wire.Job, ended func()) {
-	job.Target, job.TargetType = wire.Pack(value.Str(m.env.Config.ID())), "glob"
+	job.Target = wire.Pack(value.Str(m.env.Config.ID()))
+	job.TargetType = "glob"
 	m.hold(job.ID, func() { m.run(ctx, job, ended) })
 }
 
@@ -110,7 +111,8 @@ func (m *minion) announceStart(ctx context.Context) {
 }
 
 func (m *minion) fireBeacon(ctx context.Context, tag string, data *value.Dict) {
-	if m.auto.events.Fire(tag, data); m.master != nil {
+	m.auto.events.Fire(tag, data)
+	if m.master != nil {
 		m.fireAtMaster(ctx, tag, data)
 	}
 }
@@ -176,7 +178,8 @@ func (h reactorHost) React(ctx context.Context, reaction reactor.Reaction) error
 	if reaction.Kind != reactor.Caller {
 		return fmt.Errorf("a minion's reactor has only caller reactions, not %s ones", cmp.Or(reaction.Kind, "empty"))
 	}
-	job, over := wire.NewJob(reaction.Job.Calls...), make(chan struct{})
+	job := wire.NewJob(reaction.Job.Calls...)
+	over := make(chan struct{})
 	job.Unreported = true
 	h.startOwn(ctx, job, sync.OnceFunc(func() { close(over) }))
 	select {

@@ -46,7 +46,8 @@ func (m *minion) refresh(ctx context.Context) error {
 	wanted := module.PillarRequest{Grains: grains, Saltenv: cfg.Text("saltenv"), Pillarenv: cfg.Text("pillarenv")}
 	request := uplink.EncodePillarRequest(wanted)
 	var settings wire.Data
-	if request.Remember = true; m.master != nil {
+	request.Remember = true
+	if m.master != nil {
 		if settings, err = bus.Call(ctx, m.master, wire.Settings, wire.Empty{}); err != nil {
 			return err
 		}

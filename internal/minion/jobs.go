@@ -110,7 +110,9 @@ func (m *minion) start(ctx context.Context, job wire.Job, lock *os.File) (*exec.
 	}
 	process := exec.CommandContext(context.WithoutCancel(ctx), self)
 	process.Args = []string{"brine-agent", JobCommand, string(job.ID)}
-	process.Stdin, process.Stderr, process.ExtraFiles = bytes.NewReader(input), os.Stderr, []*os.File{lock}
+	process.Stdin = bytes.NewReader(input)
+	process.Stderr = os.Stderr
+	process.ExtraFiles = []*os.File{lock}
 	process.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	return process, process.Start()
 }

@@ -15,7 +15,8 @@ type counts struct {
 }
 
 func (c *counts) note(result wire.Return) {
-	if c.jobs.Add(1); result.Failed() {
+	c.jobs.Add(1)
+	if result.Failed() {
 		c.failed.Add(1)
 	}
 }

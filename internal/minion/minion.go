@@ -73,7 +73,8 @@ func Run(ctx context.Context, cfg *config.Config, log *slog.Logger) error {
 	if err := errors.Join(m.prepareAutomation(ctx), metrics.Start(ctx, cfg, log, m)); err != nil {
 		return err
 	}
-	if control.AnnounceReady(ctx); m.master == nil {
+	control.AnnounceReady(ctx)
+	if m.master == nil {
 		return m.workAlone(ctx)
 	}
 	if module.Sleep(ctx, rand.N(time.Duration(max(cfg.Int("random_startup_delay"), 0))*time.Second+1)) == nil {
@@ -105,7 +106,8 @@ func (m *minion) stayConnected(ctx context.Context) {
 		if time.Since(began) > steadyAfter {
 			pause, lastProblem = first, ""
 		}
-		if pause.Longest = time.Duration(cfg.Int("recon_max")) * time.Millisecond; errors.Is(err, bus.ErrNotAccepted) {
+		pause.Longest = time.Duration(cfg.Int("recon_max")) * time.Millisecond
+		if errors.Is(err, bus.ErrNotAccepted) {
 			pause.Longest = time.Duration(max(cfg.Int("acceptance_wait_time"), cfg.Int("acceptance_wait_time_max"))) * time.Second
 			err = fmt.Errorf("%w; there, run `salt-key -a %s`", err, cfg.ID())
 		}

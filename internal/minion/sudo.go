@@ -36,7 +36,8 @@ func askSudo(ctx context.Context, env *module.Env, call wire.Call) (*value.Dict,
 	}
 	cfg := env.Config
 	command := host.Cmd("sudo", "-n", "-u", cfg.Text("sudo_user"), "salt-call", "--out", "json", "--metadata", "-c", cfg.Dir(), "--args-stdin")
-	command.KeepLocale, command.Stdin = true, strings.NewReader(strings.Join(append([]string{"--", call.Function}, words...), "\n")+"\n")
+	command.KeepLocale = true
+	command.Stdin = strings.NewReader(strings.Join(append([]string{"--", call.Function}, words...), "\n") + "\n")
 	ended, err := host.New().Probe(ctx, command)
 	if err != nil {
 		return nil, err

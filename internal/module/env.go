@@ -50,7 +50,8 @@ func (e *Env) On(w *host.Writer) *Env {
 func (e *Env) Fork() *Env {
 	env := *e
 	env.Config = &config.Config{Opts: value.DeepCopy(e.Config.Opts)}
-	env.Grains, env.Pillar = value.DeepCopy(e.Grains), value.DeepCopy(e.Pillar)
+	env.Grains = value.DeepCopy(e.Grains)
+	env.Pillar = value.DeepCopy(e.Pillar)
 	env.Job = NewJob(e.Job.ID)
 	return &env
 }

@@ -38,7 +38,8 @@ func ParseValues(items []value.Value) Args {
 		} else if mapping, _ := item.(*value.Dict); mapping.Has("__kwarg__") {
 			keywords = mapping
 		}
-		if args.Keywords.Update(keywords); keywords.Len() == 0 {
+		args.Keywords.Update(keywords)
+		if keywords.Len() == 0 {
 			args.Positional = append(args.Positional, item)
 		}
 	}

@@ -118,7 +118,9 @@ func (p *Plan) Apply(ctx context.Context, w *host.Writer) Outcome {
 func (p *Plan) DryRun(ctx context.Context) Outcome {
 	out := Outcome{Name: p.Name, Comment: p.Comment, Changes: value.NewDict(), Warnings: p.Warnings, LeavesWatch: p.LeavesWatch}
 	if len(p.Steps) > 0 {
-		out.Result, out.Comment, out.Changes = Pending, p.Pending, p.Changes.Copy()
+		out.Result = Pending
+		out.Comment = p.Pending
+		out.Changes = p.Changes.Copy()
 	}
 	if p.Preview != nil {
 		if err := p.Preview(ctx, &out); err != nil {

@@ -69,7 +69,8 @@ func (s *Signature) Names() []string {
 // ordered returns the same arguments, of which only those named are positional.
 func (s *Signature) ordered(names []string) *Signature {
 	reordered := *s
-	reordered.Params, reordered.positional = make([]*Param, len(names), len(s.Params)), len(names)
+	reordered.Params = make([]*Param, len(names), len(s.Params))
+	reordered.positional = len(names)
 	for i, name := range names {
 		reordered.Params[i] = s.byName[name]
 	}

@@ -23,7 +23,8 @@ type Table struct {
 func NewTable(modules ...Module) *Table {
 	var functions, states int
 	for _, m := range modules {
-		functions, states = functions+len(m.Functions), states+len(m.States)
+		functions = functions + len(m.Functions)
+		states = states + len(m.States)
 	}
 	t := &Table{make(map[string]*Function, functions), make(map[string]*State, states)}
 	for i := range modules {
@@ -119,9 +120,11 @@ func (e *UnavailableError) Reason() string {
 	if e.Cause != nil {
 		return e.Cause.Error()
 	}
-	declared, salt := slices.Sorted(maps.Keys(e.table.functions)), saltnames.Functions
+	declared := slices.Sorted(maps.Keys(e.table.functions))
+	salt := saltnames.Functions
 	if e.IsState {
-		declared, salt = slices.Sorted(maps.Keys(e.table.states)), saltnames.States
+		declared = slices.Sorted(maps.Keys(e.table.states))
+		salt = saltnames.States
 	}
 	if module, name, _ := strings.Cut(e.Name, "."); slices.Contains(salt()[module], name) {
 		return "Salt has it, but Brine does not, or the configuration disables it."

@@ -24,7 +24,9 @@ func coreModules() []module.Module {
 
 // enabledModules leaves out the functions that disable_modules and whitelist_modules forbid.
 func enabledModules(cfg *config.Config) []module.Module {
-	modules, disabled, allowed := Modules(), cfg.Strings("disable_modules"), cfg.Strings("whitelist_modules")
+	modules := Modules()
+	disabled := cfg.Strings("disable_modules")
+	allowed := cfg.Strings("whitelist_modules")
 	if len(disabled)+len(allowed) == 0 {
 		return modules
 	}

@@ -85,7 +85,8 @@ func loadGrains(ctx context.Context, outer *module.Env) (_ *value.Dict, err erro
 // is kept in the Env, so that an operator can still look into why.
 func LoadPillar(ctx context.Context, env *module.Env) {
 	compiled, err := env.Upstream.Pillar(ctx, env.PillarRequest())
-	if env.PillarErr = err; compiled != nil {
+	env.PillarErr = err
+	if compiled != nil {
 		env.Pillar = compiled
 	}
 }

@@ -55,7 +55,8 @@ func round(f float64, places int) value.Float {
 
 func (r *report) summary(host string) {
 	t := r.tally
-	total, size := t.succeeded+t.failed+t.pending, len("Succeeded: ")
+	total := t.succeeded + t.failed + t.pending
+	size := len("Succeeded: ")
 	if total > 0 {
 		size += len(strconv.Itoa(max(t.succeeded, t.failed, t.pending, t.warned)))
 	}

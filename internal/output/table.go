@@ -179,7 +179,8 @@ func profile(s *style, data value.Value) (string, error) {
 			return "", errShape
 		}
 		for _, st := range states {
-			name, duration := cmp.Or(st.Text("name"), st.Text("__id__"), "<>"), -1.0
+			name := cmp.Or(st.Text("name"), st.Text("__id__"), "<>")
+			duration := -1.0
 			if width(name) > longestName {
 				name = string([]rune(name)[:longestName-len("...")]) + "..."
 			}

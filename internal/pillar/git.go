@@ -66,10 +66,12 @@ func (c *compiler) checkOut(ctx context.Context, remotes []*gitrepo.Remote) (che
 	}
 	for _, remote := range remotes {
 		base := remote.Text("base")
-		branch, saltenv := cmp.Or(remote.Branch, remote.Text("branch")), remote.Text("env")
+		branch := cmp.Or(remote.Branch, remote.Text("branch"))
+		saltenv := remote.Text("env")
 		switch branch {
 		case dynamicEnv:
-			if branch, saltenv = c.activeEnv(), cmp.Or(saltenv, c.activeEnv()); branch == "base" {
+			branch, saltenv = c.activeEnv(), cmp.Or(saltenv, c.activeEnv())
+			if branch == "base" {
 				branch = base
 			}
 		case base:

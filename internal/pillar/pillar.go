@@ -74,7 +74,8 @@ func newCompiler(env *module.Env, request module.PillarRequest) *compiler {
 		"saltenv", orNone(request.Saltenv), "pillarenv", orNone(request.Pillarenv),
 		"minion_id", env.Config.ID(), "file_client", "local",
 	))
-	inner.Grains, inner.Pillar = request.Grains.Copy(), value.NewDict()
+	inner.Grains = request.Grains.Copy()
+	inner.Pillar = value.NewDict()
 	inner.PillarErr, inner.PillarOverride, inner.Turn = nil, nil, nil
 	inner.Upstream = midCompile{env.Upstream, inner.Pillar}
 	return &compiler{env: &inner, request: request, listed: map[string][]string{}}
@@ -128,7 +129,8 @@ func (c *compiler) settings() *value.Dict {
 }
 
 func (c *compiler) chooseStrategy(ctx context.Context) {
-	switch c.strategy = c.env.Config.Text("pillar_source_merging_strategy"); c.strategy {
+	c.strategy = c.env.Config.Text("pillar_source_merging_strategy")
+	switch c.strategy {
 	case "recurse", "aggregate", "overwrite", "none":
 	case "smart", "":
 		if renderer := c.env.Config.Text("renderer"); strings.HasSuffix(renderer, "yamlex") || strings.HasPrefix(renderer, "yamlex_") {

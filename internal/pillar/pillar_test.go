@@ -34,7 +34,8 @@ func compile(t *testing.T, tree files, settings string, request module.PillarReq
 	if err != nil {
 		t.Fatal(err)
 	}
-	n.Upstream, request.Grains = roots{Roots: served}, value.DictOf("role", "web")
+	n.Upstream = roots{Roots: served}
+	request.Grains = value.DictOf("role", "web")
 	return pillar.Compile(t.Context(), n.Env, request)
 }
 

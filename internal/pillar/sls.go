@@ -123,7 +123,8 @@ func (l *loader) load(ctx context.Context, sls string, variables *value.Dict) *v
 func (l *loader) withIncludes(ctx context.Context, parent render.Template, own *value.Dict, includes []value.Value) *value.Dict {
 	l.depth++
 	defer func() { l.depth-- }()
-	merged, includesWin := value.NewDict(), l.env.Config.Bool("pillar_includes_override_sls")
+	merged := value.NewDict()
+	includesWin := l.env.Config.Bool("pillar_includes_override_sls")
 	if includesWin {
 		l.trace(ctx, parent.SLS)
 		merged = l.merge(merged, own)
@@ -133,7 +134,8 @@ func (l *loader) withIncludes(ctx context.Context, parent render.Template, own *
 		name, key := value.Text(include), ""
 		if d, isDict := include.(*value.Dict); isDict && d.Len() > 0 {
 			name = value.Text(d.Keys()[0])
-			variables, key = d.Dict(name).Dict("defaults"), d.Dict(name).Text("key")
+			variables = d.Dict(name).Dict("defaults")
+			key = d.Dict(name).Text("key")
 		}
 		for _, sls := range l.resolve(ctx, parent, name) {
 			merged = l.merge(merged, l.include(ctx, sls, key, variables))

@@ -55,7 +55,8 @@ func (s *stack) configurations(settings value.Value) ([]string, error) {
 		if !known {
 			return nil, fmt.Errorf("'%s' must be a key of pillar, grains or opts, as in grains:role", selector)
 		}
-		table, selected := tables.Dict(selector), value.OrNone(value.Traverse(source, key, ":"))
+		table := tables.Dict(selector)
+		selected := value.OrNone(value.Traverse(source, key, ":"))
 		chosen, _ := table.Lookup(selected)
 		if table.Has(dynamicEnv) && value.Text(selected) == s.activeEnv() {
 			chosen = table.Get(dynamicEnv)

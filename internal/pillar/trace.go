@@ -39,7 +39,8 @@ func trace(ctx context.Context, layer Layer, under []string) {
 	if layers == nil || layer.Data.Len() == 0 {
 		return
 	}
-	layer.Data, layer.nesting = value.DeepCopy(layer.Data), len(under)
+	layer.Data = value.DeepCopy(layer.Data)
+	layer.nesting = len(under)
 	for _, key := range slices.Backward(under) {
 		layer.Data = value.DictOf(key, layer.Data)
 	}

@@ -30,7 +30,8 @@ func Load(src *diag.Source) (value.Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	if d.skip(); d.pos < len(d.text) {
+	d.skip()
+	if d.pos < len(d.text) {
 		return nil, d.errorf("found more text after the value")
 	}
 	return v, nil
@@ -74,7 +75,8 @@ func (d *decoder) accept(word string) bool {
 
 // punctuation steps over white space, and over c if that comes next.
 func (d *decoder) punctuation(c byte) bool {
-	if d.skip(); d.peek() != c {
+	d.skip()
+	if d.peek() != c {
 		return false
 	}
 	d.pos++

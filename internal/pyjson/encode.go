@@ -32,7 +32,8 @@ type Options struct {
 
 // WithIndent returns o with Python's indent argument: None, a number of spaces or a string.
 func (o Options) WithIndent(indent value.Value) Options {
-	o.Multiline, o.Indent = !value.IsNone(indent), value.Text(indent)
+	o.Multiline = !value.IsNone(indent)
+	o.Indent = value.Text(indent)
 	if spaces, ok := value.AsInt(indent); ok {
 		o.Indent = strings.Repeat(" ", min(max(spaces, 0), MaxDepth))
 	}
@@ -258,7 +259,8 @@ func (e *encoder) quoted(text string) {
 	e.write(`"`)
 	run := 0
 	for i := 0; i < len(text); {
-		if i += plainLength(text[i:]); i == len(text) {
+		i += plainLength(text[i:])
+		if i == len(text) {
 			break
 		}
 		r, size := utf8.DecodeRuneInString(text[i:])

@@ -107,7 +107,8 @@ func (e *generalEngine) each(text *subject, limit int, yield func([]int) bool) e
 			return err
 		}
 		// After an empty match Python tries for a longer one at the same place.
-		if where = anywhere; spans[0] == spans[1] {
+		where = anywhere
+		if spans[0] == spans[1] {
 			where = advancing
 		}
 	}

@@ -261,7 +261,8 @@ func (p *parser) escape(flags Flags) *node {
 	case isDigit(letter) && letter != '0':
 		start := p.pos
 		isOctalEscape := len(p.takeWhile(3, isOctal)) == 3
-		if p.pos = start; !isOctalEscape {
+		p.pos = start
+		if !isOctalEscape {
 			return p.reference(p.count(p.takeWhile(2, isDigit), 0), start, flags)
 		}
 	}

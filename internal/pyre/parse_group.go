@@ -22,7 +22,8 @@ func (p *parser) group(flags Flags) *node {
 	case char == 'P':
 		return p.namedGroup(open, flags)
 	case char == '#':
-		if p.takeWhile(unbounded, func(c rune) bool { return c != ')' }); !p.accept(')') {
+		p.takeWhile(unbounded, func(c rune) bool { return c != ')' })
+		if !p.accept(')') {
 			return p.failAt(open, "missing ), unterminated comment")
 		}
 		return nil
@@ -128,7 +129,8 @@ func (p *parser) condition(open int, flags Flags) *node {
 	p.pending = append(p.pending, reference{number, start})
 	branches := []*node{p.sequence(flags), sequenceNode(nil)}
 	if p.accept('|') {
-		if branches[1] = p.sequence(flags); p.peek() == '|' {
+		branches[1] = p.sequence(flags)
+		if p.peek() == '|' {
 			return p.failAt(p.pos, "conditional backref with more than two branches")
 		}
 	}

@@ -33,7 +33,8 @@ func ExternalPillar(ctx context.Context, env *module.Env, name string, settings 
 	if !exists {
 		return nil, false, nil
 	}
-	positional, keywords := value.NewList(value.Str(env.Config.ID()), pillar), value.NewDict()
+	positional := value.NewList(value.Str(env.Config.ID()), pillar)
+	keywords := value.NewDict()
 	if mapping, ok := settings.(*value.Dict); ok {
 		keywords = mapping
 	} else if items, ok := value.Sequence(settings); ok {

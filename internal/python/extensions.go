@@ -37,7 +37,9 @@ func extensions(env *module.Env) []extension {
 	defer installed.Unlock()
 	key := interpreter(env) + "\x00" + env.Host.Getenv("PYTHONPATH")
 	if installed.program != key || time.Since(installed.at) > freshFor {
-		installed.program, installed.at, installed.found = key, time.Now(), nil
+		installed.program = key
+		installed.at = time.Now()
+		installed.found = nil
 		for _, site := range siteFolders(env) {
 			installed.found = append(installed.found, extensionsIn(site)...)
 		}

@@ -108,7 +108,9 @@ func start(ctx context.Context, env *module.Env) (*process, error) {
 	defer theirRequests.Close()
 	defer theirAnswers.Close()
 	p := &process{exec.CommandContext(context.WithoutCancel(ctx), program, "-B", "-u", "-c", sources["boot.py"]), requests, answers, bufio.NewReader(answers)}
-	p.command.Stdout, p.command.Stderr, p.command.ExtraFiles = os.Stderr, os.Stderr, []*os.File{theirRequests, theirAnswers}
+	p.command.Stdout = os.Stderr
+	p.command.Stderr = os.Stderr
+	p.command.ExtraFiles = []*os.File{theirRequests, theirAnswers}
 	if stdout := OriginOf(env.Job).Stdout; stdout != nil {
 		p.command.Stdout, p.command.WaitDelay = stdout, time.Second // a daemon that it started may keep the pipe open
 	}
@@ -156,9 +158,11 @@ func (c caller) ask(ctx context.Context, verb, path string, arguments ...any) (v
 }
 
 func (c caller) setUp(ctx context.Context) value.Value {
-	utilities, imported := Utils.folders(c.env.Config), Utils.folders(c.env.Config)
+	utilities := Utils.folders(c.env.Config)
+	imported := Utils.folders(c.env.Config)
 	for _, found := range extensions(c.env) {
-		utilities, imported = append(utilities, filepath.Join(found.folder, string(Utils))), append(imported, found.root)
+		utilities = append(utilities, filepath.Join(found.folder, string(Utils)))
+		imported = append(imported, found.root)
 	}
 	ofJob := value.DictOf("__jid__", c.env.Job.ID, "__user__", OriginOf(c.env.Job).User, "__tag__", "salt/run/"+c.env.Job.ID)
 	return message("set_up", utilities, imported, logLevel(ctx, c.env.Log), ofJob)
@@ -167,7 +171,8 @@ func (c caller) setUp(ctx context.Context) value.Value {
 var errHostLost = errors.New("Python did not answer")
 
 func (c caller) converse(ctx context.Context, s *session, outgoing value.Value) (value.Value, error) {
-	p, patience := s.process, time.Duration(max(c.env.Config.Int("python_timeout"), 1))*time.Second
+	p := s.process
+	patience := time.Duration(max(c.env.Config.Int("python_timeout"), 1)) * time.Second
 	defer context.AfterFunc(ctx, func() { _ = p.command.Process.Kill() })()
 	for {
 		verb, arguments, err := p.exchange(outgoing, time.Now().Add(patience))
@@ -194,7 +199,8 @@ func (c caller) converse(ctx context.Context, s *session, outgoing value.Value) 
 			outgoing = nil
 		default:
 			answer, err := c.serve(ctx, verb, arguments)
-			if outgoing = message("return", answer); err != nil {
+			outgoing = message("return", answer)
+			if err != nil {
 				outgoing = message("raise", err.Error(), kindOf(err))
 			}
 		}

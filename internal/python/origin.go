@@ -31,7 +31,8 @@ func (o *Origin) Publish(function string, args module.Args, job *value.Dict) {
 	if args.Keywords.Len() > 0 {
 		arguments = append(arguments[:len(arguments):len(arguments)], args.Keywords)
 	}
-	o.Function, o.Keywords = function, value.DictOf("__pub_fun", function, "__pub_arg", value.NewList(arguments...))
+	o.Function = function
+	o.Keywords = value.DictOf("__pub_fun", function, "__pub_arg", value.NewList(arguments...))
 	for name, item := range job.Named() {
 		o.Keywords.Set("__pub_"+name, item)
 	}

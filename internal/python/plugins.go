@@ -77,7 +77,8 @@ func indexOf(env *module.Env, kind Kind) *index {
 	if s.indexes == nil {
 		s.indexes = map[Kind]*index{}
 	}
-	found, seen := &index{byName: map[string]lookup{}, paths: map[*module.Function]string{}}, map[string]bool{}
+	found := &index{byName: map[string]lookup{}, paths: map[*module.Function]string{}}
+	seen := map[string]bool{}
 	folders := kind.folders(env.Config)
 	ownCount := len(folders)
 	for _, installed := range extensions(env) {
@@ -92,7 +93,8 @@ func indexOf(env *module.Env, kind Kind) *index {
 				path = filepath.Join(path, "__init__.py")
 			}
 			if text, err := os.ReadFile(path); err == nil && !seen[stem] && !strings.HasPrefix(stem, "_") && !strings.HasPrefix(stem, ".") {
-				found.files, seen[stem] = append(found.files, &plugin{stem, path, string(text), i >= ownCount}), true
+				found.files = append(found.files, &plugin{stem, path, string(text), i >= ownCount})
+				seen[stem] = true
 			}
 		}
 	}
@@ -147,7 +149,8 @@ func find(env *module.Env, kind Kind, name string) (*module.Table, error) {
 			if file.isExtension {
 				yieldToBuiltIn(env, kind, about)
 			}
-			modules, declared[own] = append(modules, all.declare(kind, file.path, about)), true
+			modules = append(modules, all.declare(kind, file.path, about))
+			declared[own] = true
 		}
 	}
 	if len(modules) > 0 || name == "" {

@@ -35,7 +35,8 @@ func (f stateFunction) plan(_ context.Context, env *module.Env, a stateArgs) (pl
 func (f stateFunction) run(ctx context.Context, env module.Env, w *host.Writer, a stateArgs, out *module.Outcome) error {
 	env.Config = env.Config.With(value.DictOf("test", w == nil))
 	own, low := value.NewDict(), env.Turn.Chunk.Data.Copy()
-	if low.Set("name", a.Name); f.name == "mod_watch" && !low.Has("sfun") {
+	low.Set("name", a.Name)
+	if f.name == "mod_watch" && !low.Has("sfun") {
 		low.Set("sfun", value.Str(env.Turn.Chunk.Function))
 	}
 	for key, argument := range a.Keywords.Named() {
@@ -70,7 +71,9 @@ func readOutcome(answer value.Value, out *module.Outcome) error {
 	if !isDict {
 		return errors.New("The state's 'changes' must be a dict")
 	}
-	out.Name, out.Changes, out.Warnings = report.Delete("name"), changes, value.Strings(report.Delete("warnings"))
+	out.Name = report.Delete("name")
+	out.Changes = changes
+	out.Warnings = value.Strings(report.Delete("warnings"))
 	out.Comment = strings.Join(value.Strings(report.Delete("comment")), "\n")
 	switch report.Delete("result") {
 	case value.True:

@@ -81,7 +81,8 @@ func Saltenvs(ctx context.Context, env *module.Env) []string {
 
 // served returns the tree's plug-ins that extmod_whitelist and extmod_blacklist allow, by their path in the kind's folder.
 func (k Kind) served(ctx context.Context, env *module.Env, files module.Files, saltenvs []string) (map[string]module.File, error) {
-	allowed, barred := env.Config.Dict("extmod_whitelist").Get(string(k)), env.Config.Dict("extmod_blacklist").Get(string(k))
+	allowed := env.Config.Dict("extmod_whitelist").Get(string(k))
+	barred := env.Config.Dict("extmod_blacklist").Get(string(k))
 	served := map[string]module.File{}
 	for _, saltenv := range saltenvs {
 		listing, err := files.List(ctx, saltenv, "_"+string(k))

@@ -36,7 +36,8 @@ func answerFromText(verb, path string) (value.Value, error) {
 		return nil, fmt.Errorf("%s: %w", filepath.Base(path), ErrWithheld)
 	}
 	content, err := os.ReadFile(path)
-	text, name := string(content), filepath.Base(strings.TrimSuffix(strings.TrimSuffix(path, "/__init__.py"), ".py"))
+	text := string(content)
+	name := filepath.Base(strings.TrimSuffix(strings.TrimSuffix(path, "/__init__.py"), ".py"))
 	if found := nameInText().FindStringSubmatch(text); found != nil {
 		name = found[1] + found[2]
 	}

@@ -28,7 +28,8 @@ func (l *lane) add(ctx context.Context, task func()) {
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.waiting = append(l.waiting, task); l.free > 0 {
+	l.waiting = append(l.waiting, task)
+	if l.free > 0 {
 		l.free--
 		l.workers.Go(l.work)
 	}

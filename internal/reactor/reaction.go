@@ -103,7 +103,8 @@ func locate(ctx context.Context, env *module.Env, file string) (templates []rend
 	for _, path := range paths {
 		text, readErr := env.Host.ReadFile(path)
 		template.Name, template.Text = path, string(text)
-		templates, err = append(templates, template), errors.Join(err, readErr)
+		templates = append(templates, template)
+		err = errors.Join(err, readErr)
 	}
 	return templates, err
 }
@@ -192,7 +193,9 @@ type targetFields struct {
 
 func (r *Reaction) readTarget(fields *value.Dict) error {
 	a, err := module.BindAs[targetFields]("a local reaction", fields)
-	r.Job.Target, r.Job.TargetType, r.Delimiter = wire.Pack(a.Target), a.Kind, a.Delimiter
+	r.Job.Target = wire.Pack(a.Target)
+	r.Job.TargetType = a.Kind
+	r.Delimiter = a.Delimiter
 	r.Job.Returners = wire.NewReturners(a.Returners, a.ReturnerProfile, a.ReturnerOptions)
 	if a.Metadata != nil {
 		r.Job.Metadata = wire.Pack(a.Metadata)

@@ -68,7 +68,8 @@ func (r *Reactor) Backlog() int { return r.events.Len() }
 // Run reacts until ctx ends.
 func (r *Reactor) Run(ctx context.Context) {
 	defer r.events.Close()
-	quick, long := newLane(publishers, publishers), newLane(r.workers, r.events.Limit)
+	quick := newLane(publishers, publishers)
+	long := newLane(r.workers, r.events.Limit)
 	defer quick.wait()
 	defer long.wait()
 	for tasks := r.next(ctx); ctx.Err() == nil; {

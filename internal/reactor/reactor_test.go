@@ -72,7 +72,8 @@ func TestLongAndFailedReactionsHoldUpNoOther(t *testing.T) {
 	n := moduletest.New(t)
 	n.Fill(n.Config.Opts, "{reactor: [slow: runner, quick: local, '*': wheel], reactor_worker_threads: 2, reactor_worker_hwm: 10}")
 	synctest.Test(t, func(t *testing.T) {
-		bus, daemon := event.NewBus(n.Log), scripted{make(chan wire.Job, 10)}
+		bus := event.NewBus(n.Log)
+		daemon := scripted{make(chan wire.Job, 10)}
 		failures := bus.Listen(event.Interest{Wants: func(tag string) bool { return tag == FailureTag }, Limit: 10})
 		r, err := New(n.Config, n.Log, bus, daemon)
 		if err != nil {

@@ -129,7 +129,8 @@ const commonCount, fileCount, slsCount = 7, 3, 6
 
 func templateVariables(env *module.Env, t Template, inPipeline bool) *value.Dict {
 	// As in Salt, a managed file is told neither its SLS nor its path.
-	isSLS, count := inPipeline || t.SLS != "", commonCount+t.Context.Len()
+	isSLS := inPipeline || t.SLS != ""
+	count := commonCount + t.Context.Len()
 	if isSLS {
 		count += fileCount + slsCount
 	}

@@ -28,7 +28,8 @@ func TestAWebhookGetsEachEventAndItsRefusalIsAFailure(t *testing.T) {
 	received := make(chan string, 10)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
-		if received <- r.Header.Get("Content-Type") + " " + r.Header.Get("X-Key") + " " + string(body); strings.Contains(string(body), "bad") {
+		received <- r.Header.Get("Content-Type") + " " + r.Header.Get("X-Key") + " " + string(body)
+		if strings.Contains(string(body), "bad") {
 			w.WriteHeader(http.StatusForbidden)
 		}
 	}))

@@ -45,7 +45,8 @@ const (
 )
 
 func writeToSyslog(_ context.Context, _ *module.Env, o options, records []*value.Dict) error {
-	levelName, facilityName := cmp.Or(o.text("level"), "LOG_INFO"), cmp.Or(o.text("facility"), "LOG_USER")
+	levelName := cmp.Or(o.text("level"), "LOG_INFO")
+	facilityName := cmp.Or(o.text("facility"), "LOG_USER")
 	level := slices.Index(strings.Fields(levelNames), strings.TrimPrefix(levelName, "LOG_"))
 	facility := slices.Index(strings.Fields(facilityNames), strings.TrimPrefix(facilityName, "LOG_"))
 	if level < 0 || facility < 0 {

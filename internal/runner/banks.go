@@ -24,7 +24,8 @@ func (a bankArgs) minionBank(ctx context.Context, env *module.Env) (entries *val
 	if !isOfMinion {
 		return nil, nil
 	}
-	entries, target := value.NewDict(), targetArgs{value.NewList(value.Str(id)), "list"}
+	entries = value.NewDict()
+	target := targetArgs{value.NewList(value.Str(id)), "list"}
 	mine, err := wholeMine(ctx, env, target)
 	if mine.Dict(id).Len() > 0 {
 		entries.Set("mine", mine.Dict(id))

@@ -95,7 +95,8 @@ func (c clearing) run(ctx context.Context, env *module.Env, _ *host.Writer, a cl
 			left.Grains = wire.Pack(minion.Grains.Copy())
 		}
 		if !c.pillar {
-			left.Pillar, left.Secrets = wire.Pack(minion.Pillar.Copy()), wire.SecretsIn(minion.Pillar.Copy())
+			left.Pillar = wire.Pack(minion.Pillar.Copy())
+			left.Secrets = wire.SecretsIn(minion.Pillar.Copy())
 		}
 		id := wire.MinionID(minion.ID)
 		return errors.Join(kept.SetFacts(id, left), kept.UpdateMine(id, wire.MineUpdate{Clear: c.mine, Delete: a.Name}))
@@ -170,7 +171,12 @@ func compoundMatches(ctx context.Context, env *module.Env, a compoundArgs) (valu
 	if err != nil {
 		return nil, err
 	}
-	selected, err := minions.Select(ctx, inventory.Target{Kind: "compound", Expression: a.Target, Only: []wire.MinionID{wire.MinionID(a.Minion)}, FromMinion: true})
+	selected, err := minions.Select(ctx, inventory.Target{
+		Kind:       "compound",
+		Expression: a.Target,
+		Only:       []wire.MinionID{wire.MinionID(a.Minion)},
+		FromMinion: true,
+	})
 	if len(selected) == 0 {
 		return value.DictOf("res", false), err
 	}

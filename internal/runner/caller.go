@@ -68,7 +68,8 @@ func (c Caller) RunAs(ctx context.Context, job wire.Job, call module.RunnerCall)
 	onRecord.Function = call.Label()
 	shown, _ := onRecord.Public().Args() // they were packed a moment ago
 	job.Calls, job.User = []wire.Call{onRecord.Public()}, c.user()
-	job.Target, job.TargetType = wire.Pack(value.Str(c.Config.ID())), "list"
+	job.Target = wire.Pack(value.Str(c.Config.ID()))
+	job.TargetType = "list"
 	prefix := "salt/run/" + string(job.ID)
 	if call.Wheel {
 		prefix = "salt/wheel/" + string(job.ID)
@@ -132,7 +133,8 @@ func withoutSecrets(call module.RunnerCall, answer value.Value) value.Value {
 
 func (c Caller) sendToReturners(ctx context.Context, job wire.Job, result wire.Return) {
 	env, err := node.NewEnv(ctx, c.Config.With(nil), c.Log, node.Options{SkipGrains: true})
-	if c.warn(ctx, err); err == nil {
+	c.warn(ctx, err)
+	if err == nil {
 		defer python.Stop(env.Job)
 		node.SendToReturners(ctx, env, job, result)
 	}
@@ -155,14 +157,19 @@ func (c Caller) invoke(ctx context.Context, id wire.JobID, call module.RunnerCal
 		err = errors.Join(err, own.store.Close())
 	}
 	if err != nil {
-		result.Value, result.Retcode, result.Problems = nil, 1, []string{secret.Mask(err.Error())}
+		result.Value = nil
+		result.Retcode = 1
+		result.Problems = []string{secret.Mask(err.Error())}
 		return result
 	}
 	answer, _ := result.Value.(*value.Dict)
-	result.Outputter, result.Problems = cmp.Or(own.outputter, function.Outputter), own.problems
-	if result.Retcode = env.Job.Retcode(); function.IsPlugin {
+	result.Outputter = cmp.Or(own.outputter, function.Outputter)
+	result.Problems = own.problems
+	result.Retcode = env.Job.Retcode()
+	if function.IsPlugin {
 		stated, _ := value.AsInt(answer.Get("retcode"))
-		result.Retcode, result.Outputter = cmp.Or(result.Retcode, stated), cmp.Or(answer.Text("outputter"), function.Outputter)
+		result.Retcode = cmp.Or(result.Retcode, stated)
+		result.Outputter = cmp.Or(answer.Text("outputter"), function.Outputter)
 		result.Problems = append(result.Problems, statedErrors(answer)...)
 	}
 	if len(result.Problems) > 0 {

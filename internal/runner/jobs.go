@@ -112,7 +112,8 @@ func (a jobArgs) load(ctx context.Context, env *module.Env) (*wire.Job, []store.
 	}
 	targets, err := jobs.Targets(ctx, job.ID)
 	for i := 0; i < len(targets) && err == nil; i++ {
-		switch targets[i], err = jobs.Target(ctx, job.ID, targets[i].Minion); targets[i].Stage {
+		targets[i], err = jobs.Target(ctx, job.ID, targets[i].Minion)
+		switch targets[i].Stage {
 		case store.Offered:
 			targets[i].Missing = "Queued until " + time.UnixMilli(targets[i].Deadline).UTC().Format(time.RFC3339)
 		case store.Claimed:
@@ -161,9 +162,12 @@ func listJob(ctx context.Context, env *module.Env, a listJobArgs) (*value.Dict, 
 	} else if err != nil {
 		return nil, err
 	}
-	minions, results, missing := value.NewList(), value.NewDict(), value.NewDict()
+	minions := value.NewList()
+	results := value.NewDict()
+	missing := value.NewDict()
 	for _, target := range targets {
-		if minions.Append(value.Str(target.Minion)); target.Stage != store.Returned {
+		minions.Append(value.Str(target.Minion))
+		if target.Stage != store.Returned {
 			missing.Set(string(target.Minion), value.Str(target.Missing))
 			continue
 		}
@@ -174,7 +178,8 @@ func listJob(ctx context.Context, env *module.Env, a listJobArgs) (*value.Dict, 
 		results.Set(string(target.Minion), result)
 	}
 	summary := summarize(*job)
-	if summary.Update(value.DictOf("jid", job.ID, "Minions", minions, "Result", results)); missing.Len() > 0 {
+	summary.Update(value.DictOf("jid", job.ID, "Minions", minions, "Result", results))
+	if missing.Len() > 0 {
 		summary.Set("Missing", missing)
 	}
 	return summary, nil

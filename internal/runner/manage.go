@@ -57,7 +57,8 @@ func (a pingArgs) ask(ctx context.Context, env *module.Env, function string) (an
 		}
 		return nil
 	})
-	if slices.Sort(silent); errors.Is(err, control.ErrNoMatch) {
+	slices.Sort(silent)
+	if errors.Is(err, control.ErrNoMatch) {
 		err = nil
 	}
 	return answers, silent, err

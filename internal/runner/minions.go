@@ -105,7 +105,13 @@ type surveyArgs struct {
 }
 
 func survey(ctx context.Context, env *module.Env, w *host.Writer, a surveyArgs) ([]*value.Dict, error) {
-	answers, err := execute(ctx, env, w, executeArgs{Target: a.Target, Function: a.Function, Args: a.Positional, Keywords: a.Keywords, TargetArgs: orchestrate.TargetArgs{Kind: a.Kind}})
+	answers, err := execute(ctx, env, w, executeArgs{
+		Target:     a.Target,
+		Function:   a.Function,
+		Args:       a.Positional,
+		Keywords:   a.Keywords,
+		TargetArgs: orchestrate.TargetArgs{Kind: a.Kind},
+	})
 	var texts []string
 	pools := map[string][]string{}
 	for id, answer := range answers.Named() {
@@ -131,7 +137,8 @@ func surveyDiff(ctx context.Context, env *module.Env, w *host.Writer, a surveyAr
 	groups, err := survey(ctx, env, w, a)
 	out := callOf(env).caller.Stdout
 	for i, group := range groups {
-		pool, first := value.Strings(group.Get("pool")), value.Strings(groups[0].Get("pool"))[0]
+		pool := value.Strings(group.Get("pool"))
+		first := value.Strings(groups[0].Get("pool"))[0]
 		fmt.Fprintf(out, "minion pool :\n------------\n%s\npool size :\n----------\n    %d\n", value.Repr(group.Get("pool")), len(pool))
 		if i == 0 {
 			fmt.Fprintf(out, "pool result :\n------------\n    %s\n\n", group.Text("result"))
@@ -153,5 +160,10 @@ type updateMineArgs struct {
 
 func updateMine(ctx context.Context, env *module.Env, w *host.Writer, a updateMineArgs) (*value.Dict, error) {
 	keywords := value.DictOf("clear", a.Clear, "mine_functions", a.Functions)
-	return execute(ctx, env, w, executeArgs{Target: a.Target, Function: "mine.update", Keywords: keywords, TargetArgs: orchestrate.TargetArgs{Kind: a.Kind}})
+	return execute(ctx, env, w, executeArgs{
+		Target:     a.Target,
+		Function:   "mine.update",
+		Keywords:   keywords,
+		TargetArgs: orchestrate.TargetArgs{Kind: a.Kind},
+	})
 }

@@ -74,7 +74,8 @@ func (a itemArgs) change(ctx context.Context, env *module.Env, edit func(*store.
 	queues, err := a.open(ctx, env)
 	texts := make([]string, len(a.Items))
 	for i := 0; i < len(texts) && err == nil; i++ {
-		if texts[i] = value.String(a.Items[i]); a.Items[i].TypeName() == "dict" {
+		texts[i] = value.String(a.Items[i])
+		if a.Items[i].TypeName() == "dict" {
 			texts[i], err = pyjson.Dump(a.Items[i], pyjson.Options{})
 		}
 	}
@@ -156,7 +157,8 @@ func enqueueRunner(ctx context.Context, env *module.Env, w *host.Writer, a queue
 	if text, ok := a.Args.(value.Str); ok {
 		a.Args = value.Of(strings.Split(string(text), ","))
 	}
-	queue, item := a.settle(env), value.DictOf("fun", a.Function, "args", value.NewList(value.Listify(a.Args)...), "kwargs", a.Keywords.Copy())
+	queue := a.settle(env)
+	item := value.DictOf("fun", a.Function, "args", value.NewList(value.Listify(a.Args)...), "kwargs", a.Keywords.Copy())
 	return enqueue(ctx, env, w, itemArgs{queue.Queue, []value.Value{item}, queue.backendName})
 }
 

@@ -74,7 +74,8 @@ func runOverSSH(ctx context.Context, env *module.Env, _ *host.Writer, a sshArgs)
 		report := result.Describe(request.Job, id)
 		report.Delete("success")
 		report.Set("return", result.Shown())
-		if returns.Set(string(id), report); result.Failed() {
+		returns.Set(string(id), report)
+		if result.Failed() {
 			blame(env, string(id), a.Function+" failed")
 		}
 	}

@@ -76,7 +76,8 @@ func orchestrateWith(function string) func(context.Context, *module.Env, *host.W
 	return func(ctx context.Context, env *module.Env, w *host.Writer, a passedArgs) (*value.Dict, error) {
 		a.Keywords.Set("concurrent", value.True)
 		results, err := a.callOnMaster(ctx, env, w, function)
-		if env.Job.SetRetcode(min(env.Job.Retcode(), 1)); err == nil && env.Job.Retcode() != 0 {
+		env.Job.SetRetcode(min(env.Job.Retcode(), 1))
+		if err == nil && env.Job.Retcode() != 0 {
 			blameSteps(env, results)
 		}
 		return value.DictOf(env.Config.ID(), results), err

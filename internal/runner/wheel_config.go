@@ -20,7 +20,8 @@ type settingsArgs struct {
 }
 
 func writeSettings(_ context.Context, env *module.Env, w *host.Writer, a settingsArgs) (string, error) {
-	name, folder := a.Name+".conf", filepath.Join(env.Config.Dir(), filepath.Dir(env.Config.Text("default_include")))
+	name := a.Name + ".conf"
+	folder := filepath.Join(env.Config.Dir(), filepath.Dir(env.Config.Text("default_include")))
 	if name != filepath.Base(name) {
 		return "", fmt.Errorf("Invalid path: %s", name)
 	}
@@ -47,7 +48,8 @@ func applySetting(_ context.Context, env *module.Env, w *host.Writer, a applyArg
 	is, err := yaml.LoadString(after)
 	wanted, _ := was.(*value.Dict)
 	wanted = wanted.Copy()
-	if wanted.Set(a.Key, a.Value); wasErr != nil || err != nil || !value.Equal(wanted, is) {
+	wanted.Set(a.Key, a.Value)
+	if wasErr != nil || err != nil || !value.Equal(wanted, is) {
 		return nil, fmt.Errorf("%s is written in a way that does not let '%s' be set alone; use config.update_config", path, a.Key)
 	}
 	return value.None, w.WriteText(path, after, host.Attributes{})

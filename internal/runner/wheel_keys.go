@@ -168,7 +168,8 @@ func (c keyChange) apply(ctx context.Context, env *module.Env, ring keys.Ring, a
 		if key := found[i]; c.to == "" {
 			err = ring.Delete(key.ID, key.Status)
 		} else {
-			err, moved = ring.Move(key.ID, key.Status, c.to), append(moved, keys.Filed{ID: key.ID, Status: c.to})
+			err = ring.Move(key.ID, key.Status, c.to)
+			moved = append(moved, keys.Filed{ID: key.ID, Status: c.to})
 		}
 		if err == nil {
 			events = append(events, control.KeyEvent(c.act, found[i].ID))

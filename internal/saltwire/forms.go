@@ -40,7 +40,8 @@ func ReadJob(load *value.Dict) wire.Job {
 // WriteJob is the reverse of [ReadJob].
 func WriteJob(job wire.Job) *value.Dict {
 	load := job.Unmasked()
-	if load.Set("ret", value.Str(job.Returners.Names)); job.Returners.Profile != "" {
+	load.Set("ret", value.Str(job.Returners.Names))
+	if job.Returners.Profile != "" {
 		load.Set("ret_config", value.Str(job.Returners.Profile))
 	}
 	if options := job.Returners.Options.Dict(); options != nil {

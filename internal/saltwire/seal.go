@@ -84,7 +84,8 @@ func (k Key) Open(nonce string, message value.Value) (value.Value, error) {
 		return nil, ErrBadSeal
 	}
 	mac := hmac.New(sha256.New, macKey)
-	if mac.Write(sealed[:end]); !hmac.Equal(mac.Sum(nil), sealed[end:]) {
+	mac.Write(sealed[:end])
+	if !hmac.Equal(mac.Sum(nil), sealed[end:]) {
 		return nil, ErrBadSeal
 	}
 	plain := sealed[aes.BlockSize:end]

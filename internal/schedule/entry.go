@@ -97,7 +97,8 @@ func (e *Entry) Call() module.Args { return module.Args{Positional: e.Args, Keyw
 // Job returns a job that runs the entry now.
 func (e *Entry) Job() wire.Job {
 	job := wire.NewJob(wire.NewCall(e.Function, e.Call()))
-	job.Schedule, job.Unreported = e.Name, !value.IsNone(e.ReturnJob) && !value.Truth(e.ReturnJob)
+	job.Schedule = e.Name
+	job.Unreported = !value.IsNone(e.ReturnJob) && !value.Truth(e.ReturnJob)
 	job.Returners = wire.NewReturners(strings.Join(e.Returners, ","), e.ReturnerProfile, e.ReturnerOptions)
 	if e.Metadata != nil {
 		job.Metadata = wire.Pack(e.Metadata)
@@ -152,7 +153,9 @@ func (e *Entry) readSplay() error {
 	}
 	start, startErr := value.ToFloat(bounds.Get("start"))
 	end, endErr := value.ToFloat(bounds.Get("end"))
-	if e.shortest, e.longest = module.Seconds(start), module.Seconds(end); startErr != nil || endErr != nil || end < start || start < 0 {
+	e.shortest = module.Seconds(start)
+	e.longest = module.Seconds(end)
+	if startErr != nil || endErr != nil || end < start || start < 0 {
 		return errors.New("splay must be a number of seconds, or have a start and a later end")
 	}
 	return nil
@@ -169,7 +172,8 @@ func (e *Entry) readLimits() error {
 		return &m
 	}
 	readSpan := func(name string, written *value.Dict) *span {
-		start, end := read(written.Text("start")), read(written.Text("end"))
+		start := read(written.Text("start"))
+		end := read(written.Text("end"))
 		switch {
 		case written.Len() == 0:
 			return nil

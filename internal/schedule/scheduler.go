@@ -58,7 +58,8 @@ func New(log *slog.Logger, start Starter) *Scheduler {
 func (s *Scheduler) Set(schedule, whens *value.Dict) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.isOff, s.skipFunction = schedule.Has("enabled") && !value.Truth(schedule.Get("enabled")), schedule.Text("skip_function")
+	s.isOff = schedule.Has("enabled") && !value.Truth(schedule.Get("enabled"))
+	s.skipFunction = schedule.Text("skip_function")
 	previous := s.timers
 	s.timers = map[string]*timer{}
 	for name, written := range schedule.Named() {
@@ -144,12 +145,15 @@ func (s *Scheduler) startDue(now time.Time) (next time.Time) {
 		if t.entry == nil {
 			continue
 		}
-		planned, isRegular, isExtra := t.planned, isDue(t.due), isDue(t.extraDue)
+		planned := t.planned
+		isRegular := isDue(t.due)
+		isExtra := isDue(t.extraDue)
 		if isRegular {
 			t.plan(now)
 		}
 		if isExtra {
-			planned, t.extraDue = t.extraDue, earliestAfter(t.entry.extra, now)
+			planned = t.extraDue
+			t.extraDue = earliestAfter(t.entry.extra, now)
 		}
 		if t.isStarting {
 			t.isStarting = false
@@ -178,7 +182,8 @@ func (s *Scheduler) attempt(t *timer, obstacle string, planned, now time.Time) {
 		obstacle = tooManyActive
 		s.log.Warn(fmt.Sprintf("The scheduled job %s is skipped: its last run has not ended, and maxrunning is %d", entry.Name, entry.MaxRunning))
 	}
-	if t.skipReason = obstacle; obstacle != "" {
+	t.skipReason = obstacle
+	if obstacle != "" {
 		t.lastSkipped = now
 	} else if t.lastRun = now; !entry.DryRun {
 		s.begin(entry)
@@ -192,7 +197,8 @@ func (s *Scheduler) count(name string) (done func()) {
 	return sync.OnceFunc(func() {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		if s.running[name]--; s.running[name] == 0 {
+		s.running[name]--
+		if s.running[name] == 0 {
 			delete(s.running, name)
 		}
 	})

@@ -103,7 +103,8 @@ func TestSplaySpreadsRuns(t *testing.T) {
 		starts := record(t, "{splay: 50, job: {function: f, cron: '0 * * * *'}}").after(20*time.Hour + time.Minute)
 		seconds := map[string]bool{}
 		for _, start := range starts {
-			if seconds[start[10:]] = true; start[7:9] != "00" || start[10:] > "50" {
+			seconds[start[10:]] = true
+			if start[7:9] != "00" || start[10:] > "50" {
 				t.Errorf("a run began at %s", start)
 			}
 		}

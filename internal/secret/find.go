@@ -158,7 +158,8 @@ func ReplaceWord(text, word, replacement string) string {
 		start, end := from+at, from+at+len(word)
 		before, _ := utf8.DecodeLastRuneInString(text[:start])
 		after, _ := utf8.DecodeRuneInString(text[end:])
-		if from = start + 1; !isInWord(before) && !isInWord(after) {
+		from = start + 1
+		if !isInWord(before) && !isInWord(after) {
 			out.WriteString(text[done:start] + replacement)
 			done, from = end, end
 		}

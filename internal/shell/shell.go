@@ -15,7 +15,8 @@ func Split(line string) ([]string, error) {
 	for i := 0; i < len(line); i++ {
 		switch c := line[i]; {
 		case c == '\\' && quote != '\'':
-			if i++; i == len(line) {
+			i++
+			if i == len(line) {
 				return nil, errors.New("the text ends in a backslash")
 			}
 			if quote == '"' && line[i] != '"' && line[i] != '\\' {
@@ -31,7 +32,9 @@ func Split(line string) ([]string, error) {
 		case strings.IndexByte(" \t\r\n", c) < 0:
 			word, inWord = append(word, c), true
 		case inWord:
-			words, word, inWord = append(words, string(word)), word[:0], false
+			words = append(words, string(word))
+			word = word[:0]
+			inWord = false
 		}
 	}
 	if quote != 0 {

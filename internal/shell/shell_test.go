@@ -21,7 +21,8 @@ func TestSplit(t *testing.T) {
 }
 
 func TestQuotedWordsSurviveSplitAndARealShell(t *testing.T) {
-	random, alphabet := rand.New(rand.NewPCG(1, 2)), []rune("a '\"\\$`*;~#\né")
+	random := rand.New(rand.NewPCG(1, 2))
+	alphabet := []rune("a '\"\\$`*;~#\né")
 	words := make([]string, 200)
 	for i := range words {
 		for range random.IntN(6) {

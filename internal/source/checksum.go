@@ -100,7 +100,8 @@ func ParseChecksum(text string) (Checksum, error) {
 	if !typed {
 		stated, digest = "", text
 	}
-	stated, digest = strings.ToLower(strings.TrimSpace(stated)), strings.ToLower(strings.TrimSpace(digest))
+	stated = strings.ToLower(strings.TrimSpace(stated))
+	digest = strings.ToLower(strings.TrimSpace(digest))
 	actual := typeOfDigest(digest)
 	switch {
 	case actual == "":

@@ -113,7 +113,11 @@ func s3Account(ctx context.Context, env *module.Env) (credentials s3Credentials,
 }
 
 func (r S3Request) address(env *module.Env) *url.URL {
-	address := &url.URL{Scheme: "https", Host: cmp.Or(value.Text(s3Setting(env, "service_url", nil)), "s3.amazonaws.com"), Path: "/" + strings.TrimPrefix(r.Key, "/")}
+	address := &url.URL{
+		Scheme: "https",
+		Host:   cmp.Or(value.Text(s3Setting(env, "service_url", nil)), "s3.amazonaws.com"),
+		Path:   "/" + strings.TrimPrefix(r.Key, "/"),
+	}
 	if !value.Truth(s3Setting(env, "https_enable", value.True)) {
 		address.Scheme = "http"
 	}
@@ -132,7 +136,8 @@ func (r S3Request) address(env *module.Env) *url.URL {
 // signS3 adds the headers of AWS Signature Version 4. payload is the SHA-256 of the body.
 func signS3(request *http.Request, payload string, credentials s3Credentials, region string, now time.Time) {
 	digest := func(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text))) }
-	stamp, header := now.UTC().Format("20060102T150405Z"), request.Header
+	stamp := now.UTC().Format("20060102T150405Z")
+	header := request.Header
 	header.Set("X-Amz-Content-Sha256", payload)
 	header.Set("X-Amz-Date", stamp)
 	if credentials.Token != "" {

@@ -86,7 +86,8 @@ func (s Signers) judge(result host.Result) error {
 		case words[1] == "GOODSIG":
 			good = true
 		case words[1] == "VALIDSIG" && good:
-			fingerprints, good = append(fingerprints, words[2], words[len(words)-1]), false
+			fingerprints = append(fingerprints, words[2], words[len(words)-1])
+			good = false
 		}
 	}
 	signed := func(key string) bool { return slices.Contains(fingerprints, strings.ToUpper(key)) }

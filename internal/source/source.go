@@ -169,7 +169,8 @@ func Choose(ctx context.Context, env *module.Env, sources value.Value, options O
 	for _, candidate := range candidates {
 		hash := options.Hash
 		if address, own, ok := value.OnlyEntry(candidate); ok {
-			if candidate = address; value.Truth(own) {
+			candidate = address
+			if value.Truth(own) {
 				hash = value.Text(own)
 			}
 		}

@@ -89,7 +89,8 @@ func TestETagSparesTheBody(t *testing.T) {
 	var version, bodies atomic.Int32
 	server := serve(t, func(w http.ResponseWriter, r *http.Request) {
 		tag := fmt.Sprintf(`"%d"`, version.Load())
-		if w.Header().Set("ETag", tag); r.Header.Get("If-None-Match") == tag {
+		w.Header().Set("ETag", tag)
+		if r.Header.Get("If-None-Match") == tag {
 			w.WriteHeader(http.StatusNotModified)
 			return
 		}
@@ -147,7 +148,9 @@ func TestCacheEntriesAreApart(t *testing.T) {
 }
 
 func TestFindChecksum(t *testing.T) {
-	one, two, three := strings.Repeat("1", 32), strings.Repeat("A", 40), strings.Repeat("3", 64)
+	one := strings.Repeat("1", 32)
+	two := strings.Repeat("A", 40)
+	three := strings.Repeat("3", 64)
 	text := "# sums\r\n" + one + "  my-tool\r\n" + two + " *dist/tool\r\nSHA256 (other) = " + three
 	for name, want := range map[string]string{"/x/tool": strings.ToLower(two), "other": three, "none": one} {
 		if got := FindChecksum(text, "", "", "", name); got.Hex != want {

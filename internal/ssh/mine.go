@@ -56,7 +56,11 @@ func (c *Controller) minesOf(ctx context.Context, targets []Target) [][]wire.Min
 func (c *Controller) visitForMine(ctx context.Context, target Target) []wire.MineEntry {
 	var published atomic.Pointer[[]wire.MineEntry]
 	published.Store(new([]wire.MineEntry))
-	work := task{job: wire.NewJob(wire.Call{Function: "mine.update"}), depth: deepestJob, collect: func(entries []wire.MineEntry) { published.Store(&entries) }}
+	work := task{
+		job:     wire.NewJob(wire.Call{Function: "mine.update"}),
+		depth:   deepestJob,
+		collect: func(entries []wire.MineEntry) { published.Store(&entries) },
+	}
 	v := &visit{Controller: c, task: work, target: target, tell: func(control.Update) {}}
 	if result := v.run(ctx); result.Failed() {
 		c.log.ErrorContext(ctx, fmt.Sprintf("%s is left out of the mine: %s", target.ID, value.String(result.Shown())))
@@ -66,7 +70,8 @@ func (c *Controller) visitForMine(ctx context.Context, target Target) []wire.Min
 
 // withMasterMineFunctions lays the master's mine_functions under a pillar's. The roster's are settings, and so win.
 func withMasterMineFunctions(cfg *config.Config, packed wire.Data) wire.Data {
-	pillar, functions := packed.Dict().Copy(), cfg.Dict("mine_functions").Copy()
+	pillar := packed.Dict().Copy()
+	functions := cfg.Dict("mine_functions").Copy()
 	functions.Update(pillar.Dict("mine_functions"))
 	pillar.Set("mine_functions", functions)
 	return wire.Pack(pillar)

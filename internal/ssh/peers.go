@@ -47,7 +47,14 @@ func (v *visit) publishForPeer(ctx context.Context, peer wire.PeerJob) (map[wire
 	if err != nil {
 		return nil, err
 	}
-	job := wire.Job{ID: wire.NewJobID(), Calls: calls, Target: peer.Job.Target, TargetType: peer.Job.TargetType, User: user.Name, Returners: wire.Returners{Names: peer.Job.Returners.Names}}
+	job := wire.Job{
+		ID:         wire.NewJobID(),
+		Calls:      calls,
+		Target:     peer.Job.Target,
+		TargetType: peer.Job.TargetType,
+		User:       user.Name,
+		Returners:  wire.Returners{Names: peer.Job.Returners.Names},
+	}
 	returns := map[wire.MinionID]wire.Return{}
 	_, err = v.Controller.run(ctx, task{job: job, depth: v.depth + 1}, targets, control.Spread{}, func(update control.Update) {
 		if update.Return != nil {

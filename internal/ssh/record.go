@@ -14,7 +14,8 @@ import (
 // record keeps a job and its returns where a master keeps its own, and tells a master that is running.
 // It works beside the job, and never fails it. finish waits until all is written.
 func (c *Controller) record(ctx context.Context, job wire.Job, targets []Target) (add func(control.Update), finish func()) {
-	returns, done := make(chan control.Update, len(targets)), make(chan struct{})
+	returns := make(chan control.Update, len(targets))
+	done := make(chan struct{})
 	go func() {
 		defer close(done)
 		kept, err := c.begin(job, targets)

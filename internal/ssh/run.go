@@ -48,7 +48,8 @@ func (c *Controller) run(ctx context.Context, work task, targets []Target, sprea
 	tell := func(update control.Update) {
 		telling.Lock()
 		defer telling.Unlock()
-		if update.JobID = work.job.ID; update.Return != nil {
+		update.JobID = work.job.ID
+		if update.Return != nil {
 			record(update)
 			if spread.Halts != nil && spread.Halts(update.Minion, *update.Return) && spread.Batch != "" {
 				isHalted.Store(true)
@@ -59,7 +60,8 @@ func (c *Controller) run(ctx context.Context, work task, targets []Target, sprea
 	var visits sync.WaitGroup
 	slots := make(chan struct{}, max(atOnce, 1))
 	for i, target := range targets {
-		if slots <- struct{}{}; isHalted.Load() {
+		slots <- struct{}{}
+		if isHalted.Load() {
 			unreached = append(unreached, target.ID)
 			<-slots
 			continue

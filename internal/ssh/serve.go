@@ -56,7 +56,8 @@ func (v *visit) table(rootDir string) table {
 }
 
 func (t table) answer(ctx context.Context, request link.Message, sender *link.Sender) {
-	answer, err := link.Message{ID: request.ID}, fmt.Errorf("salt-ssh does not support the request '%.40s'", request.Method)
+	answer := link.Message{ID: request.ID}
+	err := fmt.Errorf("salt-ssh does not support the request '%.40s'", request.Method)
 	if serve := t[request.Method]; serve != nil {
 		answer.Body, err = serve(ctx, request.Body)
 	}
@@ -71,12 +72,14 @@ func (t table) answer(ctx context.Context, request link.Message, sender *link.Se
 // serve starts the agent, and answers it until it delivers its return or is gone.
 func (v *visit) serve(ctx context.Context, machine *remote.Shell, command, rootDir string) wire.Return {
 	requests, abandon := context.WithCancel(ctx)
-	methods, slots := v.table(rootDir), make(chan struct{}, mostRequests)
+	methods := v.table(rootDir)
+	slots := make(chan struct{}, mostRequests)
 	var answering sync.WaitGroup
 	var delivery *wire.Delivery
 	hasStarted := false
 	machine.Converse(command, func(request link.Message, sender *link.Sender) bool {
-		if hasStarted = true; request.Method == string(wire.Deliver) {
+		hasStarted = true
+		if request.Method == string(wire.Deliver) {
 			if json.Unmarshal(request.Body, &delivery) != nil {
 				delivery = nil
 			}

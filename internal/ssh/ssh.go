@@ -66,7 +66,8 @@ func New(ctx context.Context, cfg *config.Config, log *slog.Logger, options Opti
 	if c.env, err = node.NewEnv(ctx, cfg, log, node.Options{SkipGrains: true}); err != nil {
 		return nil, err
 	}
-	c.files, c.pillars = fileservice.New(c.env.Upstream), pool.New(cfg, cfg.Int("worker_threads"))
+	c.files = fileservice.New(c.env.Upstream)
+	c.pillars = pool.New(cfg, cfg.Int("worker_threads"))
 	c.ownKey = sync.OnceValues(func() (string, error) { return ownKey(ctx, cfg) })
 	c.pluginSaltenvs = sync.OnceValues(func() ([]string, error) { return pluginSaltenvs(ctx, c.env.Upstream) })
 	c.store = sync.OnceValues(func() (*store.Store, error) { return store.OpenFor(context.WithoutCancel(ctx), cfg) })

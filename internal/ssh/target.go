@@ -94,7 +94,9 @@ func (c *Controller) SelectOrReach(ctx context.Context, query roster.Query) ([]T
 	}
 	keys := value.DictOf("host", name)
 	if user, host, hasUser := strings.Cut(name, "@"); hasUser {
-		name, query.Target, keys = host, value.Str(host), value.DictOf("host", host, "user", user)
+		name = host
+		query.Target = value.Str(host)
+		keys = value.DictOf("host", host, "user", user)
 		if listed, _ := c.Select(ctx, query); len(listed) == 1 {
 			listed[0].User = user
 			return listed, nil

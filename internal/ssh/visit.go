@@ -46,7 +46,8 @@ func (v *visit) run(ctx context.Context) wire.Return {
 }
 
 func (v *visit) attempt(ctx context.Context, deploysKey bool) (wire.Return, error) {
-	login, isRaw := v.login(v.target), v.job.Calls[0].Function == RawFunction
+	login := v.login(v.target)
+	isRaw := v.job.Calls[0].Function == RawFunction
 	if isRaw && !deploysKey && v.target.PreFlight == "" {
 		return v.runRaw(ctx, login)
 	}
@@ -100,7 +101,8 @@ func commandReturn(output remote.Output) wire.Return {
 }
 
 func (v *visit) folders() install.Folders {
-	dir, suffix := cmp.Or(v.target.ThinDir, v.cfg.Text("thin_dir")), ""
+	dir := cmp.Or(v.target.ThinDir, v.cfg.Text("thin_dir"))
+	suffix := ""
 	// A job for the mine or a peer must not wipe the folder of the job that asked for it.
 	if (dir == "" && v.cfg.Bool("rand_thin_dir")) || (v.depth > 0 && v.wipes()) {
 		suffix = "-" + rand.Text()
@@ -144,7 +146,8 @@ func (v *visit) prepare(machine *remote.Shell) (agentPath, dataDir string, err e
 	if err == nil {
 		agentPath, err = agent.Provide(machine, v.folders())
 	}
-	if dataDir = path.Dir(agentPath); err == nil {
+	dataDir = path.Dir(agentPath)
+	if err == nil {
 		err = v.wipeAtExit(machine, dataDir)
 	}
 	if err == nil && v.target.Sudo {

@@ -25,7 +25,11 @@ type dialect struct {
 }
 
 func openSQLite(path string) (*sql.DB, dialect, error) {
-	d := dialect{translate: func(statement string) string { return statement }, readVersion: "PRAGMA user_version", writeVersion: "PRAGMA user_version = %d"}
+	d := dialect{
+		translate:    func(statement string) string { return statement },
+		readVersion:  "PRAGMA user_version",
+		writeVersion: "PRAGMA user_version = %d",
+	}
 	if err := errors.Join(os.MkdirAll(filepath.Dir(filepath.Dir(path)), 0o755), os.MkdirAll(filepath.Dir(path), 0o700)); err != nil {
 		return nil, d, err
 	}

@@ -49,7 +49,8 @@ func (s *Store) EachFacts(ctx context.Context, visit func(wire.MinionID, Facts) 
 	for after := wire.MinionID(""); ; {
 		rows, err := collect(ctx, s.db, columns, `SELECT id, grains, pillar FROM minions WHERE id > ? ORDER BY id LIMIT ?`, after, page)
 		for i := 0; i < len(rows) && err == nil; i++ {
-			after, err = rows[i].id, visit(rows[i].id, s.unsealFacts(rows[i].Facts))
+			after = rows[i].id
+			err = visit(rows[i].id, s.unsealFacts(rows[i].Facts))
 		}
 		if err != nil || len(rows) < page {
 			return err
@@ -78,7 +79,8 @@ func (s *Store) Seen(ctx context.Context) (map[wire.MinionID]time.Time, error) {
 	rows, err := collect(ctx, s.db, func(r *row) []any { return []any{&r.id, &r.seen} }, `SELECT id, seen FROM minions`)
 	times := make(map[wire.MinionID]time.Time, len(rows))
 	for _, r := range rows {
-		if times[r.id] = (time.Time{}); r.seen > 0 {
+		times[r.id] = (time.Time{})
+		if r.seen > 0 {
 			times[r.id] = time.UnixMilli(r.seen)
 		}
 	}

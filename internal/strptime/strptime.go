@@ -27,14 +27,16 @@ func Compile(format string) (f Format, err error) {
 	var expression string
 	for f.written = format; format != ""; {
 		literal, rest, found := strings.Cut(format, "%")
-		if expression += pyre.Escape(literal); !found {
+		expression += pyre.Escape(literal)
+		if !found {
 			break
 		}
 		if rest == "" || directives[rest[0]][0] == "" {
 			return f, fmt.Errorf("the format '%s' has the unsupported directive %%%.1s", f.written, rest)
 		}
 		directive := directives[rest[0]]
-		if expression, format = expression+directive[0], rest[1:]; directive[1] != "" {
+		expression, format = expression+directive[0], rest[1:]
+		if directive[1] != "" {
 			f.layout += directive[1] + "|"
 		}
 	}

@@ -45,7 +45,8 @@ func (l *Link) loadIdentity() (*identity, error) {
 	if err != nil {
 		return nil, err
 	}
-	trust, grains := keys.TrustMaster(cfg.Text("pki_dir"), cfg.Text("master_finger"), cfg.Text("hash_type")), map[string]string{}
+	trust := keys.TrustMaster(cfg.Text("pki_dir"), cfg.Text("master_finger"), cfg.Text("hash_type"))
+	grains := map[string]string{}
 	for _, name := range cfg.Strings("autosign_grains") {
 		grains[name] = l.grains.Text(name)
 	}
@@ -69,7 +70,8 @@ func (l *Link) loadIdentity() (*identity, error) {
 
 // sourceAddress returns where source_interface_name or source_address says to connect from, or nil.
 func sourceAddress(cfg *config.Config) (net.Addr, error) {
-	name, address := cfg.Text("source_interface_name"), cfg.Text("source_address")
+	name := cfg.Text("source_interface_name")
+	address := cfg.Text("source_address")
 	if name == "" && address == "" {
 		return nil, nil
 	} else if name == "" {
@@ -91,7 +93,8 @@ func sourceAddress(cfg *config.Config) (net.Addr, error) {
 // dial speaks Salt's protocol only if master_protocol says so or, with auto, to a stock master as long
 // as no Brine master has been met. So nobody in between can talk a minion down to the weaker one.
 func (l *Link) dial(ctx context.Context, address string) (Conn, error) {
-	mark, protocol := filepath.Join(l.cfg.Text("pki_dir"), "master_speaks_brine"), l.cfg.Text("master_protocol")
+	mark := filepath.Join(l.cfg.Text("pki_dir"), "master_speaks_brine")
+	protocol := l.cfg.Text("master_protocol")
 	_, unmarked := os.Stat(mark)
 	isStock := protocol == "salt"
 	switch {

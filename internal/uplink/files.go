@@ -80,7 +80,8 @@ var errChanged = errors.New("it kept changing on the master while it was fetched
 // Fetch implements [module.Files].
 func (u *Upstream) Fetch(ctx context.Context, saltenv, name string) (module.File, error) {
 	const attempts = 3
-	file, err := wire.Path{Saltenv: saltenv, Path: path.Clean(name)}, fs.ErrNotExist
+	file := wire.Path{Saltenv: saltenv, Path: path.Clean(name)}
+	err := fs.ErrNotExist
 	for attempt := 0; attempt < attempts && filepath.IsLocal(name); attempt++ {
 		var entry wire.FileEntry
 		if entry, err = u.stat(ctx, file, attempt > 0); err == nil {

@@ -58,7 +58,8 @@ func TestDictKeepsInsertionOrder(t *testing.T) {
 		}
 		at, growing := slices.Index(model, key), step/500%2 == 0
 		if (random.IntN(8) > 0) == growing {
-			if d.Put(key, Int(step)); at < 0 {
+			d.Put(key, Int(step))
+			if at < 0 {
 				model = append(model, key)
 			}
 			if got, _ := d.Copy().Lookup(key); got != Int(step) {

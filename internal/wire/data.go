@@ -105,7 +105,8 @@ type unpacker struct {
 
 func (u *unpacker) value(depth int) (value.Value, error) {
 	code, err := u.PeekCode()
-	switch u.values++; {
+	u.values++
+	switch {
 	case err != nil:
 		return nil, err
 	case u.values > u.mostValues && u.mostValues > 0:

@@ -17,7 +17,8 @@ func TestCredentialsOfACloudCallAreMasked(t *testing.T) {
 	} {
 		words := strings.Split(line, "|")
 		job := NewJob(NewCall(words[0], module.ParseArgs(words[1:], nil)))
-		shown, whole := value.Repr(job.Describe()), value.Repr(job.Unmasked())
+		shown := value.Repr(job.Describe())
+		whole := value.Repr(job.Unmasked())
 		if strings.Contains(shown, "hunter2") == isMasked || !strings.Contains(shown, "web1") || !strings.Contains(whole, "hunter2") {
 			t.Errorf("%s is shown as %s, and run as %s", line, shown, whole)
 		}

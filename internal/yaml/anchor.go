@@ -115,7 +115,8 @@ func (p *parser) alias() node {
 			"found undefined alias %q: no complete value above has that anchor", name)
 	}
 	size := p.measure(target.val)
-	if p.expanded += size.nodes; p.expanded > MaxNodes {
+	p.expanded += size.nodes
+	if p.expanded > MaxNodes {
 		p.failf(start, "", "aliases expand this YAML past the limit of %d nodes", MaxNodes)
 	}
 	p.checkDepth(start, p.depth+size.levels)

@@ -124,7 +124,8 @@ func (p *parser) explicitEntry(column int) entry {
 	p.pos++
 	e.key = p.blockNode(column, true)
 	p.checkKey(e)
-	if p.skip(); p.column() == column && p.atIndicator(':') {
+	p.skip()
+	if p.column() == column && p.atIndicator(':') {
 		p.pos++
 		e.val = p.blockNode(column, true)
 	}

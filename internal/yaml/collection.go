@@ -66,7 +66,8 @@ func (p *parser) closeDict(base int) *value.Dict {
 		if p.dialect == Extended {
 			e.val = combined(d, e)
 		}
-		if d.Put(e.key, e.val); p.dialect.refusesRepeats() && d.Len() == i {
+		d.Put(e.key, e.val)
+		if p.dialect.refusesRepeats() && d.Len() == i {
 			p.failRepeated(entries, e)
 		}
 	}

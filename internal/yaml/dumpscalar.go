@@ -38,7 +38,9 @@ func (d *dumper) scalar(v value.Value, at position) {
 
 // chooseStyle returns the style that was asked for, or the next one that can hold text.
 func (d *dumper) chooseStyle(tag, text string, at position) byte {
-	style, s, inFlow := d.opts.Style, shapeOf(text, d.opts.ASCII), d.flowLevel > 0
+	style := d.opts.Style
+	s := shapeOf(text, d.opts.ASCII)
+	inFlow := d.flowLevel > 0
 	if tag == "!!binary" {
 		style = '|'
 	}

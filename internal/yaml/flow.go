@@ -87,7 +87,8 @@ func (p *parser) openFlow() (start, base int) {
 
 // skipInFlow is skip inside the bracket at start, where the document must not end.
 func (p *parser) skipInFlow(start int) {
-	if p.skip(); p.atDocumentEnd() {
+	p.skip()
+	if p.atDocumentEnd() {
 		p.failf(start, "", "this %q is never closed", p.text[start])
 	}
 }

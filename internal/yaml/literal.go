@@ -23,7 +23,8 @@ func (p *parser) blockScalar(parent int) node {
 		lineStart := p.pos
 		p.skipLine()
 		text = append(text, p.text[lineStart:p.pos]...)
-		if endsLine, foldable = p.peek() == '\n', flush; endsLine {
+		endsLine, foldable = p.peek() == '\n', flush
+		if endsLine {
 			p.newline()
 		}
 		breaks, _ = p.skipIndentation(indent)
@@ -49,7 +50,8 @@ func (p *parser) blockHeader(parent int) (chomping byte, indent int) {
 			break
 		}
 	}
-	if p.skipBlanks(); p.peek() == '#' {
+	p.skipBlanks()
+	if p.peek() == '#' {
 		p.skipLine()
 	}
 	if p.peek() == '\n' {

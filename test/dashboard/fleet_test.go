@@ -176,7 +176,8 @@ func (f fleet) recordJob(size int) wire.JobID {
 	kept, err := store.Open(f.t.Context(), filepath.Join(f.dir, "var/cache/salt/master/store/master.db"))
 	must(f.t, err)
 	defer kept.Close()
-	job, targets := wire.NewJob(wire.Call{Function: "state.apply"}), make([]store.Target, size)
+	job := wire.NewJob(wire.Call{Function: "state.apply"})
+	targets := make([]store.Target, size)
 	job.Target, job.User = wire.Pack(value.Str("*")), "ops"
 	for i := range targets {
 		targets[i] = store.Target{Minion: wire.MinionID(fmt.Sprintf("web%05d", i)), Stage: store.Claimed}
@@ -184,9 +185,11 @@ func (f fleet) recordJob(size int) wire.JobID {
 	must(f.t, kept.AddJob(job, targets))
 	var delivering sync.WaitGroup
 	for i, target := range targets {
-		state, retcode := value.DictOf("result", true, "comment", "Updated", "changes", value.DictOf("diff", "-old\n+new\n"), "duration", i), 0
+		state := value.DictOf("result", true, "comment", "Updated", "changes", value.DictOf("diff", "-old\n+new\n"), "duration", i)
+		retcode := 0
 		if i%100 == 0 {
-			state, retcode = value.DictOf("result", false, "comment", "disk is full on "+string(target.Minion)), 1
+			state = value.DictOf("result", false, "comment", "disk is full on "+string(target.Minion))
+			retcode = 1
 		}
 		delivering.Go(func() {
 			if _, err := kept.Deliver(job, target.Minion, wire.NewReturn(value.DictOf("file_|-motd_|-/etc/motd_|-managed", state), retcode, "")); err != nil {

@@ -121,7 +121,8 @@ func (f *fleet) restart(ctx context.Context, _ options) error {
 		}
 		return nil
 	}))
-	if f.report("after a restart all were back in %s, and %d returns of the job under way were kept", took, returned); returned != len(f.minions) {
+	f.report("after a restart all were back in %s, and %d returns of the job under way were kept", took, returned)
+	if returned != len(f.minions) {
 		err = errors.Join(err, errors.New("a return was lost"))
 	}
 	return err
@@ -149,7 +150,8 @@ func (f *fleet) renderPillars(ctx context.Context, o options) (err error) {
 	if err = errors.Join(err, f.write("pillar/top.sls", "base: {'*': ["+strings.Join(names, ", ")+"]}")); err != nil {
 		return err
 	}
-	began, asking := time.Now(), f.minions[:min(o.pillars, len(f.minions))]
+	began := time.Now()
+	asking := f.minions[:min(o.pillars, len(f.minions))]
 	failures := make([]error, len(asking))
 	var requests sync.WaitGroup
 	for i, m := range asking {

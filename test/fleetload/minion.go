@@ -71,7 +71,8 @@ func (m *minion) Request(ctx context.Context, method string, body []byte) ([]byt
 func (m *minion) run(ctx context.Context, address string) {
 	for pause := uplink.NewReconnectBackoff(10 * time.Second); ; {
 		if conn, err := bus.Dial(ctx, address, m.credentials); err == nil {
-			if m.conn.Store(conn); m.greet(ctx, conn) == nil {
+			m.conn.Store(conn)
+			if m.greet(ctx, conn) == nil {
 				m.listening.Add(1)
 				select {
 				case <-conn.Closed():

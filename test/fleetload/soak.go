@@ -41,7 +41,11 @@ func soak(ctx context.Context, s *site, jobs int, out io.Writer) error {
 		for i := range failures {
 			senders.Go(func() {
 				for n := begun.Add(1); n <= int64(jobs/parts) && failures[i] == nil; n = begun.Add(1) {
-					failures[i] = runJob(map[bool]string{true: "test.true", false: "test.ping"}[n%oneIn == 0])
+					if n%oneIn == 0 {
+						failures[i] = runJob("test.true")
+					} else {
+						failures[i] = runJob("test.ping")
+					}
 				}
 			})
 		}

@@ -102,9 +102,11 @@ func (tr trial) judge(e example) {
 }
 
 func (tr trial) predictsAndActs(e example) {
-	dry, actual := tr.expect("dry", module.Pending), tr.expect("real", module.Succeeded)
+	dry := tr.expect("dry", module.Pending)
+	actual := tr.expect("real", module.Succeeded)
 	tr.leavesDisk("dry")
-	predicted, made := slices.Sorted(maps.Keys(dry.Changes)), slices.Sorted(maps.Keys(actual.Changes))
+	predicted := slices.Sorted(maps.Keys(dry.Changes))
+	made := slices.Sorted(maps.Keys(actual.Changes))
 	if len(made) == 0 {
 		tr.t.Errorf("the real run reported no changes: %s", actual.Comment)
 	}

@@ -29,7 +29,8 @@ type listed struct {
 func list(t *testing.T, system, cpu string) (all []listed) {
 	t.Helper()
 	command := exec.CommandContext(t.Context(), "go", "list", "-deps", "-json=ImportPath,Dir,GoFiles,ImportMap", project+"cmd/...")
-	command.Env, command.Stderr = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+system, "GOARCH="+cpu), os.Stderr
+	command.Env = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+system, "GOARCH="+cpu)
+	command.Stderr = os.Stderr
 	output, err := command.Output()
 	for decoder := json.NewDecoder(strings.NewReader(string(output))); err == nil; {
 		var next listed

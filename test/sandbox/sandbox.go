@@ -165,8 +165,10 @@ func Run(t *testing.T, script string, files map[string]string) (stdout, stderr s
 	defer cancel()
 	command := exec.CommandContext(ctx, "bash", launcher, work, bin, "bash", "/.case/script")
 	// Files, not pipes: a daemon that the script leaves running must not hold the test open.
-	outPath, errPath := filepath.Join(work, "out"), filepath.Join(work, "err")
-	command.Stdout, command.Stderr = create(t, outPath), create(t, errPath)
+	outPath := filepath.Join(work, "out")
+	errPath := filepath.Join(work, "err")
+	command.Stdout = create(t, outPath)
+	command.Stderr = create(t, errPath)
 	if err := command.Run(); ctx.Err() != nil {
 		t.Errorf("the script did not end in %s: %v", scriptTimeout, err)
 	}

@@ -28,7 +28,8 @@ type Entry struct {
 
 // Audit adds an entry to eauth_audit_file, or failing that to the log. refusal is nil if the action was taken.
 func (s *Service) Audit(ctx context.Context, entry Entry, refusal error) {
-	if entry.Time = s.now().UTC(); refusal != nil {
+	entry.Time = s.now().UTC()
+	if refusal != nil {
 		entry.Refused = refusal.Error()
 	}
 	line, err := json.Marshal(entry)

@@ -129,7 +129,9 @@ func (s *Service) check(ctx context.Context, credentials control.Credentials, or
 }
 
 func (s *Service) ask(ctx context.Context, credentials control.Credentials) (account, error) {
-	check, name, password := backends[credentials.Backend], credentials.Username, string(credentials.Password)
+	check := backends[credentials.Backend]
+	name := credentials.Username
+	password := string(credentials.Password)
 	switch {
 	case check == nil || !s.cfg.Dict("external_auth").Has(credentials.Backend):
 		return account{}, errors.New("external_auth has no such backend")
@@ -211,7 +213,8 @@ func hashOf(token module.Secret) string {
 
 // verdict compares in a time that tells nothing of the expected text.
 func verdict(given, expected string) error {
-	a, b := sha256.Sum256([]byte(given)), sha256.Sum256([]byte(expected))
+	a := sha256.Sum256([]byte(given))
+	b := sha256.Sum256([]byte(expected))
 	if subtle.ConstantTimeCompare(a[:], b[:]) != 1 {
 		return errWrongPassword
 	}

@@ -11,7 +11,8 @@ import (
 
 // grantsOf gathers the entries for a user's name and groups. The entry '*' is for those whom no name matches, unless permissive_acl is set.
 func grantsOf(cfg *config.Config, backendName, username string, found account) (grants []value.Value) {
-	entries, isNamed := cfg.Dict("external_auth").Dict(backendName), false
+	entries := cfg.Dict("external_auth").Dict(backendName)
+	isNamed := false
 	for key, listed := range entries.All() {
 		pattern := value.String(key)
 		switch group, isGroup := strings.CutSuffix(pattern, "%"); {

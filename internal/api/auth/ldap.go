@@ -107,7 +107,8 @@ func (d directory) dial(address string) (*ldap.Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	if conn.SetTimeout(patience); d.isOn("starttls") {
+	conn.SetTimeout(patience)
+	if d.isOn("starttls") {
 		if err := conn.StartTLS(secure); err != nil {
 			return nil, errors.Join(err, conn.Close())
 		}
@@ -167,8 +168,10 @@ func (d directory) having(base, class, attribute, wanted string, attributes ...s
 }
 
 func (d directory) groups() ([]string, error) {
-	base, class := d.setting("basedn", ""), d.setting("groupclass", "posixGroup")
-	nameAttribute, groupAttribute := d.setting("accountattributename", "memberUid"), d.setting("groupattribute", "memberOf")
+	base := d.setting("basedn", "")
+	class := d.setting("groupclass", "posixGroup")
+	nameAttribute := d.setting("accountattributename", "memberUid")
+	groupAttribute := d.setting("groupattribute", "memberOf")
 	switch unit := d.setting("groupou", "Groups"); {
 	case d.isOn("activedirectory"):
 		users, err := d.having(base, d.setting("persontype", "person"), nameAttribute, d.username)

@@ -63,7 +63,8 @@ func startSlapd(t *testing.T) (address, certificate string) {
 	t.Helper()
 	sandbox.Need(t, "slapd", "openssl")
 	dir := t.TempDir()
-	settings, certificate := filepath.Join(dir, "slapd.conf"), filepath.Join(dir, "cert.pem")
+	settings := filepath.Join(dir, "slapd.conf")
+	certificate = filepath.Join(dir, "cert.pem")
 	must(t, os.WriteFile(settings, fmt.Appendf(nil, slapdConfig, dir), 0o600))
 	must(t, os.WriteFile(filepath.Join(dir, "entries"), []byte(entries), 0o600))
 	for _, command := range [][]string{

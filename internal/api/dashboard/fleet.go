@@ -120,7 +120,8 @@ func (v View) Fleet(ctx context.Context, expression, show string, page int) (*va
 		}
 	}
 	listed := slices.Concat(byUrgency["failing"], byUrgency["drifting"], byUrgency["unseen"], byUrgency["connected"])
-	pages, rows := max(1, (len(listed)+pageSize-1)/pageSize), value.NewList()
+	pages := max(1, (len(listed)+pageSize-1)/pageSize)
+	rows := value.NewList()
 	page = min(max(page, 1), pages)
 	for _, id := range listed[(page-1)*pageSize : min(page*pageSize, len(listed))] {
 		minion, err := v.Subject(ctx, id)

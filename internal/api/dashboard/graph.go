@@ -69,7 +69,11 @@ func (v View) compile(ctx context.Context, call wire.Call, id wire.MinionID) (*v
 		return nil, err
 	}
 	defer tree.Close()
-	run := tree.Begin(ctx, inspect.Minion{ID: minion.ID, Grains: minion.Grains.Copy(), Pillar: value.Merge(minion.Pillar.Copy(), args.Keywords.Dict("pillar"), false)})
+	run := tree.Begin(ctx, inspect.Minion{
+		ID:     minion.ID,
+		Grains: minion.Grains.Copy(),
+		Pillar: value.Merge(minion.Pillar.Copy(), args.Keywords.Dict("pillar"), false),
+	})
 	defer run.Close()
 	if saltenv := args.Keywords.Text("saltenv"); saltenv != "" {
 		run.Env.Config.Opts.Set("saltenv", value.Str(saltenv))
@@ -78,7 +82,8 @@ func (v View) compile(ctx context.Context, call wire.Call, id wire.MinionID) (*v
 	if len(args.Positional) > 0 && call.Function != "state.highstate" {
 		names = args.Positional[0]
 	}
-	if run.Compile(ctx, value.CommaList(names)); len(run.Chunks) == 0 {
+	run.Compile(ctx, value.CommaList(names))
+	if len(run.Chunks) == 0 {
 		return nil, fmt.Errorf("%w: the tree does not compile for %s now; brine check says why", ErrQuery, id)
 	}
 	links, _ := run.Links()

@@ -87,7 +87,8 @@ func (s *summary) add(update control.Update) {
 	if r == nil {
 		return
 	}
-	if r.progress = update.Progress; update.Return == nil {
+	r.progress = update.Progress
+	if update.Return == nil {
 		return
 	}
 	result := update.Return.Public()
@@ -130,7 +131,8 @@ func (s *summary) addState(r *row, state stateResult) {
 	if _, isText := changes.Get("diff").(value.Str); isText {
 		found.diff = clip(value.Text(changes.Delete("diff")), longestText)
 	}
-	found.comment, found.details = asText(state.report.Get("comment")), describeChanges(changes)
+	found.comment = asText(state.report.Get("comment"))
+	found.details = describeChanges(changes)
 	s.note(r.id, found)
 }
 
@@ -176,7 +178,8 @@ func (s *summary) note(minion wire.MinionID, found finding) {
 	if g.count > 0 && g.finding != found {
 		g.finding = general
 	}
-	if g.count, g.last = g.count+1, minion; len(g.named) < mostNamed {
+	g.count, g.last = g.count+1, minion
+	if len(g.named) < mostNamed {
 		g.named = append(g.named, minion)
 	}
 }
@@ -200,11 +203,15 @@ func (s *summary) time(t timing) {
 }
 
 func (s *summary) value(isDone bool) *value.Dict {
-	counts, minions, groups, slowest := map[string]int{}, value.NewList(), value.NewList(), value.NewList()
+	counts := map[string]int{}
+	minions := value.NewList()
+	groups := value.NewList()
+	slowest := value.NewList()
 	for _, r := range slices.SortedFunc(maps.Values(s.rows), func(a, b *row) int {
 		return cmp.Or(cmp.Compare(urgency(a.outcome), urgency(b.outcome)), cmp.Compare(a.id, b.id))
 	}) {
-		if counts[r.outcome]++; minions.Len() < mostRows {
+		counts[r.outcome]++
+		if minions.Len() < mostRows {
 			minions.Append(r.value())
 		}
 	}

@@ -203,7 +203,8 @@ func (b *Broker) Sweep(keep func(wire.MinionID, *rsa.PublicKey) bool) {
 		}
 	}
 	for id, p := range b.peers {
-		if p.expire(time.Now()); p.isIdle() {
+		p.expire(time.Now())
+		if p.isIdle() {
 			delete(b.peers, id)
 		}
 	}

@@ -167,7 +167,8 @@ func (b *Broker) answer(p *peer, request *nats.Msg, response []byte, err error) 
 		err = p.keep(request.Header.Get(bus.TransferHeader), response[bus.ChunkSize:])
 	}
 	if err != nil {
-		reply.Header, reply.Data = nats.Header{bus.ErrorHeader: {"1"}}, []byte(err.Error())
+		reply.Header = nats.Header{bus.ErrorHeader: {"1"}}
+		reply.Data = []byte(err.Error())
 		if _, refused := errors.AsType[*bus.RemoteError](err); !refused {
 			reply.Header.Set(bus.RetryHeader, "1")
 		}

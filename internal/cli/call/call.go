@@ -100,10 +100,12 @@ func callFunction(ctx context.Context, env *module.Env, f *flags, printer *cli.P
 	printer.Status.Clear()
 	isReported := master != nil && env.Config.Bool("pub_ret")
 	if err == nil && (isReported || f.Changed("return") || env.Config.Bool("return") || env.Config.Bool("cache_jobs")) {
-		call, packed := wire.NewCall(name, module.ParseArgs(words, f.verbatim)), wire.NewReturn(result, retcode, function.Outputter).Public()
+		call := wire.NewCall(name, module.ParseArgs(words, f.verbatim))
+		packed := wire.NewReturn(result, retcode, function.Outputter).Public()
 		job := wire.Job{ID: wire.JobID(env.Job.ID), Calls: []wire.Call{call}, Returners: f.Returners()}
 		node.CacheJob(ctx, env, job, packed)
-		if node.SendToReturners(ctx, env, job, packed); isReported {
+		node.SendToReturners(ctx, env, job, packed)
+		if isReported {
 			report(ctx, env, master, call, packed)
 		}
 	}

@@ -92,7 +92,8 @@ func (f flags) request() (request cloudcall.Request, err error) {
 		}
 	}
 	request.DryRun = module.IsOn(arguments.Delete("test")) || f.IsOn("test")
-	request.Profile, request.Arguments = f.Text("profile"), wire.Pack(arguments)
+	request.Profile = f.Text("profile")
+	request.Arguments = wire.Pack(arguments)
 	if err := f.chooseOperation(&request); err != nil {
 		return request, err
 	}

@@ -76,7 +76,8 @@ func TestCheckFindsEveryPlantedFaultAndNothingElse(t *testing.T) {
 			continue
 		}
 		text, fault, isFaulty := strings.Cut(strings.TrimSuffix(line, "\n"), " #! ")
-		if files[path] += text + "\n"; isFaulty {
+		files[path] += text + "\n"
+		if isFaulty {
 			planted[fmt.Sprintf("%s:%d %s", path, strings.Count(files[path], "\n"), fault)] = true
 		}
 	}
@@ -93,7 +94,8 @@ func TestCheckFindsEveryPlantedFaultAndNothingElse(t *testing.T) {
 	missed := maps.Clone(planted)
 	for _, found := range report.Findings {
 		key := fmt.Sprintf("%s:%d %s %s", found.File, found.Line, found.Level, found.Rule)
-		if delete(missed, key); !planted[key] {
+		delete(missed, key)
+		if !planted[key] {
 			t.Errorf("not planted: %s: %s", key, found.Message)
 		}
 	}
@@ -207,7 +209,11 @@ func BenchmarkDiffOfAThousandMinions(b *testing.B) {
 		fmt.Fprintf(&fleet, "m%d: {id: m%[1]d}\n", i)
 	}
 	site(b, nil)
-	files := map[string]string{"fleet.yaml": fleet.String(), "salt/top.sls": "base: {'*': [a, b, c, d, e]}", "pillar/top.sls": "base: {'*': [a, b, c, d, e]}"}
+	files := map[string]string{
+		"fleet.yaml":     fleet.String(),
+		"salt/top.sls":   "base: {'*': [a, b, c, d, e]}",
+		"pillar/top.sls": "base: {'*': [a, b, c, d, e]}",
+	}
 	for name := range strings.SplitSeq("abcde", "") {
 		files["pillar/"+name+".sls"] = name + ":\n  port: 1\n  keys:\n{% for i in range(75) %}\n    key{{ i }}: value{{ i }}\n{% endfor %}"
 		files["salt/"+name+".sls"] = strings.ReplaceAll(formula, "NAME", name)

@@ -171,7 +171,8 @@ func (c *command) minions(ctx context.Context) (minions []inspect.Minion, unseen
 	}
 	given, err := c.givenPillar()
 	for i := range minions {
-		if minions[i].ID = cmp.Or(c.Text("id"), minions[i].ID); !c.IsOn("cached-pillar") {
+		minions[i].ID = cmp.Or(c.Text("id"), minions[i].ID)
+		if !c.IsOn("cached-pillar") {
 			minions[i].Pillar = given
 		}
 	}

@@ -110,7 +110,12 @@ func run(ctx context.Context, in cli.Invocation) (err error) {
 func (k *keyring) generate() (err error) {
 	f, answer := k.flags, any(true)
 	if f.IsOn("gen-signature") {
-		err = keys.Signing{Private: f.Text("priv"), Public: f.Text("pub"), Folder: f.Text("signature-path"), MakeSigner: f.IsOn("auto-create")}.Write(k.cfg)
+		err = keys.Signing{
+			Private:    f.Text("priv"),
+			Public:     f.Text("pub"),
+			Folder:     f.Text("signature-path"),
+			MakeSigner: f.IsOn("auto-create"),
+		}.Write(k.cfg)
 	} else {
 		answer, err = keys.Preseed(f.Text("gen-keys-dir"), f.Text("gen-keys"), k.cfg.Int("keysize"), k.cfg.Text("hash_type"))
 	}

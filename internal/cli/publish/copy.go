@@ -61,11 +61,14 @@ func runCopy(ctx context.Context, in cli.Invocation) error {
 	if err != nil {
 		return err
 	}
-	sources, dest, send := f.Args()[1:f.NArg()-1], f.Arg(f.NArg()-1), c.sendWhole
+	sources := f.Args()[1 : f.NArg()-1]
+	dest := f.Arg(f.NArg() - 1)
+	send := c.sendWhole
 	if f.IsOn("chunked") {
 		send = c.sendTrees
 	}
-	if err = send(ctx, sources, dest); c.results.Len() > 0 {
+	err = send(ctx, sources, dest)
+	if c.results.Len() > 0 {
 		err = errors.Join(err, printer.Print(c.results, "", 0))
 	}
 	if err == nil && len(c.failed) > 0 {
@@ -78,7 +81,8 @@ func (c *copying) call(ctx context.Context, function string, args module.Args, r
 	c.request.Job.Calls = []wire.Call{wire.NewCall(function, args)}
 	return c.master.Run(ctx, c.request, func(update control.Update) error {
 		if update.Return != nil {
-			if record(update.Minion, update.Return.Shown()); update.Return.Failed() {
+			record(update.Minion, update.Return.Shown())
+			if update.Return.Failed() {
 				c.failed[update.Minion] = true
 			}
 		}
@@ -90,7 +94,8 @@ func (c *copying) sendWhole(ctx context.Context, sources []string, dest string) 
 	files, total := value.NewDict(), int64(0)
 	for _, source := range sources {
 		if info, err := os.Stat(source); err == nil {
-			if total += info.Size(); info.IsDir() || total > largestCopy {
+			total += info.Size()
+			if info.IsDir() || total > largestCopy {
 				return fmt.Errorf("%s: a folder, or more than %d MiB, needs --chunked", source, largestCopy>>20)
 			}
 		}
@@ -175,13 +180,15 @@ func (c *copying) sendPart(ctx context.Context, remote string, part value.Value,
 	err := c.call(ctx, "cp.recv_chunked", module.Positional(remote, part, isLater, false, int(mode.Perm())), func(id wire.MinionID, result value.Value) {
 		files := c.results.Dict(string(id)).Copy()
 		files.Set(remote, result)
-		if c.results.Set(string(id), files); result == value.True {
+		c.results.Set(string(id), files)
+		if result == value.True {
 			healthy = append(healthy, id)
 		} else {
 			c.failed[id] = true
 		}
 	})
-	if c.request.Only = healthy; err == nil && len(healthy) == 0 {
+	c.request.Only = healthy
+	if err == nil && len(healthy) == 0 {
 		return errors.New("ERROR: The copy failed on every minion")
 	}
 	return err

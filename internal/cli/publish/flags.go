@@ -64,7 +64,8 @@ func newRequest(f *cli.Flags, cfg *config.Config, calls ...wire.Call) (control.R
 
 // parseCalls reads "function[,function…] [argument…]". With several functions, separator parts their arguments.
 func parseCalls(words []string, separator string, verbatim []string) ([]wire.Call, error) {
-	functions, groups := strings.Split(words[0], ","), [][]string{words[1:]}
+	functions := strings.Split(words[0], ",")
+	groups := [][]string{words[1:]}
 	if len(functions) > 1 {
 		groups = splitArguments(words[1:], separator)
 	}

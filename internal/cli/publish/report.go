@@ -57,7 +57,8 @@ func (r *report) addReturn(update control.Update) error {
 func (r *report) hasFailure() bool { return len(r.missing)+len(r.failed) > 0 }
 
 func (r *report) flush() error {
-	if r.printer.Status.Clear(); !r.static {
+	r.printer.Status.Clear()
+	if !r.static {
 		return nil
 	}
 	return r.printer.Print(r.gathered, r.outputter, 0)

@@ -48,7 +48,8 @@ func (s *sending) readPlan(total int) (plan rollout.Plan, err error) {
 	if isShare {
 		budget = budget * float64(total) / 100
 	}
-	plan.Budget, plan.Wait = int(min(budget, float64(total))), module.Seconds(s.batchWait)
+	plan.Budget = int(min(budget, float64(total)))
+	plan.Wait = module.Seconds(s.batchWait)
 	if f.Changed("health") {
 		words, err := shell.Split(f.Text("health"))
 		if err != nil || len(words) == 0 {
@@ -69,7 +70,8 @@ func (s *sending) rollOut(ctx context.Context, down []wire.MinionID) error {
 	s.report.targeted, s.report.static = len(s.request.Only), s.report.static || isForScript
 	plan.OnUpdate = s.report.add
 	plan.OnWave = func(number int, minions []wire.MinionID) {
-		if s.report.printer.Status.Clear(); !s.report.static {
+		s.report.printer.Status.Clear()
+		if !s.report.static {
 			fmt.Fprintf(s.in.Stdout, "\nWave %d: %s\n\n", number, strings.Join(value.Strings(value.Of(minions)), ", "))
 		}
 	}

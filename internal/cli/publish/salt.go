@@ -94,7 +94,12 @@ func runSalt(ctx context.Context, in cli.Invocation) (err error) {
 		return err
 	}
 	s.master = control.ClientOf(s.cfg)
-	s.report = &report{printer: printer, static: s.flags.IsOn("static"), hideMissing: s.flags.IsOn("hide-timeout") || !s.cfg.Bool("show_timeout"), gathered: value.NewDict()}
+	s.report = &report{
+		printer:     printer,
+		static:      s.flags.IsOn("static"),
+		hideMissing: s.flags.IsOn("hide-timeout") || !s.cfg.Bool("show_timeout"),
+		gathered:    value.NewDict(),
+	}
 	return printer.Close(exitStatus(in, s.send(ctx)))
 }
 
@@ -116,7 +121,8 @@ func (s *sending) readRequest() error {
 	}
 	s.request, err = newRequest(f, s.cfg, calls...)
 	s.request.Job.Returners = f.Returners()
-	if s.request.Queue = s.queue; f.Changed("metadata") {
+	s.request.Queue = s.queue
+	if f.Changed("metadata") {
 		s.request.Job.Metadata = wire.Pack(module.ParseArg(f.Text("metadata")))
 	}
 	return err
@@ -136,7 +142,8 @@ func (s *sending) send(ctx context.Context) error {
 	case len(selected.Minions) == 0:
 		return control.ErrNoMatch
 	}
-	if s.request.Only = selected.Minions; s.subset > 0 {
+	s.request.Only = selected.Minions
+	if s.subset > 0 {
 		s.request.Only = selected.Subset(s.subset)
 	}
 	if isRollout(s.flags) {
@@ -167,7 +174,8 @@ func (s *sending) sendInBatches(ctx context.Context, sizeText string) error {
 		Wait:     module.Seconds(s.batchWait),
 		IsHalted: func() bool { return s.report.hasFailure() && (s.flags.IsOn("failhard") || s.cfg.Bool("failhard")) },
 		OnStart: func(minions []wire.MinionID) {
-			if s.report.printer.Status.Clear(); !s.report.static {
+			s.report.printer.Status.Clear()
+			if !s.report.static {
 				fmt.Fprintf(s.in.Stdout, "\nExecuting run on %s\n\n", value.Repr(value.Of(minions)))
 			}
 		},

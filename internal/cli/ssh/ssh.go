@@ -149,7 +149,8 @@ func (r *report) add(update control.Update) {
 		return
 	}
 	id, result := string(update.Minion), update.Return
-	if r.done++; result.Failed() {
+	r.done++
+	if result.Failed() {
 		r.failed++
 	}
 	if r.static {

@@ -30,7 +30,8 @@ func (m *Minion) settings() *value.Dict {
 	settings.Update(m.Written)
 	settings.Delete("append_domain") // the id has it
 	grains := settings.Dict("grains").Copy()
-	if grains.Update(m.Grains); m.HasGrain {
+	grains.Update(m.Grains)
+	if m.HasGrain {
 		grains.Set("salt-cloud", m.order.Grain)
 	}
 	settings.Update(value.DictOf("id", m.ID, "grains", grains))
@@ -39,7 +40,8 @@ func (m *Minion) settings() *value.Dict {
 
 // place returns where the minion will keep something, such as its pki_dir.
 func (m *Minion) place(setting string) string {
-	root, place := path.Join("/", m.Written.Text("root_dir")), cmp.Or(m.Written.Text(setting), config.MinionDefaults().Text(setting))
+	root := path.Join("/", m.Written.Text("root_dir"))
+	place := cmp.Or(m.Written.Text(setting), config.MinionDefaults().Text(setting))
 	if strings.HasPrefix(place, root+"/") {
 		return place
 	}
@@ -106,7 +108,8 @@ func (m *Minion) copyFiles(machine *remote.Shell) error {
 }
 
 func (m *Minion) configure(machine *remote.Shell, key keyPair) error {
-	pki, file := m.place("pki_dir"), path.Join(m.ConfigDir, "minion")
+	pki := m.place("pki_dir")
+	file := path.Join(m.ConfigDir, "minion")
 	masterKey := path.Join(pki, "minion_master.pub")
 	if _, err := machine.Check(shell.Join("set_aside", file, path.Join(pki, "minion.pem"), masterKey)); err != nil {
 		return err

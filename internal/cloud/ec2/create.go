@@ -113,7 +113,11 @@ func (l *launch) describeInstance(context.Context) error {
 	l.input = &sdk.RunInstancesInput{
 		MinCount: new(int32(1)), MaxCount: new(int32(1)), InstanceType: types.InstanceType(l.Size), KeyName: optional(l.KeyName),
 		DisableApiTermination: l.IsProtected, EbsOptimized: l.IsEBSOptimized,
-		Placement: optional(types.Placement{AvailabilityZone: optional(l.Zone), GroupName: optional(l.PlacementGroup), Tenancy: types.Tenancy(l.Tenancy)}),
+		Placement: optional(types.Placement{
+			AvailabilityZone: optional(l.Zone),
+			GroupName:        optional(l.PlacementGroup),
+			Tenancy:          types.Tenancy(l.Tenancy),
+		}),
 		// With the request itself, so that no instance is ever without its name.
 		TagSpecifications: []types.TagSpecification{{ResourceType: types.ResourceTypeInstance, Tags: tagsOf(l.Tags)}},
 	}
@@ -208,7 +212,8 @@ func (l *launch) resolveNetwork(ctx context.Context, subnetID, subnetName string
 		if len(subnets) != 1 {
 			return "", nil, cmp.Or(err, fmt.Errorf("EC2 has %d subnets named '%s'", len(subnets), cmp.Or(subnetID, subnetName)))
 		}
-		subnetID, inNetwork = subnets[0].Text("subnetId"), filter("vpc-id", subnets[0].Text("vpcId"))
+		subnetID = subnets[0].Text("subnetId")
+		inNetwork = filter("vpc-id", subnets[0].Text("vpcId"))
 	}
 	for _, name := range groupNames {
 		answer, err := ask(ctx, l.region, l.region.api.DescribeSecurityGroups, &sdk.DescribeSecurityGroupsInput{Filters: append(filter("group-name", name), inNetwork...)})

@@ -69,7 +69,9 @@ func open(_ context.Context, provider driver.Provider) (driver.Driver, error) {
 	}
 	client := &http.Client{Transport: &http.Transport{Proxy: http.ProxyFromEnvironment, TLSClientConfig: security}, Timeout: module.Seconds(a.RequestTimeout)}
 	retryer := retry.NewStandard(func(o *retry.StandardOptions) {
-		o.MaxAttempts, o.MaxBackoff, o.RateLimiter = max(a.Attempts, 1), 5*time.Second, ratelimit.None
+		o.MaxAttempts = max(a.Attempts, 1)
+		o.MaxBackoff = 5 * time.Second
+		o.RateLimiter = ratelimit.None
 	})
 	return &region{a, sdk.New(sdk.Options{
 		Region: a.Region, BaseEndpoint: a.endpoint("ec2", a.Endpoint), Credentials: a.credentials(client), HTTPClient: recorder{client}, Retryer: retryer,
@@ -147,7 +149,8 @@ const pageSize = 500
 func (r *region) List(ctx context.Context, _ bool) (machines []driver.Machine, err error) {
 	for input := (&sdk.DescribeInstancesInput{MaxResults: new(int32(pageSize))}); ; {
 		page, more, err := r.describe(ctx, input)
-		if machines = append(machines, page...); err != nil || more == "" {
+		machines = append(machines, page...)
+		if err != nil || more == "" {
 			return machines, err
 		}
 		input.NextToken = &more
@@ -183,7 +186,8 @@ func nameOf(resource *value.Dict, idKey string) string {
 }
 
 func machineOf(instance *value.Dict) driver.Machine {
-	id, state := instance.Text("instanceId"), instance.Dict("instanceState").Text("name")
+	id := instance.Text("instanceId")
+	state := instance.Dict("instanceState").Text("name")
 	name := nameOf(instance, "instanceId")
 	address := func(key string) value.Value { // Salt gives text, or an empty list
 		if text := instance.Text(key); text != "" {

@@ -81,7 +81,8 @@ func (v *vcenter) Plan(ctx context.Context, order driver.Order) (blueprint drive
 			return blueprint, err
 		}
 	}
-	if blueprint.Build = c.build; c.spec.PowerOn {
+	blueprint.Build = c.build
+	if c.spec.PowerOn {
 		blueprint.Address = c.address
 	}
 	return blueprint, nil

@@ -40,9 +40,14 @@ func (v *vcenter) show(ctx context.Context, ref reference) (driver.Machine, erro
 }
 
 func describe(vm *mo.VirtualMachine, withDetails bool) driver.Machine {
-	name, image, cpus, memory := plainName(vm.Name), unknown, any(unknown), unknown
+	name := plainName(vm.Name)
+	image := unknown
+	cpus := any(unknown)
+	memory := unknown
 	if vm.Config != nil { // a machine that is being made, or whose host is down, has none
-		image, cpus, memory = vm.Config.GuestFullName+" (Detected)", int(vm.Config.Hardware.NumCPU), fmt.Sprint(vm.Config.Hardware.MemoryMB, " MB")
+		image = vm.Config.GuestFullName + " (Detected)"
+		cpus = int(vm.Config.Hardware.NumCPU)
+		memory = fmt.Sprint(vm.Config.Hardware.MemoryMB, " MB")
 	}
 	vm.Config, vm.Guest = cmp.Or(vm.Config, &types.VirtualMachineConfigInfo{}), cmp.Or(vm.Guest, &types.GuestInfo{})
 	addresses := []string{}
@@ -61,7 +66,9 @@ func describe(vm *mo.VirtualMachine, withDetails bool) driver.Machine {
 }
 
 func details(vm *mo.VirtualMachine) *value.Dict {
-	devices, files, networks := value.NewDict(), value.NewDict(), value.NewDict()
+	devices := value.NewDict()
+	files := value.NewDict()
+	networks := value.NewDict()
 	addresses, hardwareAddresses := []string{}, []string{}
 	for _, device := range vm.Config.Hardware.Device {
 		devices.Set(labelOf(device), describeDevice(device))

@@ -50,7 +50,8 @@ func (c *clone) changeDevices(ctx context.Context) error {
 }
 
 func (h *hardware) each(ctx context.Context, kind string, sample types.BaseVirtualDevice, apply change) error {
-	written, existing := h.Devices.Dict(kind), h.devices.SelectByType(sample)
+	written := h.Devices.Dict(kind)
+	existing := h.devices.SelectByType(sample)
 	labels := value.Strings(value.Tuple(written.Keys()))
 	slices.SortFunc(labels, func(a, b string) int { return cmp.Or(numberOf(a)-numberOf(b), strings.Compare(a, b)) })
 	for _, label := range labels {
@@ -87,7 +88,8 @@ func labelled(devices object.VirtualDeviceList, label string) types.BaseVirtualD
 func (h *hardware) record(operation types.VirtualDeviceConfigSpecOperation, device types.BaseVirtualDevice, label string) *types.VirtualDeviceConfigSpec {
 	base := device.GetVirtualDevice()
 	if operation == add {
-		base.Key, base.DeviceInfo = h.devices.NewKey(), &types.Description{Label: label, Summary: descriptionOf(device).Summary}
+		base.Key = h.devices.NewKey()
+		base.DeviceInfo = &types.Description{Label: label, Summary: descriptionOf(device).Summary}
 		h.devices = append(h.devices, device)
 	}
 	spec := &types.VirtualDeviceConfigSpec{Operation: operation, Device: device}
@@ -165,7 +167,11 @@ func (h *hardware) addDisk(ctx context.Context, label string, wanted diskKeys) e
 	if controller == nil {
 		return fmt.Errorf("there is no SCSI controller %s for it", wanted.Controller)
 	}
-	file := &types.VirtualDiskFlatVer2BackingInfo{DiskMode: cmp.Or(wanted.Mode, "persistent"), ThinProvisioned: &wanted.IsThin, EagerlyScrub: &wanted.IsScrubbed}
+	file := &types.VirtualDiskFlatVer2BackingInfo{
+		DiskMode:        cmp.Or(wanted.Mode, "persistent"),
+		ThinProvisioned: &wanted.IsThin,
+		EagerlyScrub:    &wanted.IsScrubbed,
+	}
 	if wanted.Datastore != "" {
 		datastore, err := h.findDatastore(ctx, h.site, wanted.Datastore)
 		if err != nil {
@@ -173,7 +179,11 @@ func (h *hardware) addDisk(ctx context.Context, label string, wanted diskKeys) e
 		}
 		file.FileName, file.Datastore = "["+datastore.name+"]", &datastore.ref
 	}
-	disk := &types.VirtualDisk{VirtualDevice: types.VirtualDevice{Backing: file}, CapacityInKB: wanted.kilobytes(), CapacityInBytes: wanted.kilobytes() << 10}
+	disk := &types.VirtualDisk{
+		VirtualDevice:   types.VirtualDevice{Backing: file},
+		CapacityInKB:    wanted.kilobytes(),
+		CapacityInBytes: wanted.kilobytes() << 10,
+	}
 	h.devices.AssignController(disk, controller)
 	h.record(add, disk, label).FileOperation = types.VirtualDeviceConfigSpecFileOperationCreate
 	return nil
@@ -197,7 +207,8 @@ func (k adapterKeys) guestSettings() (types.CustomizationAdapterMapping, error) 
 		if k.Mask == "" {
 			return types.CustomizationAdapterMapping{}, errors.New("an ip needs a subnet_mask")
 		}
-		settings.Ip, settings.SubnetMask = &types.CustomizationFixedIp{IpAddress: k.Address}, k.Mask
+		settings.Ip = &types.CustomizationFixedIp{IpAddress: k.Address}
+		settings.SubnetMask = k.Mask
 		addresses = append([]string{k.Address, k.Mask}, addresses...)
 	}
 	for _, text := range addresses {
@@ -249,7 +260,10 @@ func (h *hardware) adapter(ctx context.Context, label string, keys *value.Dict, 
 	} else {
 		h.adapters[slices.Index(h.devices.SelectByType((*types.VirtualEthernetCard)(nil)), existing)] = guest
 		if old := existing.GetVirtualDevice(); wanted.Type == "" || typeName(card) == typeName(existing) {
-			old.Backing, old.Connectable, card, operation = fresh.Backing, fresh.Connectable, existing, edit
+			old.Backing = fresh.Backing
+			old.Connectable = fresh.Connectable
+			card = existing
+			operation = edit
 		} else { // an adapter cannot change its type, so a new one takes its slot
 			h.record(remove, existing, label)
 			fresh.ControllerKey, fresh.UnitNumber = old.ControllerKey, old.UnitNumber

@@ -91,7 +91,9 @@ type folderArgs struct {
 
 // createFolder takes a path from vCenter's top, such as /Datacenter/vm/prod/web.
 func (v *vcenter) createFolder(ctx context.Context, a folderArgs) (*value.Dict, error) {
-	whole, parent, verdict := path.Clean("/"+a.Path), v.root(), "specified path already exists"
+	whole := path.Clean("/" + a.Path)
+	parent := v.root()
+	verdict := "specified path already exists"
 	for name := range strings.SplitSeq(whole[1:], "/") {
 		child, err := object.NewSearchIndex(v.client).FindChild(ctx, parent, name)
 		if err == nil && child == nil {

@@ -22,7 +22,8 @@ func describeSnapshots(info *types.VirtualMachineSnapshotInfo) (all, current *va
 		for _, tree := range trees {
 			path := parent + "/" + tree.Name
 			d := value.DictOf("name", tree.Name, "description", tree.Description, "created", tree.CreateTime.UTC().Format(time.DateTime), "state", string(tree.State), "path", path)
-			if all.Set(path, d); info.CurrentSnapshot != nil && tree.Snapshot.Value == info.CurrentSnapshot.Value {
+			all.Set(path, d)
+			if info.CurrentSnapshot != nil && tree.Snapshot.Value == info.CurrentSnapshot.Value {
 				current = d
 			}
 			walk(path, tree.ChildSnapshotList)

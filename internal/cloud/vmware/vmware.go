@@ -116,7 +116,8 @@ func readBody(request *http.Request) ([]byte, error) {
 
 func withBody(request *http.Request, body []byte) *http.Request {
 	again := request.Clone(request.Context())
-	again.Body, again.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
+	again.Body = io.NopCloser(bytes.NewReader(body))
+	again.ContentLength = int64(len(body))
 	return again
 }
 

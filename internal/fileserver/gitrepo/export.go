@@ -19,7 +19,8 @@ const exportsFolder = "exports"
 // Export returns a folder in which the commit's folder root appears at mountpoint.
 // Files are as committed, whatever .gitattributes says. Links may lead anywhere, so do not follow them out.
 func (r *Remote) Export(ctx context.Context, commit, root, mountpoint string) (string, error) {
-	root, mountpoint = path.Clean("/" + root)[1:], path.Clean("/" + strings.TrimPrefix(mountpoint, "salt://"))[1:]
+	root = path.Clean("/" + root)[1:]
+	mountpoint = path.Clean("/" + strings.TrimPrefix(mountpoint, "salt://"))[1:]
 	folder := r.path(exportsFolder, commit+"-"+digest(root, mountpoint))
 	if _, err := os.Stat(folder); err == nil {
 		return folder, nil
@@ -73,7 +74,8 @@ func (r *Remote) writeBlobs(ctx context.Context, dir string, blobs []blob) error
 	output, input := io.Pipe()
 	defer output.Close()
 	command := r.git("cat-file", "--batch=%(objectsize)")
-	command.Stdin, command.Stdout = strings.NewReader(ids.String()), input
+	command.Stdin = strings.NewReader(ids.String())
+	command.Stdout = input
 	go func() { input.CloseWithError(host.New().Do(ctx, command)) }()
 	contents := bufio.NewReader(output)
 	for _, b := range blobs {

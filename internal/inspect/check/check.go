@@ -79,7 +79,8 @@ func Run(ctx context.Context, tree *inspect.Tree, request Request) (*Report, err
 		for _, found := range own.Findings {
 			key := found.key()
 			if known[key] == nil {
-				known[key], report.Findings = found, append(report.Findings, found)
+				known[key] = found
+				report.Findings = append(report.Findings, found)
 			}
 			if first, id := known[key], request.Minions[i].ID; len(first.Minions) == 0 || first.Minions[len(first.Minions)-1] != id {
 				first.Minions = append(first.Minions, id)
@@ -89,7 +90,8 @@ func Run(ctx context.Context, tree *inspect.Tree, request Request) (*Report, err
 	if request.WithAutomation {
 		for _, found := range checkAutomation(ctx, tree, request.Minions[0]) {
 			if known[found.key()] == nil {
-				known[found.key()], report.Findings = found, append(report.Findings, found)
+				known[found.key()] = found
+				report.Findings = append(report.Findings, found)
 			}
 		}
 	}

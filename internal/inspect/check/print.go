@@ -18,7 +18,8 @@ func (r *Report) Text() string {
 	var out strings.Builder
 	for _, found := range r.Findings {
 		shown := *found.Diagnostic
-		shown.Span, shown.Severity = inspect.Relative(shown.Span), diag.Error
+		shown.Span = inspect.Relative(shown.Span)
+		shown.Severity = diag.Error
 		shown.Summary = fmt.Sprintf("%s: %s [%s]", found.Level, found.Summary, found.Rule)
 		shown.Notes = slices.Clone(shown.Notes)
 		for i := range shown.Notes {

@@ -39,9 +39,11 @@ func (c *checker) checkState(ctx context.Context, chunk *module.Chunk) {
 	case state.IsPlugin:
 		c.add(Note, "python-state", problemAt(chunk, "", chunk.FullName()+" is written in Python, so Brine cannot keep it from acting in a dry run", ""))
 	default:
-		isBound, hasSources := c.checkArguments(chunk, state), c.checkSources(ctx, chunk)
+		isBound := c.checkArguments(chunk, state)
+		hasSources := c.checkSources(ctx, chunk)
 		c.checkStep(ctx, chunk)
-		if c.checkCalls(chunk); isBound && hasSources && inspect.WritesFiles(chunk) {
+		c.checkCalls(chunk)
+		if isBound && hasSources && inspect.WritesFiles(chunk) {
 			c.checkContents(ctx, chunk, state)
 		}
 	}
@@ -59,7 +61,8 @@ func (c *checker) checkArguments(chunk *module.Chunk, state *module.State) (isBo
 			c.addUnknownArguments(chunk, state, unknown)
 			return isBound
 		}
-		param, bad := state.Signature().Param(problem.Argument), data.Delete(problem.Argument)
+		param := state.Signature().Param(problem.Argument)
+		bad := data.Delete(problem.Argument)
 		switch found := problemAt(chunk, problem.Argument, problem.Problem, problem.Hint); {
 		case inspect.IsLate(bad) || (problem.Missing && chunk.Data.Has(problem.Argument)):
 		case param != nil && param.Unsupported:
@@ -91,8 +94,10 @@ func (c *checker) checkSources(ctx context.Context, chunk *module.Chunk) (allExi
 		if _, exists := c.Find(ctx, chunk, s); exists {
 			continue
 		}
-		level, summary := Error, fmt.Sprintf("the source %s is not in the environment '%s'", strings.Join(s.Addresses, " or "), inspect.Saltenv(chunk))
-		if allExist = false; inspect.IsGuarded(chunk) {
+		level := Error
+		summary := fmt.Sprintf("the source %s is not in the environment '%s'", strings.Join(s.Addresses, " or "), inspect.Saltenv(chunk))
+		allExist = false
+		if inspect.IsGuarded(chunk) {
 			level = Warning
 		}
 		c.add(level, "missing-source", problemAt(chunk, s.Argument, summary, c.nearestFile(ctx, chunk, s.Addresses[0])))

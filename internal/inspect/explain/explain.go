@@ -49,7 +49,8 @@ func PillarKey(key string, whole *value.Dict, layers []pillar.Layer) *Key {
 		} else if len(k.settings) > 0 {
 			s.role = "merged"
 		}
-		if s.value, _ = secret.MaskValue(own); isSecret { // what a secret overrode is likely one too
+		s.value, _ = secret.MaskValue(own)
+		if isSecret { // what a secret overrode is likely one too
 			s.value = value.Str(secret.Mark)
 		}
 		k.settings = append(k.settings, s)
@@ -126,7 +127,8 @@ func StateID(run *inspect.Run, id string) *State {
 	var sls string
 	for _, chunk := range run.Chunks {
 		if chunk.ID == id && !slices.Contains(functions, chunk.FullName()) {
-			functions, sls = append(functions, chunk.FullName()), chunk.Saltenv+":"+chunk.SLS
+			functions = append(functions, chunk.FullName())
+			sls = chunk.Saltenv + ":" + chunk.SLS
 		}
 	}
 	if len(functions) == 0 {

@@ -21,7 +21,8 @@ func (g *Graph) columns() []int {
 	for _, e := range g.edges {
 		before[e.to] = append(before[e.to], e.from)
 	}
-	columns, seen := make([]int, len(g.nodes)), make([]bool, len(g.nodes))
+	columns := make([]int, len(g.nodes))
+	seen := make([]bool, len(g.nodes))
 	var place func(int) int
 	place = func(n int) int {
 		if !seen[n] { // which also ends a cycle
@@ -41,7 +42,9 @@ func (g *Graph) columns() []int {
 // SVG is the graph as a picture. It needs no Graphviz.
 func (g *Graph) SVG() string {
 	type point struct{ x, y int }
-	corners, rows, size := make([]point, len(g.nodes)), map[int]int{}, point{margin, margin}
+	corners := make([]point, len(g.nodes))
+	rows := map[int]int{}
+	size := point{margin, margin}
 	for n, column := range g.columns() {
 		corners[n] = point{margin + column*(boxWidth+columnGap), margin + rows[column]*(boxHeight+rowGap)}
 		size = point{max(size.x, corners[n].x+boxWidth+margin), max(size.y, corners[n].y+boxHeight+margin)}
@@ -53,7 +56,8 @@ func (g *Graph) SVG() string {
 <rect width="100%%" height="100%%" fill="#fff"/>
 `, size.x, size.y)
 	for _, e := range g.edges {
-		from, to := point{corners[e.from].x + boxWidth, corners[e.from].y + boxHeight/2}, point{corners[e.to].x, corners[e.to].y + boxHeight/2}
+		from := point{corners[e.from].x + boxWidth, corners[e.from].y + boxHeight/2}
+		to := point{corners[e.to].x, corners[e.to].y + boxHeight/2}
 		fmt.Fprintf(&out, `<path d="M%d %dC%d %[2]d %[4]d %d %d %[5]d" fill="none" stroke="#555" marker-end="url(#arrow)"/>`,
 			from.x, from.y, from.x+columnGap/2, to.x-columnGap/2, to.y, to.x)
 		if e.kind != "require" { // which most are

@@ -86,7 +86,8 @@ func (r Repositories) Checkout(ctx context.Context, cfg *config.Config, states, 
 	if c.scratch, err = os.MkdirTemp("", "brine-diff-"); err != nil {
 		return nil, err
 	}
-	statesCopy, pillarCopy := filepath.Join(c.scratch, "states"), filepath.Join(c.scratch, "pillar")
+	statesCopy := filepath.Join(c.scratch, "states")
+	pillarCopy := filepath.Join(c.scratch, "pillar")
 	c.home = strings.NewReplacer(statesCopy, r.States, pillarCopy, r.Pillar)
 	if err = c.copy(ctx, r.States, states, statesCopy); err == nil && pillar != "" {
 		err = c.copy(ctx, r.Pillar, pillar, pillarCopy)

@@ -79,7 +79,8 @@ func Compare(ctx context.Context, old, next *Checkout, minions []inspect.Minion,
 }
 
 func (c *comparison) compare(ctx context.Context, minion inspect.Minion) (d Difference) {
-	old, next := c.old.highstate(ctx, minion), c.new.highstate(ctx, minion)
+	old := c.old.highstate(ctx, minion)
+	next := c.new.highstate(ctx, minion)
 	defer old.Close()
 	defer next.Close()
 	var lasting []string
@@ -141,7 +142,8 @@ func addTriggered(run *inspect.Run, changed map[*module.Chunk]Change) {
 	for ; len(causes) > 0; causes = causes[1:] {
 		for _, chunk := range reacting[causes[0]] {
 			if _, isKnown := changed[chunk]; !isKnown {
-				changed[chunk], causes = newChange("triggered", chunk), append(causes, chunk)
+				changed[chunk] = newChange("triggered", chunk)
+				causes = append(causes, chunk)
 			}
 		}
 	}
@@ -154,7 +156,8 @@ func (c *comparison) compareState(ctx context.Context, old, next *state) Change 
 		old, change.Kind = &state{}, "added"
 	}
 	for _, name := range unionOf(old.arguments.Keys(), next.arguments.Keys()) {
-		before, after := old.arguments.Get(name), next.arguments.Get(name)
+		before := old.arguments.Get(name)
+		after := next.arguments.Get(name)
 		if (before == nil) == (after == nil) && value.Equal(before, after) {
 			continue
 		}

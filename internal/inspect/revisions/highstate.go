@@ -90,7 +90,8 @@ func (h highstate) filesOf(ctx context.Context, chunk *module.Chunk) map[string]
 // errorsOf parts the errors of a run into its own, and those that the other revision's run has too.
 func (s side) errorsOf(run, other *inspect.Run) (own, shared []string) {
 	for _, problem := range run.Errors {
-		summary, message := s.home.Replace(problem.Summary), s.home.Replace(problem.Brief())
+		summary := s.home.Replace(problem.Summary)
+		message := s.home.Replace(problem.Brief())
 		switch {
 		case strings.Contains(summary, "'accumulator'"): // only a run fills it
 		case slices.ContainsFunc(other.Errors, func(known *diag.Diagnostic) bool { return known.Summary == summary }):

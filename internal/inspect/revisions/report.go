@@ -34,7 +34,8 @@ func newReport(minions []inspect.Minion, differences []Difference) *Report {
 	r := &Report{Groups: []*Group{}, Unchanged: []string{}, Notes: []string{}, Skipped: []string{}}
 	var groups []*Group
 	for i, d := range differences {
-		if r.Notes = append(r.Notes, d.notes...); len(d.Changes)+len(d.Errors) == 0 {
+		r.Notes = append(r.Notes, d.notes...)
+		if len(d.Changes)+len(d.Errors) == 0 {
 			r.Unchanged = append(r.Unchanged, minions[i].ID)
 		} else {
 			groups = append(groups, &Group{[]string{minions[i].ID}, d.rewrite(secret.Mask, maskArgument)})
@@ -62,7 +63,8 @@ func join(groups []*Group, look func(*Group) Difference) (joined []*Group) {
 		seen := look(group)
 		text, _ := json.Marshal(seen) // it holds only text
 		if first := known[string(text)]; first != nil {
-			first.Minions, first.Difference = append(first.Minions, group.Minions...), seen
+			first.Minions = append(first.Minions, group.Minions...)
+			first.Difference = seen
 		} else {
 			known[string(text)], joined = group, append(joined, group)
 		}
@@ -89,7 +91,8 @@ func (d Difference) rewrite(edit func(string) string, amend func(Argument) Argum
 	for _, old := range d.Changes {
 		change := Change{Kind: old.Kind, ID: edit(old.ID), Function: old.Function, Name: edit(old.Name)}
 		for _, a := range old.Arguments {
-			if a = (Argument{a.Name, edit(a.Old), edit(a.New)}); amend != nil {
+			a = (Argument{a.Name, edit(a.Old), edit(a.New)})
+			if amend != nil {
 				a = amend(a)
 			}
 			change.Arguments = append(change.Arguments, a)

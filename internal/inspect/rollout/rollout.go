@@ -157,7 +157,8 @@ func (r *rollout) gather(
 func stateResults(result wire.Return) (reports []*value.Dict, areStates bool) {
 	results, areStates := result.Shown().(*value.Dict)
 	for tag := range results.Named() {
-		reports, areStates = append(reports, results.Dict(tag)), areStates && strings.Contains(tag, "_|-")
+		reports = append(reports, results.Dict(tag))
+		areStates = areStates && strings.Contains(tag, "_|-")
 	}
 	return reports, areStates && (len(reports) > 0 || result.Outputter == "highstate")
 }

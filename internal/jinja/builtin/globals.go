@@ -83,7 +83,9 @@ const fillerWords = "lorem ipsum dolor sit amet consectetur adipiscing elit sed 
 	"dolore magna aliqua enim ad minim veniam quis nostrud exercitation ullamco laboris nisi aliquip ex ea commodo consequat"
 
 func lipsum(c *object.Call) value.Value {
-	count, least, most := max(c.Size(0, 5), 0), max(c.Size(2, 20), 0), c.Size(3, 100)
+	count := max(c.Size(0, 5), 0)
+	least := max(c.Size(2, 20), 0)
+	most := c.Size(3, 100)
 	if least >= most {
 		return c.Fail("lipsum(): min must be less than max")
 	}
@@ -105,7 +107,8 @@ func lipsum(c *object.Call) value.Value {
 
 func fillerParagraph(length int) string {
 	const sentenceLength = 12
-	vocabulary, words := strings.Fields(fillerWords), make([]string, length)
+	vocabulary := strings.Fields(fillerWords)
+	words := make([]string, length)
 	for i := range words {
 		words[i] = vocabulary[rand.IntN(len(vocabulary))]
 	}

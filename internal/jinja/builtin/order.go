@@ -45,7 +45,8 @@ func sortFilter(c *object.Call) value.Value {
 	return value.NewList(c.Sorted(items, func(item value.Value) value.Value {
 		key := make(value.Tuple, len(keys))
 		for i, part := range keys {
-			if key[i] = part(item); len(items) > 1 {
+			key[i] = part(item)
+			if len(items) > 1 {
 				c.Check(object.Usable(key[i]))
 			}
 		}
@@ -98,7 +99,8 @@ func groupby(c *object.Call) value.Value {
 }
 
 func unique(c *object.Call) value.Value {
-	key, seen := sortKey(c, attributeGetter(c, c.Raw(2), nil), c.Bool(1)), value.NewSet()
+	key := sortKey(c, attributeGetter(c, c.Raw(2), nil), c.Bool(1))
+	seen := value.NewSet()
 	var kept []value.Value
 	for _, item := range c.Items(0) {
 		if identity := c.Key(key(item)); !seen.Has(identity) {
@@ -111,7 +113,8 @@ func unique(c *object.Call) value.Value {
 
 // extreme returns the first of the smallest items for direction -1, and of the largest for +1.
 func extreme(c *object.Call, direction int) value.Value {
-	items, key := c.Items(0), sortKey(c, attributeGetter(c, c.Raw(2), nil), c.Bool(1))
+	items := c.Items(0)
+	key := sortKey(c, attributeGetter(c, c.Raw(2), nil), c.Bool(1))
 	if len(items) == 0 {
 		return c.Undefined("there is no smallest or largest item: the sequence is empty")
 	}

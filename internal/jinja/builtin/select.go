@@ -98,7 +98,8 @@ func mapFilter(c *object.Call) value.Value {
 		return transform(c, applier(c.State, c.Filters, "filter", args))
 	}
 	named := args.Named()
-	path, fallback := named.Delete("attribute"), named.Delete("default")
+	path := named.Delete("attribute")
+	fallback := named.Delete("default")
 	if path == nil || named.Len() > 0 {
 		return transform(c, func(value.Value) (value.Value, error) {
 			return nil, errors.New("map() takes the name of a filter, or else attribute= and default=")
@@ -109,7 +110,8 @@ func mapFilter(c *object.Call) value.Value {
 
 // selection keeps the items for which a test of the attribute at path comes out as wanted.
 func selection(c *object.Call, path value.Value, wanted bool) value.Value {
-	get, test := attributeGetter(c, path, nil), attributeGetter(c, nil, nil)
+	get := attributeGetter(c, path, nil)
+	test := attributeGetter(c, nil, nil)
 	if args := c.Rest(); len(args.Positional) > 0 {
 		test = applier(c.State, c.Tests, "test", args)
 	}

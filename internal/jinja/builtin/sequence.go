@@ -114,7 +114,8 @@ func columns(c *object.Call) value.Value {
 	result := make([]value.Value, count)
 	for i := range result {
 		column := value.NewList(slices.Clone(items[:short])...)
-		if items = items[short:]; i < longer {
+		items = items[short:]
+		if i < longer {
 			column.Append(items[0])
 			items = items[1:]
 		} else if c.Given(2) {

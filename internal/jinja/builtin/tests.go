@@ -31,7 +31,8 @@ func Tests() object.Library {
 		"==": {"eq", "equalto", "=="}, "!=": {"ne", "!="}, "<": {"lt", "lessthan", "<"}, "<=": {"le", "<="},
 		">": {"gt", "greaterthan", ">"}, ">=": {"ge", ">="}, "in": {"in"},
 	} {
-		compare, signature := object.Comparison(op), names[0]+"(value, other)"
+		compare := object.Comparison(op)
+		signature := names[0] + "(value, other)"
 		if op == "in" {
 			signature = "in(value, seq)"
 		}

@@ -45,7 +45,10 @@ func softString(c *object.Call, i int) value.Value {
 }
 
 func replace(c *object.Call) value.Value {
-	text, old, replacement, count := c.Text(0), c.Text(1), c.Text(2), c.IntOr(3, -1)
+	text := c.Text(0)
+	old := c.Text(1)
+	replacement := c.Text(2)
+	count := c.IntOr(3, -1)
 	if c.Autoescape && (object.IsMarkup(c.Raw(0)) || object.IsMarkup(c.Raw(1)) || object.IsMarkup(c.Raw(2))) {
 		return object.Markup(c.Replace(string(object.Escape(c.Raw(0))), old, string(object.Escape(c.Raw(2))), count))
 	}
@@ -67,7 +70,9 @@ func indent(c *object.Call) value.Value {
 	if !isText {
 		margin = strings.Repeat(" ", max(0, c.Size(1, 4)))
 	}
-	lines, first, blank := pytext.Lines(c.Str(0)+"\n", false), c.Bool(2), c.Bool(3)
+	lines := pytext.Lines(c.Str(0)+"\n", false)
+	first := c.Bool(2)
+	blank := c.Bool(3)
 	if !c.Check(c.CheckText(len(lines) * len(margin))) {
 		return nil
 	}
@@ -80,7 +85,9 @@ func indent(c *object.Call) value.Value {
 }
 
 func truncate(c *object.Call) value.Value {
-	length, ending, leeway := c.IntOr(1, 255), c.StrOr(3, "..."), c.IntOr(4, 5)
+	length := c.IntOr(1, 255)
+	ending := c.StrOr(3, "...")
+	leeway := c.IntOr(4, 5)
 	room := length - utf8.RuneCountInString(ending)
 	if room < 0 || leeway < 0 {
 		return c.Fail("truncate(): length must leave room for the ending, and leeway cannot be negative")
@@ -98,7 +105,8 @@ func truncate(c *object.Call) value.Value {
 
 func wordwrap(c *object.Call) value.Value {
 	wrapper := pytext.Wrapper{Width: c.IntOr(1, 79), BreakLongWords: c.BoolOr(2, true), BreakOnHyphens: c.BoolOr(4, true)}
-	paragraphs, newline := pytext.Lines(c.Str(0), false), c.StrOr(3, c.Newline)
+	paragraphs := pytext.Lines(c.Str(0), false)
+	newline := c.StrOr(3, c.Newline)
 	if wrapper.Width <= 0 && len(paragraphs) > 0 {
 		return c.Fail("wordwrap(): width must be greater than 0")
 	}

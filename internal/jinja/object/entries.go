@@ -33,7 +33,9 @@ func AsEntries(v value.Value) (Entries, bool) {
 
 // AppendEntries appends the entries as they are now.
 func (e Entries) AppendEntries(all []Entry) []Entry {
-	base, inOrder, previous := len(all), true, ""
+	base := len(all)
+	inOrder := true
+	previous := ""
 	for key, v := range e.dict.All() {
 		entry := Entry{Key: key, Value: v}
 		if text, _ := key.(value.Str); e.sorted {

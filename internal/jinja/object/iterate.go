@@ -123,11 +123,13 @@ func (g *Generator) Next() (value.Value, error) {
 	if err := g.state.Tick(); err != nil {
 		return nil, err
 	}
-	if g.state.pulling++; g.state.pulling > value.MaxDepth {
+	g.state.pulling++
+	if g.state.pulling > value.MaxDepth {
 		return nil, fmt.Errorf("generators nest deeper than the limit of %d levels", value.MaxDepth)
 	}
 	item, err := g.next()
-	if g.state.pulling--; item == nil {
+	g.state.pulling--
+	if item == nil {
 		g.next = nil
 	}
 	return item, err

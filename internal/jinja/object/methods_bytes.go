@@ -21,7 +21,8 @@ func bytesAsText(v value.Value) value.Value {
 	}
 	characters := make([]rune, len(data))
 	for i := range characters {
-		if characters[i] = rune(data[i]); data[i] >= utf8.RuneSelf {
+		characters[i] = rune(data[i])
+		if data[i] >= utf8.RuneSelf {
 			characters[i] += privateUse
 		}
 	}
@@ -76,7 +77,9 @@ func bytesDecode(c *Call) value.Value {
 }
 
 func bytesToHex(c *Call) value.Value {
-	data, separator, group := c.Data(0), c.StrOr(1, ""), c.IntOr(2, 1)
+	data := c.Data(0)
+	separator := c.StrOr(1, "")
+	group := c.IntOr(2, 1)
 	var out []byte
 	for i := range len(data) {
 		// Groups are counted from the right, unless their size is negative.

@@ -86,7 +86,8 @@ func calculateBig(op string, x, y *big.Int) (value.Value, error) {
 			quotient.Sub(quotient, big.NewInt(1))
 			remainder.Add(remainder, y)
 		}
-		if result = quotient; op == "%" {
+		result = quotient
+		if op == "%" {
 			result = remainder
 		}
 	}
@@ -243,7 +244,8 @@ func intMethods() Library {
 		n, length := self(c), max(c.Size(1, 0), 0)
 		stored, bits := n, n.BitLen()
 		if n.Sign() < 0 {
-			stored, bits = new(big.Int).Add(n, new(big.Int).Lsh(big.NewInt(1), uint(8*length))), new(big.Int).Not(n).BitLen()
+			stored = new(big.Int).Add(n, new(big.Int).Lsh(big.NewInt(1), uint(8*length)))
+			bits = new(big.Int).Not(n).BitLen()
 		}
 		if c.Bool(3) && n.Sign() != 0 {
 			bits++

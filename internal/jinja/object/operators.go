@@ -107,7 +107,8 @@ func multiply(s *State, a, b value.Value) (value.Value, error) {
 	if !isCount {
 		return nil, unsupported("*", a, b)
 	}
-	if count = max(count, 0); length == 0 {
+	count = max(count, 0)
+	if length == 0 {
 		count = 0
 	}
 	if err := s.Limits.Items.Check(length*min(count, s.Limits.Items.Max+1), "items in a repetition"); err != nil {

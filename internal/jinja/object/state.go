@@ -82,7 +82,8 @@ type State struct {
 
 // Tick counts a step of work, and now and then looks whether the rendering was cancelled.
 func (s *State) Tick() error {
-	if s.ticks++; s.ticks%4096 != 0 {
+	s.ticks++
+	if s.ticks%4096 != 0 {
 		return nil
 	}
 	return context.Cause(s.Context)

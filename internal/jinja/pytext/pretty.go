@@ -130,7 +130,8 @@ func (p *prettyPrinter) text(text string, column, reserved int, outermost bool) 
 				room -= reserved
 			}
 			if current != "" && width(value.Repr(value.Str(current+word))) > room {
-				literals, current = append(literals, value.Repr(value.Str(current))), ""
+				literals = append(literals, value.Repr(value.Str(current)))
+				current = ""
 			}
 			current, line = current+word, rest
 		}

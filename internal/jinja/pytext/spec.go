@@ -95,7 +95,8 @@ func parseSpec(text string) (spec, error) {
 	s.grouping = c.accept(",_")
 	if c.accept(".") != 0 {
 		before := c.rest
-		if s.precision = c.number(); c.rest == before {
+		s.precision = c.number()
+		if c.rest == before {
 			return s, errors.New("format specifier missing precision")
 		}
 	}

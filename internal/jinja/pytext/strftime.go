@@ -63,7 +63,8 @@ func timeField(moment time.Time, code, flag byte, zoned bool) (text string, know
 // timeNumber returns a numeric field with its usual width and filling. The width is 0 for any other code.
 func timeNumber(moment time.Time, code byte) (number, digits int, fill string) {
 	isoYear, isoWeek := moment.ISOWeek()
-	sunday0, monday0 := int(moment.Weekday()), (int(moment.Weekday())+6)%7
+	sunday0 := int(moment.Weekday())
+	monday0 := (int(moment.Weekday()) + 6) % 7
 	hour12 := (moment.Hour()+11)%12 + 1
 	field := map[byte][2]int{
 		'Y': {moment.Year(), 1}, 'y': {moment.Year() % 100, 2}, 'C': {moment.Year() / 100, 2},

@@ -90,7 +90,8 @@ func Reverse(text string) string {
 	reversed := make([]byte, 0, len(text))
 	for text != "" {
 		_, size := utf8.DecodeLastRuneInString(text)
-		reversed, text = append(reversed, text[len(text)-size:]...), text[:len(text)-size]
+		reversed = append(reversed, text[len(text)-size:]...)
+		text = text[:len(text)-size]
 	}
 	return string(reversed)
 }

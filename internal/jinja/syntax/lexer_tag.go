@@ -58,9 +58,13 @@ func (l *lexer) closeTag() (token, bool) {
 			resume, closed = start+lastBreak+1, lastBreak >= 0
 		}
 	case hasSigned(rest, '-', l.VariableEnd):
-		kind, resume, closed = tokenVariableEnd, l.skipSpace(l.pos+1+len(l.VariableEnd)), true
+		kind = tokenVariableEnd
+		resume = l.skipSpace(l.pos + 1 + len(l.VariableEnd))
+		closed = true
 	case strings.HasPrefix(rest, l.VariableEnd):
-		kind, resume, closed = tokenVariableEnd, l.pos+len(l.VariableEnd), true
+		kind = tokenVariableEnd
+		resume = l.pos + len(l.VariableEnd)
+		closed = true
 	}
 	if !closed {
 		return token{}, false

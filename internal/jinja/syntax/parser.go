@@ -104,7 +104,8 @@ func (p *Parser) since(start int) Range { return Range{start, p.end} }
 
 // descend counts one more level of nesting. The caller restores p.depth.
 func (p *Parser) descend() {
-	if p.depth++; p.depth > MaxDepth {
+	p.depth++
+	if p.depth > MaxDepth {
 		fail(p.current.Range, "the template nests deeper than the limit of %d levels", MaxDepth)
 	}
 }

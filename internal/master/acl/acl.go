@@ -35,7 +35,8 @@ func Local(cfg *config.Config, peer control.Peer) User {
 // Sender is [Local] for a job. With sudo_acl, whoever came to root through sudo has only their own grants.
 func Sender(cfg *config.Config, peer control.Peer, job wire.Job) User {
 	if name, isSudo := strings.CutPrefix(job.User, "sudo_"); isSudo && peer.Privileged && cfg.Bool("sudo_acl") && cfg.Bool("publisher_acl") {
-		peer.Name, peer.Privileged = name, name == "root" || name == cfg.Text("user")
+		peer.Name = name
+		peer.Privileged = name == "root" || name == cfg.Text("user")
 	}
 	return Local(cfg, peer)
 }
@@ -140,7 +141,8 @@ func allows(rule value.Value, call wire.Call) bool {
 // withinLimits refuses any argument that the limits do not mention, since one such as
 // env or shell could undo them. Limits on keywords alone leave the positional ones free.
 func withinLimits(limits *value.Dict, args module.Args) bool {
-	positional, keywords := value.Listify(limits.Get("args")), limits.Dict("kwargs")
+	positional := value.Listify(limits.Get("args"))
+	keywords := limits.Dict("kwargs")
 	if limits.Has("args") && len(args.Positional) > len(positional) {
 		return false
 	}

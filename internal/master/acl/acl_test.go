@@ -49,7 +49,8 @@ func TestGrants(t *testing.T) {
 		"root|db1|pkg.purge":                       false,
 	} {
 		words := strings.Split(request, "|")
-		user, calls := Local(cfg, control.Peer{Name: words[0], Privileged: words[0] == "root"}), []wire.Call{wire.NewCall(words[2], module.ParseArgs(words[3:], nil))}
+		user := Local(cfg, control.Peer{Name: words[0], Privileged: words[0] == "root"})
+		calls := []wire.Call{wire.NewCall(words[2], module.ParseArgs(words[3:], nil))}
 		if err := errors.Join(Admit(cfg, user, calls), Authorize(user, calls, match.Subject{ID: words[1]})); (err == nil) != want {
 			t.Errorf("%s: got %v", request, err)
 		}

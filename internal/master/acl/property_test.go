@@ -16,8 +16,22 @@ import (
 
 // Each pattern is given with all that it stands for, so the test needs no matcher of its own.
 var (
-	someMinions  = map[string]string{"*": "web1 web2 db1", "web*": "web1 web2", "db1": "db1", "web* and not web2": "web1", "mail*": "", "not (": "", "": ""}
-	someFunction = map[string]string{".*": "test.ping test.ping2 cmd.run", "test.*": "test.ping test.ping2", "test.ping": "test.ping", "cmd": "", "(": ""}
+	someMinions = map[string]string{
+		"*":                 "web1 web2 db1",
+		"web*":              "web1 web2",
+		"db1":               "db1",
+		"web* and not web2": "web1",
+		"mail*":             "",
+		"not (":             "",
+		"":                  "",
+	}
+	someFunction = map[string]string{
+		".*":        "test.ping test.ping2 cmd.run",
+		"test.*":    "test.ping test.ping2",
+		"test.ping": "test.ping",
+		"cmd":       "",
+		"(":         "",
+	}
 )
 
 func pick(random *rand.Rand, patterns map[string]string) (pattern string, meaning []string) {

@@ -87,7 +87,14 @@ type member struct {
 
 // New returns a cluster that speaks through broadcast, and must be given the others' messages by [Cluster.Hear].
 func New(log *slog.Logger, broadcast func([]byte) error, hooks Hooks) *Cluster {
-	return &Cluster{name: rand.Text(), log: log, broadcast: broadcast, hooks: hooks, own: member{sessions: map[wire.MinionID]string{}}, members: map[string]*member{}}
+	return &Cluster{
+		name:      rand.Text(),
+		log:       log,
+		broadcast: broadcast,
+		hooks:     hooks,
+		own:       member{sessions: map[wire.MinionID]string{}},
+		members:   map[string]*member{},
+	}
 }
 
 // Run keeps the heartbeat, until ctx ends.
@@ -202,7 +209,8 @@ func (c *Cluster) learn(from string, news sessionNews) {
 		c.members[from] = m
 	}
 	m.apply(news)
-	if m.heard = time.Now(); news.Reset || news.Number == m.number+1 {
+	m.heard = time.Now()
+	if news.Reset || news.Number == m.number+1 {
 		m.number = news.Number
 	} else if len(news.Began)+len(news.Ended) == 0 { // it asks at each heartbeat, until the answer comes
 		c.send(message{Repeat: from})
@@ -214,7 +222,8 @@ func (c *Cluster) repeat() {
 	defer c.mu.Unlock()
 	news := sessionNews{Reset: true, Began: map[wire.MinionID]string{}}
 	for id, address := range maps.Clone(c.own.sessions) {
-		if news.Began[id] = address; len(news.Began) == mostPerMessage {
+		news.Began[id] = address
+		if len(news.Began) == mostPerMessage {
 			c.announce(news)
 			news = sessionNews{Began: map[wire.MinionID]string{}}
 		}

@@ -15,7 +15,8 @@ import (
 func TestMastersAgreeAgainAfterLosingMessages(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var isCut atomic.Bool
-		inboxes, masters := [2]chan []byte{make(chan []byte, 100), make(chan []byte, 100)}, [2]*Cluster{}
+		inboxes := [2]chan []byte{make(chan []byte, 100), make(chan []byte, 100)}
+		masters := [2]*Cluster{}
 		first, stopFirst := context.WithCancel(t.Context())
 		for i, ctx := range []context.Context{first, t.Context()} {
 			masters[i] = New(slog.New(slog.DiscardHandler), func(message []byte) error {

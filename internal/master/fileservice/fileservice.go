@@ -45,7 +45,8 @@ func (s *Service) Stat(ctx context.Context, request wire.StatRequest) (wire.Mani
 	manifest := wire.Manifest{Files: map[string]wire.FileEntry{}}
 	if top, _, nested := strings.Cut(request.Path.Path, "/"); nested && !request.Alone {
 		if listing, err := s.files.List(ctx, request.Saltenv, top); err == nil && len(listing.Files) <= mostNeighbours {
-			manifest.Files, manifest.Whole = s.describeSmall(ctx, request.Saltenv, listing.Files), top
+			manifest.Files = s.describeSmall(ctx, request.Saltenv, listing.Files)
+			manifest.Whole = top
 		}
 	}
 	if manifest.Files[request.Path.Path].SHA256 != "" {
@@ -116,7 +117,8 @@ func (s *Service) describe(file module.File) (wire.FileEntry, error) {
 	if entry.Size, err = io.Copy(hash, content); err != nil {
 		return wire.FileEntry{}, err
 	}
-	if entry.SHA256 = hex.EncodeToString(hash.Sum(nil)); isSettled {
+	entry.SHA256 = hex.EncodeToString(hash.Sum(nil))
+	if isSettled {
 		s.digests.Store(file.Local, digest{status.Ino, status.Ctim.Nano(), entry.SHA256})
 	}
 	return entry, nil

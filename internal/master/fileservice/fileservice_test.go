@@ -32,7 +32,8 @@ func TestNoPathLeadsOutOfARoot(t *testing.T) {
 	if content, err := service.Read(t.Context(), wire.ReadRequest{Path: wire.Path{Saltenv: "base", Path: "sub/../open"}}); string(content) != "public" {
 		t.Errorf("a permitted read: %q, %v", content, err)
 	}
-	random, steps := rand.New(rand.NewPCG(1, 2)), []string{"..", "..", ".", "", "sub", "link", "pipe", "marker", "marker", "\x00", dir}
+	random := rand.New(rand.NewPCG(1, 2))
+	steps := []string{"..", "..", ".", "", "sub", "link", "pipe", "marker", "marker", "\x00", dir}
 	wander := func() string {
 		parts := make([]string, 1+random.IntN(4))
 		for i := range parts {

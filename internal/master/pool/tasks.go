@@ -83,7 +83,8 @@ func (p *Pool) Render(ctx context.Context, tasks []reactor.Task) []reactor.Respo
 	responses := make([]reactor.Response, len(tasks))
 	for i, task := range tasks {
 		for _, file := range task.Files { // so that only the one at fault fails
-			part, whole := p.Render(ctx, []reactor.Task{{Files: []string{file}, Event: task.Event}})[0], &responses[i]
+			part := p.Render(ctx, []reactor.Task{{Files: []string{file}, Event: task.Event}})[0]
+			whole := &responses[i]
 			whole.Reactions, whole.Failures = append(whole.Reactions, part.Reactions...), append(whole.Failures, part.Failures...)
 		}
 	}
@@ -94,7 +95,11 @@ func (p *Pool) Render(ctx context.Context, tasks []reactor.Task) []reactor.Respo
 func (p *Pool) Run(ctx context.Context, task RunnerTask) wire.RunnerResult {
 	answer, err := p.do(ctx, Task{Runner: &task}, 0)
 	if err != nil {
-		return wire.RunnerResult{JobID: string(task.Job.ID), Retcode: 1, Problems: []string{fmt.Sprintf("The process that ran %s was lost: %v", task.Call.Function, err)}}
+		return wire.RunnerResult{
+			JobID:    string(task.Job.ID),
+			Retcode:  1,
+			Problems: []string{fmt.Sprintf("The process that ran %s was lost: %v", task.Call.Function, err)},
+		}
 	}
 	return answer.Runner
 }

@@ -33,13 +33,15 @@ type worker struct {
 
 // Work reads the master's settings, and then answers tasks until its input ends.
 func Work(ctx context.Context, input io.Reader, output, console io.Writer) (err error) {
-	tasks, answers := json.NewDecoder(input), json.NewEncoder(output)
+	tasks := json.NewDecoder(input)
+	answers := json.NewEncoder(output)
 	var settings wire.Data
 	if err := tasks.Decode(&settings); err != nil {
 		return err
 	}
 	w := &worker{cfg: &config.Config{Opts: settings.Dict().Copy()}, console: console}
-	for w.log, err = logging.New(w.cfg, console); err == nil; {
+	w.log, err = logging.New(w.cfg, console)
+	for err == nil {
 		var task pool.Task
 		var answer pool.Answer
 		if err = tasks.Decode(&task); err == nil {
@@ -77,7 +79,8 @@ func (w *worker) do(ctx context.Context, task pool.Task) (answer pool.Answer, er
 		answer.Pillar = uplink.EncodePillar(request, pillar, err)
 	case task.Tops != nil:
 		found, err := tops.Gather(ctx, &env, string(task.Tops.ID), pillarRequest(*task.Tops).Grains)
-		if answer.Tops = wire.Pack(found.Copy()); err != nil {
+		answer.Tops = wire.Pack(found.Copy())
+		if err != nil {
 			answer.Error = secret.Mask(err.Error())
 		}
 	case task.Reactions != nil:
@@ -93,7 +96,12 @@ func (w *worker) do(ctx context.Context, task pool.Task) (answer pool.Answer, er
 func pillarRequest(task pool.PillarTask) module.PillarRequest {
 	grains := task.Request.Grains.Dict().Copy()
 	grains.Set("id", value.Str(task.ID)) // trees choose secrets by it, so it is not the minion's to say
-	return module.PillarRequest{Grains: grains, Saltenv: task.Request.Saltenv, Pillarenv: task.Request.Pillarenv, Override: task.Request.Override.Dict()}
+	return module.PillarRequest{
+		Grains:    grains,
+		Saltenv:   task.Request.Saltenv,
+		Pillarenv: task.Request.Pillarenv,
+		Override:  task.Request.Override.Dict(),
+	}
 }
 
 func returnEvents(ctx context.Context, env *module.Env, events []wire.Event) error {

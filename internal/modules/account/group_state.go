@@ -89,7 +89,8 @@ func (a groupArgs) drift(tools tools, group host.Group) (drifts []drift) {
 	if a.Members != nil && len(without(*a.Members, group.Members))+len(without(group.Members, *a.Members)) > 0 {
 		members := drift{"members", showList(*a.Members), tools.setMembers(a.Name, *a.Members)}
 		if len(*a.Members) == 0 {
-			members.key, members.shown = "delusers", value.Repr(value.NewSet(value.Listify(value.Of(group.Members))...))
+			members.key = "delusers"
+			members.shown = value.Repr(value.NewSet(value.Listify(value.Of(group.Members))...))
 		}
 		drifts = append(drifts, members)
 	}

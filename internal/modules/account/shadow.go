@@ -116,7 +116,8 @@ func rehash(password module.Secret, current string) (module.Secret, error) {
 	algorithm, salt := "sha512", ""
 	if parts := strings.Split(current, "$"); len(parts) >= 4 {
 		if known := map[string]string{"1": "md5", "5": "sha256", "6": "sha512"}[parts[1]]; known != "" {
-			algorithm, salt = known, strings.Join(parts[2:len(parts)-1], "$")
+			algorithm = known
+			salt = strings.Join(parts[2:len(parts)-1], "$")
 		}
 	}
 	hash, err := digest.Crypt(algorithm, string(password), salt)

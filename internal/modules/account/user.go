@@ -330,7 +330,8 @@ func changeGroups(ctx context.Context, env *module.Env, w *host.Writer, a groups
 		return false, err
 	}
 	maps.DeleteFunc(groups, func(_ string, gid int) bool { return gid == user.GID })
-	have, want := slices.Sorted(maps.Keys(groups)), []string(a.Groups)
+	have := slices.Sorted(maps.Keys(groups))
+	want := []string(a.Groups)
 	if a.Append {
 		want = append(without(have, want), want...)
 	}

@@ -158,7 +158,8 @@ func (u *wantedUser) shadowDrift() (drifts []drift, err error) {
 	}
 	switch password := string(u.Password); {
 	case u.EmptyPassword && bare != "":
-		drifts, locked = append(drifts, drift{"empty_password", "True", u.db.tools.setPassword(u.Name, "")}), false
+		drifts = append(drifts, drift{"empty_password", "True", u.db.tools.setPassword(u.Name, "")})
+		locked = false
 	case !u.EmptyPassword && password != "" && password != bare && password != hash && (u.EnforcePassword || hash == unset):
 		drifts = append(drifts, drift{"passwd", redacted, u.db.tools.setPassword(u.Name, u.Password)})
 		locked = strings.HasPrefix(password, lockMark)

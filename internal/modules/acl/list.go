@@ -109,7 +109,9 @@ func (l list) describe() *value.Dict {
 		}
 	}
 	for _, e := range l.entries {
-		within, account, bits := described, e.account, octal(e.perms)
+		within := described
+		account := e.account
+		bits := octal(e.perms)
 		if e.inherited {
 			within = described.Child("defaults")
 		}

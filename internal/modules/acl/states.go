@@ -175,7 +175,8 @@ func planListAbsent(ctx context.Context, env *module.Env, a listAbsentArgs) (mod
 	for _, account := range a.Accounts {
 		id := a.id(ctx, env, account)
 		if slices.ContainsFunc(lists, func(l list) bool { return l.permsOf(a.Kind, id) != "" }) {
-			specs, present = append(specs, a.Kind.spec(account)), append(present, account)
+			specs = append(specs, a.Kind.spec(account))
+			present = append(present, account)
 		}
 	}
 	if specs == nil {

@@ -98,9 +98,11 @@ func obtain(ctx context.Context, env *module.Env, w *host.Writer, a certificateA
 		return nil, fmt.Errorf("Certificate %s renewal failed with:\n%w", a.Name, err)
 	}
 	certificate := a.certificate()
-	comment, result := "Certificate "+certificate.Name+" "+cmp.Or(need, "renew")+"ed", value.True
+	comment := "Certificate " + certificate.Name + " " + cmp.Or(need, "renew") + "ed"
+	result := value.True
 	if strings.Contains(said, "no action taken") {
-		comment, result = "Certificate "+certificate.file("cert")+" unchanged", value.None
+		comment = "Certificate " + certificate.file("cert") + " unchanged"
+		result = value.None
 	}
 	end, err := renewBy(ctx, env, windowArgs{nameArg: certificate})
 	if err == nil {

@@ -55,7 +55,8 @@ func (t table) aliases() (all []alias) {
 		text = strings.TrimRight(text, " \t\r")
 		name, target, defines := strings.Cut(text, ":")
 		if last := len(all) - 1; text != "" && last >= 0 && (text[0] == ' ' || text[0] == '\t') {
-			all[last].target, all[last].to = strings.TrimSpace(all[last].target+" "+strings.TrimSpace(text)), i+1
+			all[last].target = strings.TrimSpace(all[last].target + " " + strings.TrimSpace(text))
+			all[last].to = i + 1
 		} else if defines {
 			all = append(all, alias{strings.TrimSpace(name), strings.TrimSpace(target), line[len(text):], i, i + 1})
 		}
@@ -168,7 +169,8 @@ func planPresent(_ context.Context, env *module.Env, a targetArgs) (module.Plan,
 
 func planAbsent(_ context.Context, env *module.Env, a nameArg) (module.Plan, error) {
 	t, err := read(env)
-	if t.remove(a.Name); err != nil || !t.Changed() {
+	t.remove(a.Name)
+	if err != nil || !t.Changed() {
 		return module.Unchanged("Alias %s already absent", a.Name), err
 	}
 	return tool.OneStep("Alias "+a.Name+" is set to be removed", "Removed alias "+a.Name, value.DictOf("alias", a.Name), t.save), nil

@@ -151,7 +151,8 @@ func planRemove(ctx context.Context, env *module.Env, a pathArgs) (module.Plan, 
 		if _, err := onPath("--remove")(ctx, env, w, a); err != nil {
 			return err
 		}
-		if out.Changes.Set("path", value.None); a.current(env) != "" {
+		out.Changes.Set("path", value.None)
+		if a.current(env) != "" {
 			out.Comment += ". Falling back to path " + a.current(env)
 			out.Changes.Set("path", value.Str(a.current(env)))
 		}

@@ -226,7 +226,8 @@ func (e *extraction) runTar(ctx context.Context, w *host.Writer) ([]string, erro
 	options = slices.DeleteFunc(options, func(option string) bool { return option == "v" || option == "-v" || option == "--verbose" })
 	letters := "xv"
 	if len(options) > 0 && !strings.HasPrefix(options[0], "-") {
-		letters, options = letters+strings.NewReplacer("x", "", "f", "", "v", "").Replace(options[0]), options[1:]
+		letters = letters + strings.NewReplacer("x", "", "f", "", "v", "").Replace(options[0])
+		options = options[1:]
 	}
 	result, err := w.Run(ctx, host.Command{Args: slices.Concat([]string{"tar", letters}, options, []string{"-f", e.local}), Dir: e.folder})
 	// BSD's tar lists on standard error.
@@ -272,7 +273,8 @@ func (e *extraction) eachStray(visit func(string, fs.FileInfo) error) error {
 		}
 		return visit(path, info)
 	}
-	base, tops := e.folder, slices.Concat(e.contents.TopFolders, e.contents.TopFiles, e.contents.TopLinks)
+	base := e.folder
+	tops := slices.Concat(e.contents.TopFolders, e.contents.TopFiles, e.contents.TopLinks)
 	if e.OwnedPath != "" {
 		base, tops = e.OwnedPath, []string{"."}
 	}

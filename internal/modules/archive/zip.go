@@ -132,7 +132,8 @@ func extractInto(ctx context.Context, w *host.Writer, archive unpack.Archive, fo
 		return nil, err
 	}
 	defer root.Close()
-	if options.Umask = fs.FileMode(w.Umask()); w.IsRoot() {
+	options.Umask = fs.FileMode(w.Umask())
+	if w.IsRoot() {
 		known := map[unpack.Owner]host.Owner{}
 		options.IDs = func(owner unpack.Owner) (uid, gid int) {
 			if _, ok := known[owner]; !ok {

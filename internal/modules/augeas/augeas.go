@@ -132,7 +132,8 @@ func printed(out string) *value.Dict {
 		if err != nil {
 			text = strings.TrimSuffix(quoted, `"`)
 		}
-		if values.Set(place, value.None); hasValue {
+		values.Set(place, value.None)
+		if hasValue {
 			values.Set(place, value.Str(text))
 		}
 	}
@@ -164,7 +165,8 @@ func match(ctx context.Context, env *module.Env, a matchArgs) (*value.Dict, erro
 	matches, last := value.NewDict(), "\n"
 	for place, text := range below.Named() {
 		if !strings.HasPrefix(place, last+"/") {
-			if last = place; a.Value == "" || a.Value == value.Text(text) {
+			last = place
+			if a.Value == "" || a.Value == value.Text(text) {
 				matches.Set(place, text)
 			}
 		}
@@ -244,7 +246,8 @@ func planChange(ctx context.Context, env *module.Env, a changeArgs) (module.Plan
 		plan.Pending += ` in file "` + a.Context + `"`
 	}
 	files, err := s.rehearse(ctx, env.Host)
-	switch plan.Pending += ":\n" + strings.Join(a.Changes, "\n"); {
+	plan.Pending += ":\n" + strings.Join(a.Changes, "\n")
+	switch {
 	case err != nil:
 		return tool.Doubtful(plan.Pending, err), nil // An earlier state may create the file.
 	case len(files) == 0:

@@ -44,7 +44,8 @@ func findBrine(env *module.Env) string {
 type runner func(context.Context, host.Command) (host.Result, error)
 
 func perform(ctx context.Context, env *module.Env, run runner, request cloudcall.Request) (report cloudcall.Report, err error) {
-	request.ConfigDir, request.Pillar = env.Config.Dir(), wire.Pack(env.Pillar.Dict("cloud").Copy())
+	request.ConfigDir = env.Config.Dir()
+	request.Pillar = wire.Pack(env.Pillar.Dict("cloud").Copy())
 	input, err := json.Marshal(request)
 	if err != nil {
 		return report, err

@@ -62,7 +62,8 @@ type changeArgs struct {
 func (p Performer) change(ctx context.Context, env *module.Env, w *host.Writer, request cloudcall.Request, a changeArgs, more *value.Dict) (value.Value, error) {
 	options := a.Options.Copy()
 	options.Update(more)
-	request.Options, request.DryRun = wire.Pack(options), bool(a.Test) || env.Config.Bool("test")
+	request.Options = wire.Pack(options)
+	request.DryRun = bool(a.Test) || env.Config.Bool("test")
 	return p(ctx, env, w, request)
 }
 
@@ -124,7 +125,13 @@ type actionArgs struct {
 }
 
 func (p Performer) action(ctx context.Context, env *module.Env, w *host.Writer, a actionArgs) (value.Value, error) {
-	request := cloudcall.Request{Operation: cloudcall.Act, Function: a.Function, Names: a.Names, Provider: a.Provider, Arguments: wire.Pack(a.Arguments)}
+	request := cloudcall.Request{
+		Operation: cloudcall.Act,
+		Function:  a.Function,
+		Names:     a.Names,
+		Provider:  a.Provider,
+		Arguments: wire.Pack(a.Arguments),
+	}
 	if a.Name != "" {
 		request.Names = append(request.Names, a.Name)
 	}

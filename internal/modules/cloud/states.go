@@ -59,7 +59,9 @@ func planProfile(ctx context.Context, env *module.Env, a profileStateArgs) (modu
 func (a machineArgs) plan(ctx context.Context, env *module.Env, request cloudcall.Request, how string) (module.Plan, error) {
 	name := request.Names[0]
 	secret.Note(value.Of(secret.Credentials(a.Settings)))
-	request.Operation, request.Options, request.Arguments = cloudcall.Find, wire.Pack(a.Options.Copy()), wire.Pack(a.Settings)
+	request.Operation = cloudcall.Find
+	request.Options = wire.Pack(a.Options.Copy())
+	request.Arguments = wire.Pack(a.Settings)
 	found, err := perform(ctx, env, env.Host.Probe, request)
 	if err != nil || found.Value.Dict() != nil {
 		return module.Unchanged("Already present instance %s", name), err

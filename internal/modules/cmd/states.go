@@ -88,11 +88,13 @@ func (o stateOptions) plan(env *module.Env, line, cwd, label string, run func(co
 		if r.timedOut && o.IgnoreTimeout {
 			r.Retcode = new(0)
 		}
-		out.Result, out.Comment = module.Succeeded, describe(line)+" run"
+		out.Result = module.Succeeded
+		out.Comment = describe(line) + " run"
 		if r.failed() {
 			out.Result = module.Failed
 		}
-		if out.Changes, _ = value.Of(r).(*value.Dict); o.Stateful.on {
+		out.Changes, _ = value.Of(r).(*value.Dict)
+		if o.Stateful.on {
 			return reinterpret(r, out)
 		}
 		return nil

@@ -32,7 +32,8 @@ func (t *tab) setJob(want entry) (outcome, error) {
 	if index >= 0 {
 		have = t.entries[index]
 	}
-	if want.comment = cmp.Or(want.comment, have.comment); want.kind == timedJob {
+	want.comment = cmp.Or(want.comment, have.comment)
+	if want.kind == timedJob {
 		want.schedule = settle(want.schedule, have.schedule)
 	}
 	want.lines = want.render()
@@ -72,7 +73,8 @@ func settle(want, have []string) []string {
 				current = "*"
 			}
 		}
-		if settled[i] = current; current == "*" {
+		settled[i] = current
+		if current == "*" {
 			settled[i] = strconv.Itoa(low + rand.IntN(high-low+1))
 		}
 	}
@@ -123,7 +125,8 @@ func (t *tab) removeVariable(name string) outcome {
 	result := alreadyAbsent
 	for index := t.findVariable(name); index >= 0; index = t.findVariable(name) {
 		above := t.entries[index].lines
-		t.entries[index], result = entry{kind: unknown, lines: above[:len(above)-1]}, removed
+		t.entries[index] = entry{kind: unknown, lines: above[:len(above)-1]}
+		result = removed
 	}
 	return result
 }

@@ -99,7 +99,8 @@ func parseTab(user, text string) *tab {
 			t.entries, next = append(t.entries, next), entry{}
 		}
 	}
-	if next.kind = unknown; len(next.lines) > 0 {
+	next.kind = unknown
+	if len(next.lines) > 0 {
 		t.entries = append(t.entries, next)
 	}
 	t.foreign = t.foreign[:start]
@@ -109,7 +110,8 @@ func parseTab(user, text string) *tab {
 func (e *entry) addComment(line string) {
 	text, identifier, identifies := strings.Cut(strings.TrimLeft(line, "# "), identifierMark)
 	if identifies {
-		text, e.identifier = strings.TrimRight(text, " \t"), strings.TrimPrefix(identifier, ":")
+		text = strings.TrimRight(text, " \t")
+		e.identifier = strings.TrimPrefix(identifier, ":")
 	}
 	if e.comment != nil {
 		text = *e.comment + "\n" + text
@@ -120,11 +122,14 @@ func (e *entry) addComment(line string) {
 func (e *entry) parse(line string) {
 	line, e.disabled = strings.CutPrefix(line, disabledMark)
 	if name, text, assigns := strings.Cut(line, "="); assigns && len(strings.Fields(name)) == 1 && !e.disabled {
-		e.kind, e.name, e.value = variable, strings.TrimSpace(name), text
+		e.kind = variable
+		e.name = strings.TrimSpace(name)
+		e.value = text
 		return
 	}
 	fields := 5
-	if e.kind = timedJob; strings.HasPrefix(line, "@") {
+	e.kind = timedJob
+	if strings.HasPrefix(line, "@") {
 		e.kind, fields = specialJob, 1
 	}
 	for range fields {

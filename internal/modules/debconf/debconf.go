@@ -195,7 +195,8 @@ func planAnswers(ctx context.Context, env *module.Env, answers []answer) (plan m
 	var missing []answer
 	changes := value.NewDict()
 	for _, a := range answers {
-		if err = cmp.Or(err, a.check()); isSet[a] {
+		err = cmp.Or(err, a.check())
+		if isSet[a] {
 			unchanged += a.question + " "
 		} else if missing = append(missing, a); a.kind != "seen" { // That flag cannot be read back.
 			changes.Set(a.question, value.Str(a.shown()))
@@ -250,6 +251,7 @@ func planFile(ctx context.Context, env *module.Env, a fileStateArgs) (module.Pla
 		return module.Plan{}, err
 	}
 	plan, _, err := planAnswers(ctx, env, answers)
-	plan.Pending, plan.Comment = "Debconf selections would have been set.", "Debconf selections were set."
+	plan.Pending = "Debconf selections would have been set."
+	plan.Comment = "Debconf selections were set."
 	return plan, err
 }

@@ -167,7 +167,8 @@ func tune(ctx context.Context, env *module.Env, w *host.Writer, a tuneArgs) (*va
 	words, report := []string{"blockdev"}, dumpArgs{deviceArg: a.deviceArg}
 	set := func(wanted bool, query string, options ...string) {
 		if wanted {
-			words, report.Queries = append(words, options...), append(report.Queries, query)
+			words = append(words, options...)
+			report.Queries = append(report.Queries, query)
 		}
 	}
 	set(a.ReadAhead != "", "getra", "--setra", a.ReadAhead)
@@ -209,7 +210,8 @@ func format(ctx context.Context, _ *module.Env, w *host.Writer, a formatArgs) (b
 			words = append(words, options...)
 		}
 	}
-	isExt, isXFS := strings.HasPrefix(a.Type, "ext"), a.Type == "xfs"
+	isExt := strings.HasPrefix(a.Type, "ext")
+	isXFS := a.Type == "xfs"
 	add(isExt && a.InodeSize != "", "-i", a.InodeSize)
 	add(isXFS && a.InodeSize != "", "-i", "size="+a.InodeSize)
 	add(isExt && a.LazyInit != "", "-E", "lazy_itable_init="+a.LazyInit)

@@ -38,7 +38,8 @@ func ioStatistics(ctx context.Context, env *module.Env, a statisticsArgs) (map[s
 		if len(words) != len(heading) {
 			continue
 		}
-		if reports[words[0]]++; sums[words[0]] == nil {
+		reports[words[0]]++
+		if sums[words[0]] == nil {
 			sums[words[0]] = map[string]float64{}
 		}
 		for i, word := range words[1:] {

@@ -24,11 +24,13 @@ func planTuned(ctx context.Context, env *module.Env, a tunedArgs) (module.Plan, 
 		return tool.Doubtful(plan.Pending, err), nil // An earlier state may create it.
 	}
 	keep := func(key, have, want string, change tuneArgs) {
-		if change.deviceArg = device; want != "" && have != want {
+		change.deviceArg = device
+		if want != "" && have != want {
 			plan.Add(key, "Changed from "+have+" to "+want, tool.Calls(env, tune, change))
 		}
 	}
-	text, readOnly := func(on bool) string { return value.String(value.Bool(on)) }, current.Text("getro") == "1"
+	text := func(on bool) string { return value.String(value.Bool(on)) }
+	readOnly := current.Text("getro") == "1"
 	keep("read-ahead", current.Text("getra"), a.ReadAhead, tuneArgs{ReadAhead: a.ReadAhead})
 	keep("filesystem-read-ahead", current.Text("getfra"), a.FileSystemReadAhead, tuneArgs{FileSystemReadAhead: a.FileSystemReadAhead})
 	if on := a.ReadOnly; on != nil {

@@ -147,7 +147,8 @@ func (a senderArgs) follow(ctx context.Context, env *module.Env, domain string, 
 	if seen[domain] {
 		return nil, nil
 	}
-	if seen[domain] = true; len(seen) > mostDomains {
+	seen[domain] = true
+	if len(seen) > mostDomains {
 		return nil, fmt.Errorf("the policy of %s includes more than %d domains", a.Domain, mostDomains)
 	}
 	terms, err := a.policy(ctx, env, domain)

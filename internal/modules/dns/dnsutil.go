@@ -133,7 +133,8 @@ type serialArgs struct {
 
 func serial(ctx context.Context, env *module.Env, w *host.Writer, a serialArgs) (string, error) {
 	key := strings.TrimSuffix("dnsserial_"+a.Zone, "_")
-	stored, next := env.Grains.Text(key), time.Now().Format("20060102")+"01"
+	stored := env.Grains.Text(key)
+	next := time.Now().Format("20060102") + "01"
 	if !a.Update {
 		return cmp.Or(stored, next), nil
 	}

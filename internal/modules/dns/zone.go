@@ -30,11 +30,13 @@ func parseZone(_ context.Context, env *module.Env, a zoneArgs) (zone *value.Dict
 	var record string
 	for line := range strings.Lines(a.Text) {
 		line, _, _ = strings.Cut(line, ";")
-		if record += " " + line; strings.Count(record, "(") > strings.Count(record, ")") {
+		record += " " + line
+		if strings.Count(record, "(") > strings.Count(record, ")") {
 			continue
 		}
 		words := strings.Fields(strings.NewReplacer("(", " ", ")", " ").Replace(record))
-		if record = ""; len(words) > 0 && !addRecord(zone, words) {
+		record = ""
+		if len(words) > 0 && !addRecord(zone, words) {
 			return nil, fmt.Errorf("cannot read the record '%s'", strings.Join(words, " "))
 		}
 	}
@@ -51,7 +53,9 @@ func addRecord(zone *value.Dict, words []string) bool {
 	if class < 0 || len(words) < class+3 {
 		return false
 	}
-	name, kind, data := zone.Text("ORIGIN"), words[class+1], words[class+2:]
+	name := zone.Text("ORIGIN")
+	kind := words[class+1]
+	data := words[class+2:]
 	if class > 0 && strings.HasSuffix(words[0], ".") || name == "" {
 		name = words[0]
 	} else if class > 0 && words[0] != "@" {

@@ -15,7 +15,8 @@ import (
 // differences reports, by section, where an existing container differs from the one that s would make of an image.
 // The environment's values are hidden, since they are often secrets.
 func (s *spec) differences(old, image *value.Dict) *value.Dict {
-	have, want := old.Dict("Config").Copy(), inherit(s.body, image.Dict("Config"))
+	have := old.Dict("Config").Copy()
+	want := inherit(s.body, image.Dict("Config"))
 	have.Set("HostConfig", value.DeepCopy(old.Child("HostConfig")))
 	ignoreDaemonsOwn(have, want)
 	found := value.NewDict()
@@ -48,7 +49,8 @@ func inherit(body, image *value.Dict) *value.Dict {
 			settings.Set(key, image.Get(key))
 		}
 	}
-	labels, variables := image.Dict("Labels").Copy(), pairs(image.Get("Env"), "=")
+	labels := image.Dict("Labels").Copy()
+	variables := pairs(image.Get("Env"), "=")
 	labels.Update(body.Dict("Labels"))
 	variables.Update(pairs(body.Get("Env"), "="))
 	settings.Set("Labels", labels)
@@ -78,7 +80,8 @@ func ignoreDaemonsOwn(have, want *value.Dict) {
 
 // holds tells whether an object of the daemon has the field as it is wanted.
 func (f field) holds(have, want *value.Dict) bool {
-	now, wanted := f.facts(value.Traverse(have, f.path, ".")), f.facts(value.Traverse(want, f.path, "."))
+	now := f.facts(value.Traverse(have, f.path, "."))
+	wanted := f.facts(value.Traverse(want, f.path, "."))
 	switch f.trait {
 	case "unchecked":
 		return true
@@ -149,7 +152,8 @@ func flatten(prefix string, setting value.Value) (lines []string) {
 
 // networkChanges reports the networks that a container must join, leave, or join with other settings.
 func (s *spec) networkChanges(old *value.Dict) *value.Dict {
-	found, joined := value.NewDict(), old.Dict("NetworkSettings").Dict("Networks")
+	found := value.NewDict()
+	joined := old.Dict("NetworkSettings").Dict("Networks")
 	if s.networks == nil {
 		return found
 	}

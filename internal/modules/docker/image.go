@@ -80,7 +80,8 @@ type progress struct{ ID, Status, Stream, Error string }
 func progressIn(answer []byte, err error) (lines []progress, _ error) {
 	for decoder := json.NewDecoder(bytes.NewReader(answer)); err == nil && decoder.More(); {
 		var line progress
-		if err = decoder.Decode(&line); line.Error != "" {
+		err = decoder.Decode(&line)
+		if line.Error != "" {
 			err = errors.New(line.Error)
 		}
 		lines = append(lines, line)
@@ -185,7 +186,8 @@ func load(ctx context.Context, env *module.Env, w *host.Writer, a loadArgs) (*va
 	if err != nil {
 		return nil, fmt.Errorf("Failed to load image(s) from %s: %w", source.Redact(a.Archive), err)
 	}
-	report, ids := value.DictOf("Time_Elapsed", time.Since(began).Seconds(), "Path", source.Redact(a.Archive)), []string(nil)
+	report := value.DictOf("Time_Elapsed", time.Since(began).Seconds(), "Path", source.Redact(a.Archive))
+	ids := []string(nil)
 	for _, name := range loaded {
 		image, err := docker.describe(ctx, "images", name)
 		if err != nil {
@@ -194,7 +196,8 @@ func load(ctx context.Context, env *module.Env, w *host.Writer, a loadArgs) (*va
 		ids = append(ids, shortID(image.Text("Id")))
 	}
 	ids = slices.Compact(ids)
-	if report.Set("Layers", value.Of(ids)); a.Repository == "" {
+	report.Set("Layers", value.Of(ids))
+	if a.Repository == "" {
 		return report, nil
 	}
 	if len(ids) != 1 {
@@ -250,7 +253,9 @@ func (a removeImagesArgs) remove(ctx context.Context, docker *engine, report *va
 }
 
 func push(ctx context.Context, env *module.Env, _ *host.Writer, a pullArgs) (*value.Dict, error) {
-	began, repository, tag := time.Now(), a.Image, ""
+	began := time.Now()
+	repository := a.Image
+	tag := ""
 	if strings.Contains(path.Base(a.Image), ":") {
 		repository, tag = cutLast(a.Image)
 	}
@@ -285,7 +290,8 @@ type commitArgs struct {
 }
 
 func commit(ctx context.Context, env *module.Env, _ *host.Writer, a commitArgs) (*value.Dict, error) {
-	began, query := time.Now(), url.Values{"container": {a.Name}, "repo": {a.Repository}, "tag": {a.Tag}, "comment": {a.Message}, "author": {a.Author}}
+	began := time.Now()
+	query := url.Values{"container": {a.Name}, "repo": {a.Repository}, "tag": {a.Tag}, "comment": {a.Message}, "author": {a.Author}}
 	made, err := engineOf(env).object(ctx, http.MethodPost, "/commit?"+query.Encode(), value.NewDict())
 	return value.DictOf("Time_Elapsed", time.Since(began).Seconds(), "Id", made.Get("Id")), err
 }

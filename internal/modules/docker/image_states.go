@@ -46,7 +46,8 @@ func planImagePresent(ctx context.Context, env *module.Env, a imageArgs) (module
 	case a.Build+a.Load != "" && a.Tag == "":
 		return module.Plan{}, errors.New("The 'tag' argument is required if any one of 'build', 'load', or 'sls' is used.")
 	}
-	docker, name := engineOf(env), strings.TrimSuffix(a.Name+":"+a.Tag, ":")
+	docker := engineOf(env)
+	name := strings.TrimSuffix(a.Name+":"+a.Tag, ":")
 	done, get := a.origin(env, name)
 	plan := module.Plan{Pending: "Image " + name + " will be " + done, Comment: "Image '" + name + "' was " + done}
 	old, err := docker.find(ctx, "images", name)

@@ -93,7 +93,8 @@ func wait(ctx context.Context, env *module.Env, a waitArgs) (*value.Dict, error)
 		return nil, err
 	}
 	ended, err := docker.object(ctx, http.MethodPost, pathOf("containers", a.Name)+"/wait", nil)
-	status, wasStopped := ended.Get("StatusCode"), stateOf(old) == "stopped"
+	status := ended.Get("StatusCode")
+	wasStopped := stateOf(old) == "stopped"
 	succeeded := (!wasStopped || a.IgnoreStopped) && (!a.FailOnStatus || !value.Truth(status))
 	report := value.DictOf("result", succeeded, "state", tool.Change(stateOf(old), "stopped"), "exit_status", status)
 	if wasStopped {

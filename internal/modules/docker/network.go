@@ -194,7 +194,8 @@ func planNetworkPresent(ctx context.Context, env *module.Env, a networkArgs) (mo
 	case old == nil:
 		plan = tool.OneStep("Network will be created", subject+" created", value.DictOf("created", true), create)
 	case changes.Len() > 0:
-		plan.Pending, plan.Comment = "Network would be recreated with new config", subject+" was replaced with updated config"
+		plan.Pending = "Network would be recreated with new config"
+		plan.Comment = subject + " was replaced with updated config"
 		plan.Add(a.Name, changes, func(ctx context.Context, _ *host.Writer) error {
 			return docker.dismantle(ctx, a.Name, members, value.NewDict())
 		})
@@ -211,7 +212,8 @@ func (a *networkArgs) planMembers(plan *module.Plan, docker *engine, members *va
 		everyone.Child(name)
 	}
 	for name := range everyone.Named() {
-		wanted, was := a.Reconnect || slices.Contains(a.Containers, name), members.Has(name)
+		wanted := a.Reconnect || slices.Contains(a.Containers, name)
+		was := members.Has(name)
 		if wanted && was && !isNew {
 			continue
 		}
@@ -219,7 +221,8 @@ func (a *networkArgs) planMembers(plan *module.Plan, docker *engine, members *va
 			key := "disconnected"
 			switch {
 			case wanted && was:
-				key, err = "reconnected", docker.connect(ctx, name, a.Name, members.Dict(name))
+				key = "reconnected"
+				err = docker.connect(ctx, name, a.Name, members.Dict(name))
 			case wanted:
 				key, err = "connected", docker.connect(ctx, name, a.Name, nil)
 			case !isNew:

@@ -85,7 +85,8 @@ func execute(part string) func(context.Context, *module.Env, *host.Writer, execA
 		stdout, stderr, both := demultiplex(stream)
 		report := value.DictOf("pid", ended.Get("Pid"), "retcode", ended.Get("ExitCode"),
 			"stdout", strings.TrimRight(stdout, " \r\n"), "stderr", strings.TrimRight(stderr, " \r\n"))
-		switch err = cmp.Or(startErr, err); part {
+		err = cmp.Or(startErr, err)
+		switch part {
 		case "":
 			return value.Str(strings.TrimRight(both, " \r\n")), err
 		case "all":
@@ -219,7 +220,8 @@ func planRun(_ context.Context, env *module.Env, a runStateArgs) (module.Plan, e
 			return fmt.Errorf("Encountered error running container: %w", err)
 		}
 		if status := out.Changes.Get("ExitCode"); status != nil {
-			if out.Comment = "Container ran and exited with a return code of " + value.Text(status); a.FailHard && value.Truth(status) {
+			out.Comment = "Container ran and exited with a return code of " + value.Text(status)
+			if a.FailHard && value.Truth(status) {
 				return errors.New(out.Comment)
 			}
 		}

@@ -35,7 +35,10 @@ func planStopped(ctx context.Context, env *module.Env, a stoppedArgs) (module.Pl
 	if a.Containers == nil {
 		a.Containers = []string{a.Name}
 	}
-	docker, plan, subject, absent := engineOf(env), module.Plan{}, "All specified containers are ", ""
+	docker := engineOf(env)
+	plan := module.Plan{}
+	subject := "All specified containers are "
+	absent := ""
 	var running []string
 	for _, name := range a.Containers {
 		switch found, err := docker.find(ctx, "containers", name); {
@@ -59,7 +62,8 @@ func planStopped(ctx context.Context, env *module.Env, a stoppedArgs) (module.Pl
 	if len(running) == 0 {
 		return module.Plan{Comment: subject + absent + "not running"}, nil
 	}
-	plan.Changes, plan.Pending = nil, "The following container(s) will be stopped: "+strings.Join(running, ", ")
+	plan.Changes = nil
+	plan.Pending = "The following container(s) will be stopped: " + strings.Join(running, ", ")
 	plan.Comment = "The following container(s) were stopped: " + strings.Join(running, ", ")
 	return plan, nil
 }
@@ -76,7 +80,8 @@ func planContainerAbsent(ctx context.Context, env *module.Env, a absentArgs) (mo
 		return module.Unchanged("Container '%s' does not exist", a.Name), err
 	}
 	if stateOf(found) != "stopped" {
-		if manner = "Forcibly"; !a.Force {
+		manner = "Forcibly"
+		if !a.Force {
 			return module.Plan{}, errors.New("Container is running, set force to True to forcibly remove it")
 		}
 	}

@@ -153,7 +153,9 @@ func binds(given value.Value) value.Value {
 	for outside, inside := range mapping.Named() {
 		target, mode := value.Text(inside), "rw"
 		if details, isDetailed := inside.(*value.Dict); isDetailed {
-			if target, mode = details.Text("bind"), cmp.Or(details.Text("mode"), mode); value.Truth(details.Get("ro")) {
+			target = details.Text("bind")
+			mode = cmp.Or(details.Text("mode"), mode)
+			if value.Truth(details.Get("ro")) {
 				mode = "ro"
 			}
 		}

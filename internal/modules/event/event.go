@@ -179,7 +179,8 @@ func (a WatchArgs) Print(ctx context.Context, env *module.Env, out io.Writer) (e
 		if err == nil && !a.Quiet {
 			_, err = fmt.Fprintf(out, "%s\t%s\n", e.Tag, text)
 		}
-		if a.Count--; err == nil && a.Count == 0 {
+		a.Count--
+		if err == nil && a.Count == 0 {
 			err = control.ErrEnough
 		}
 		return err

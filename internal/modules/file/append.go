@@ -154,7 +154,8 @@ func (how addition) plan(ctx context.Context, env *module.Env, a additionArgs) (
 		}
 		return w.WriteText(file.path, revised.edited, host.Attributes{})
 	})
-	plan.Pending, plan.Changes = "File "+file.path+" is set to be created", value.DictOf("new", file.path)
+	plan.Pending = "File " + file.path + " is set to be created"
+	plan.Changes = value.DictOf("new", file.path)
 	plan.Creates = created(env, module.FileThing, file.path)
 	return plan, nil
 }

@@ -87,7 +87,11 @@ type downloadArgs struct {
 func (a downloadArgs) resolve(ctx context.Context, m *managedFile, from hashedSourceArgs, metadata metadataArgs) error {
 	m.Source, m.verifyArgs = from.Source, verifyArgs{from.Hash, from.HashName, a.SkipVerify}
 	m.ownerArgs, m.Mode, m.Attrs = metadata.ownerArgs, metadata.Mode, metadata.Attrs
-	m.Replace, m.VerifySSL, m.UseETag, m.Signers, m.Extra = true, a.VerifySSL, a.UseETag, a.Signers, a.Extra
+	m.Replace = true
+	m.VerifySSL = a.VerifySSL
+	m.UseETag = a.UseETag
+	m.Signers = a.Signers
+	m.Extra = a.Extra
 	return m.findContent(ctx)
 }
 
@@ -271,13 +275,18 @@ type manageFileArgs struct {
 func manageFile(ctx context.Context, env *module.Env, w *host.Writer, a manageFileArgs) (*value.Dict, error) {
 	if a.Contents != nil {
 		encoded, err := charset.Encode(*a.Contents, a.Encoding, a.Errors)
-		if a.Contents = &encoded; err != nil {
+		a.Contents = &encoded
+		if err != nil {
 			return nil, err
 		}
 	}
 	file := a.file(expandHome(ctx, env, a.Name), a.contextArgs)
-	file.Content, file.Backup, file.HideDiff = a.or(a.content(env, a.Local, a.Saltenv)), string(a.Backup), !a.ShowChanges
-	file.MakeDirs, file.DirMode, file.ReplaceLink = a.MakeDirs, a.DirMode.mode, !a.FollowSymlinks
+	file.Content = a.or(a.content(env, a.Local, a.Saltenv))
+	file.Backup = string(a.Backup)
+	file.HideDiff = !a.ShowChanges
+	file.MakeDirs = a.MakeDirs
+	file.DirMode = a.DirMode.mode
+	file.ReplaceLink = !a.FollowSymlinks
 	if a.KeepMode && a.Source != "" {
 		found, err := source.Find(ctx, env, value.Str(a.Source), a.Saltenv, source.Options{SkipVerify: true})
 		if err != nil {

@@ -46,7 +46,8 @@ func planCached(ctx context.Context, env *module.Env, a cachedArgs) (module.Plan
 		}
 		return module.Unchanged("File %s is present on the minion", location.Path), err
 	}
-	path, algorithm := source.CachePath(env, location), cmp.Or(file.Want.Type, hashType(env))
+	path := source.CachePath(env, location)
+	algorithm := cmp.Or(file.Want.Type, hashType(env))
 	before, _ := source.SumFile(path, algorithm)
 	plan := module.Plan{Name: value.Str(location.String()), Comment: "File is cached to " + path, Pending: "File will be cached: " + location.String()}
 	if file.Want.IsSet() {

@@ -66,7 +66,8 @@ func (t commentToggle) plan(ctx context.Context, env *module.Env, a uncommentSta
 	}
 	if revised.changed() {
 		plan := revised.plan(true, "File "+file.path+" is set to be updated")
-		plan.Comment, plan.Changes = t.done, value.DictOf(file.path, "updated")
+		plan.Comment = t.done
+		plan.Changes = value.DictOf(file.path, "updated")
 		return plan, nil
 	}
 	switch isDone, err := t.isDone(file.Text); {

@@ -194,7 +194,8 @@ func planCopy(ctx context.Context, env *module.Env, a copyStateArgs) (module.Pla
 		}
 	}
 	if a.Preserve {
-		a.ownerArgs, a.Mode = ownerArgs{}.orThoseOf(ctx, env, info), optionalMode{}
+		a.ownerArgs = ownerArgs{}.orThoseOf(ctx, env, info)
+		a.Mode = optionalMode{}
 	}
 	access := a.orDefault(ctx, env).with(cmp.Or(a.Mode.mode, new(host.ModeOf(info)))).Resolve(ctx, env.Host)
 	parents := access.WithMode(cmp.Or(a.DirMode.mode, manage.FolderMode(access.Mode)))

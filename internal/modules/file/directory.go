@@ -149,7 +149,8 @@ func (p *directoryPlanner) planReplacement(noun string) error {
 	if p.BackupName != "" {
 		p.plan.Predict("backup", p.path+" would be renamed to "+p.BackupName)
 	}
-	if p.planNew(); p.BackupName != "" {
+	p.planNew()
+	if p.BackupName != "" {
 		p.plan.Pending = p.path + " would be backed up and replaced with a new directory"
 	}
 	return nil
@@ -167,7 +168,8 @@ func (p *directoryPlanner) planExisting(ctx context.Context) error {
 		// Salt predicts the folder's own change last, and makes it first.
 		p.plan.Steps = slices.Concat(p.plan.Steps[children:], p.plan.Steps[:children])
 	}
-	if p.plan.Comment = "Directory " + p.path + " updated"; p.ChildrenOnly {
+	p.plan.Comment = "Directory " + p.path + " updated"
+	if p.ChildrenOnly {
 		p.plan.Comment = "Directory " + p.path + "/* updated"
 	}
 	if p.Clean {
@@ -202,7 +204,8 @@ func (p *directoryPlanner) planChildren() error {
 	folders.Permissions = chosen
 	files := folders
 	if p.Recurse.has("mode") {
-		folders.Mode, files.Mode = p.access.Mode, cmp.Or(p.FileMode.mode, p.access.Mode)
+		folders.Mode = p.access.Mode
+		files.Mode = cmp.Or(p.FileMode.mode, p.access.Mode)
 	}
 	if files.Permissions == (manage.Permissions{}) {
 		return nil

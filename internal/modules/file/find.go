@@ -105,18 +105,21 @@ func (a findArgs) visit(ctx context.Context, w *host.Writer, path string, criter
 	}
 	if a.Print != "" || a.Delete+a.Exec == "" {
 		printed, err := a.printed(ctx, &w.Reader, path, info)
-		if results = append(results, printed); err != nil {
+		results = append(results, printed)
+		if err != nil {
 			return nil, err
 		}
 	}
 	if a.Exec != "" && !a.Test {
 		said, err := execute(ctx, w, a.Exec, path)
-		if results = append(results, value.Str(said)); err != nil {
+		results = append(results, value.Str(said))
+		if err != nil {
 			return nil, err
 		}
 	}
 	if a.Delete != "" {
-		if results = append(results, value.Str(path)); !a.Test {
+		results = append(results, value.Str(path))
+		if !a.Test {
 			err = w.RemoveAll(path)
 		}
 	}
@@ -173,7 +176,8 @@ func (a findArgs) criteria(ctx context.Context, env *module.Env) (criteria []cri
 	add := func(argument string, build func(string) (criterion, error)) {
 		if argument != "" {
 			test, buildErr := build(argument)
-			criteria, err = append(criteria, test), errors.Join(err, buildErr)
+			criteria = append(criteria, test)
+			err = errors.Join(err, buildErr)
 		}
 	}
 	add(a.Name, byGlob(func(name string) string { return name }))
@@ -230,7 +234,8 @@ func byAccount(ctx context.Context, env *module.Env, as func(manage.Account) man
 		var err error
 		for _, name := range commaWords(names) {
 			access := as(manage.Named(name)).Resolve(ctx, env.Host)
-			owners, err = append(owners, access), errors.Join(err, access.Err)
+			owners = append(owners, access)
+			err = errors.Join(err, access.Err)
 		}
 		return func(_ string, info fs.FileInfo) (bool, error) {
 			return slices.ContainsFunc(owners, func(owner manage.Access) bool { return owner.Drift(info) == nil }), nil
@@ -239,9 +244,11 @@ func byAccount(ctx context.Context, env *module.Env, as func(manage.Account) man
 }
 
 func bySize(text string) (criterion, error) {
-	digits, unit := strings.TrimLeft(strings.ToLower(text), "+-"), 1.0
+	digits := strings.TrimLeft(strings.ToLower(text), "+-")
+	unit := 1.0
 	if power := strings.IndexAny("bkmgt", digits[max(0, len(digits)-1):]); power >= 0 {
-		digits, unit = digits[:len(digits)-1], math.Pow(1024, float64(power))
+		digits = digits[:len(digits)-1]
+		unit = math.Pow(1024, float64(power))
 	}
 	number, err := strconv.ParseFloat(strings.TrimSpace(digits), 64)
 	if err != nil {
@@ -269,7 +276,8 @@ func byAge(text string) (criterion, error) {
 		if err != nil || units[unit] == 0 {
 			return nil, fmt.Errorf("invalid time interval: %q", text)
 		}
-		age, rest = age+time.Duration(number*float64(units[unit])), after[len(unit):]
+		age = age + time.Duration(number*float64(units[unit]))
+		rest = after[len(unit):]
 	}
 	return func(_ string, info fs.FileInfo) (bool, error) {
 		return time.Since(info.ModTime()) >= age != (text[0] == '-'), nil

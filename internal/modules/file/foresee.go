@@ -54,7 +54,8 @@ func foreseeTree(ctx context.Context, env *module.Env, a recurseArgs) (map[strin
 		if m.source, err = source.Open(ctx, env, location, source.Options{}); err == nil {
 			err = m.fromSource(ctx)
 		}
-		if problems = append(problems, err); err == nil {
+		problems = append(problems, err)
+		if err == nil {
 			contents[target] = m.content
 		}
 	}

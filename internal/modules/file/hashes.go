@@ -38,7 +38,8 @@ type checkHashArgs struct {
 func checkHash(ctx context.Context, env *module.Env, a checkHashArgs) (bool, error) {
 	want, err := source.ParseChecksum(strings.Replace(a.Hash, ":", "=", 1))
 	if algorithm, digest, typed := strings.Cut(strings.Replace(a.Hash, ":", "=", 1), "="); typed {
-		want, err = source.Checksum{Type: algorithm, Hex: strings.ToLower(digest)}, nil
+		want = source.Checksum{Type: algorithm, Hex: strings.ToLower(digest)}
+		err = nil
 	}
 	if err != nil {
 		return false, err

@@ -158,7 +158,8 @@ func planKeyValue(ctx context.Context, env *module.Env, a keyValueArgs) (module.
 	switch {
 	case err == nil:
 	case isNotFound(err) && a.Create:
-		a.Append, plan.Creates = true, created(env, module.FileThing, file.path)
+		a.Append = true
+		plan.Creates = created(env, module.FileThing, file.path)
 	case isNotFound(err) && a.IgnoreIfMissing:
 		return module.Unchanged("unable to open %s", file.path), nil
 	default:

@@ -146,7 +146,8 @@ func (a symlinkArgs) create(w *host.Writer, access manage.Access) error {
 }
 
 func planLinkOwner(ctx context.Context, env *module.Env, path string, info fs.FileInfo, access manage.Access) module.Plan {
-	wanted, present := access.User.String()+":"+access.Group.String(), "The symlink "+path+" is present"
+	wanted := access.User.String() + ":" + access.Group.String()
+	present := "The symlink " + path + " is present"
 	if access.Drift(info) == nil {
 		return tool.Settled("Symlink "+path+" is present and owned by "+wanted, present)
 	}
@@ -189,7 +190,8 @@ func planHardlink(ctx context.Context, env *module.Env, a hardlinkArgs) (module.
 	case env.Host.IsDir(path):
 		return plan, fmt.Errorf("Unable to hard link to directory %s", path)
 	case old == nil:
-		plan.Pending, plan.Creates = "Hard link "+path+" to "+a.Target+" is set for creation", created(env, module.FileThing, path)
+		plan.Pending = "Hard link " + path + " to " + a.Target + " is set for creation"
+		plan.Creates = created(env, module.FileThing, path)
 		plan.Predict("new", path)
 	case os.SameFile(old, target):
 		return tool.Settled("Target of hard link "+path+" is already pointing to "+a.Target,

@@ -147,7 +147,10 @@ func (m *managedFile) findContent(ctx context.Context) error {
 		return nil
 	}
 	options := m.options(m.path)
-	options.SkipTLS, options.UseETag, options.Signature, options.Signers = !m.VerifySSL, m.UseETag, m.Signature, m.Signers
+	options.SkipTLS = !m.VerifySSL
+	options.UseETag = m.UseETag
+	options.Signature = m.Signature
+	options.Signers = m.Signers
 	var err error
 	if m.source, err = source.Find(ctx, m.env, m.Source, m.saltenv, options); err != nil {
 		return err
@@ -287,7 +290,8 @@ func (a contentsArgs) contentsText(env *module.Env) (text string, isBinary bool,
 	for _, part := range chunksOf(contents) {
 		lines = append(lines, edit.Lines(part)...)
 	}
-	if text = edit.Join(lines); !a.Newline {
+	text = edit.Join(lines)
+	if !a.Newline {
 		text = strings.TrimRight(text, "\n")
 	}
 	return text, false, nil

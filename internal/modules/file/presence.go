@@ -34,7 +34,8 @@ func planAbsent(ctx context.Context, env *module.Env, a nameArgs) (module.Plan, 
 	case err != nil:
 		return plan, err
 	case info.IsDir():
-		plan.Comment, plan.Pending = "Removed directory "+name, "Directory "+name+" is set for removal"
+		plan.Comment = "Removed directory " + name
+		plan.Pending = "Directory " + name + " is set for removal"
 	}
 	plan.Add("removed", name, func(_ context.Context, w *host.Writer) error { return w.RemoveAll(path) })
 	return plan, nil
@@ -73,11 +74,14 @@ func planTouch(ctx context.Context, env *module.Env, a touchStateArgs) (module.P
 		return module.Plan{}, err
 	}
 	info, err := env.Host.Stat(path)
-	key, plan := "touched", module.Plan{Comment: "Updated times on file " + path, Pending: "Times set to be updated on file " + path}
+	key := "touched"
+	plan := module.Plan{Comment: "Updated times on file " + path, Pending: "Times set to be updated on file " + path}
 	isRight := func(wanted *float64, actual time.Time) bool { return wanted == nil || int64(*wanted) == actual.Unix() }
 	switch {
 	case err != nil:
-		key, plan.Comment, plan.Pending = "new", "Created empty file "+path, "File "+path+" is set to be created"
+		key = "new"
+		plan.Comment = "Created empty file " + path
+		plan.Pending = "File " + path + " is set to be created"
 		plan.Creates = created(env, module.FileThing, path)
 	case (a.Accessed != nil || a.Modified != nil) && isRight(a.Accessed, statusOf(info).accessed) && isRight(a.Modified, info.ModTime()):
 		return module.Unchanged("File %s exists and has the correct times", path), nil

@@ -185,7 +185,9 @@ func planRecurse(ctx context.Context, env *module.Env, a recurseArgs) (module.Pl
 		plan.Warnings = unusedArguments[recurseArgs]("file.recurse", a.Extra, false, "")
 	}
 	if len(p.parts)+len(p.litter.all) > 0 {
-		plan.Comment, plan.Steps, plan.Preview = "Recursively updated "+root, []module.Step{p.apply}, p.preview
+		plan.Comment = "Recursively updated " + root
+		plan.Steps = []module.Step{p.apply}
+		plan.Preview = p.preview
 		for _, part := range p.parts {
 			plan.Creates = append(plan.Creates, part.plan.Creates...)
 		}
@@ -235,7 +237,8 @@ func (p *recursePlanner) planFolder(ctx context.Context, target string) (module.
 
 // planFiles compares plain files side by side. Templates go in order, since they may share and change data.
 func (p *recursePlanner) planFiles(ctx context.Context, files map[string]source.Location) {
-	targets, workers := slices.Sorted(maps.Keys(files)), workersFor(len(files))
+	targets := slices.Sorted(maps.Keys(files))
+	workers := workersFor(len(files))
 	if p.Template != "" {
 		workers = 1
 	}

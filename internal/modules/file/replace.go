@@ -181,7 +181,8 @@ func planBlockReplace(ctx context.Context, env *module.Env, a blockStateArgs) (m
 	if err != nil {
 		return module.Plan{}, err
 	}
-	if a.Content += strings.Join(texts, ""); a.Newline == nil {
+	a.Content += strings.Join(texts, "")
+	if a.Newline == nil {
 		a.Newline = new(!strings.HasSuffix(a.Content, "\n"))
 	}
 	revised, err := a.revise(file, a.blockOptions)

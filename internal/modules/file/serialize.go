@@ -40,7 +40,8 @@ func planSerialize(ctx context.Context, env *module.Env, a serializeArgs) (modul
 		return module.Plan{}, err
 	}
 	file := a.file(path)
-	file.Permissions, file.MakeDirs = a.with(a.Mode.mode), a.MakeDirs
+	file.Permissions = a.with(a.Mode.mode)
+	file.MakeDirs = a.MakeDirs
 	existing, data, err := a.merged(ctx, env, path, data)
 	if err == nil && (existing == nil || !value.Equal(existing, data)) {
 		file.Content, err = a.content(ctx, env, data)
@@ -49,7 +50,8 @@ func planSerialize(ctx context.Context, env *module.Env, a serializeArgs) (modul
 		return module.Plan{}, err
 	}
 	plan, err := file.Plan(ctx, env)
-	switch plan.Pending = "Dataset will be serialized and stored into " + path; {
+	plan.Pending = "Dataset will be serialized and stored into " + path
+	switch {
 	case file.Content == nil && len(plan.Steps) == 0:
 		plan = module.Unchanged("The file %s is in the correct state", path)
 	case file.Content != nil && existing != nil && a.ShowChanges:
@@ -110,7 +112,8 @@ func (a serializeArgs) merged(ctx context.Context, env *module.Env, path string,
 
 func (a serializeArgs) content(ctx context.Context, env *module.Env, data value.Value) (*manage.Content, error) {
 	args := module.Positional(a.Serializer, data)
-	switch args.Keywords = value.NewDict(); a.Serializer {
+	args.Keywords = value.NewDict()
+	switch a.Serializer {
 	case "yaml":
 		args.Keywords = value.DictOf("default_flow_style", false, "allow_unicode", a.Encoding != "")
 	case "json":

@@ -31,7 +31,8 @@ func (s *byteSize) BindValue(v value.Value) error {
 	unit := strings.TrimLeft(text, "0123456789. ")
 	number, err := strconv.ParseFloat(strings.TrimSpace(strings.TrimSuffix(text, unit)), 64)
 	unit = cmp.Or(unit, "b")
-	power, base := strings.IndexByte("bkmgtp", unit[0]), map[string]float64{"": 1024, "ib": 1024, "b": 1000}[unit[1:]]
+	power := strings.IndexByte("bkmgtp", unit[0])
+	base := map[string]float64{"": 1024, "ib": 1024, "b": 1000}[unit[1:]]
 	if err != nil || power < 0 || base == 0 {
 		return fmt.Errorf("%q is not a size such as 500, 5M or 5GB", value.Text(v))
 	}
@@ -103,7 +104,8 @@ func (a *tidiedArgs) collect(h *host.Reader, folder string, entered map[string]b
 		}
 		if entry.IsDir() || a.FollowLinks && h.IsDir(path) {
 			inside, err := a.collect(h, path, entered)
-			if deeper = append(deeper, inside...); err != nil {
+			deeper = append(deeper, inside...)
+			if err != nil {
 				return err
 			}
 		}

@@ -109,7 +109,8 @@ func (a zoneArgs) words(option string) []string {
 	if a.Zone != "" {
 		words = append(words, "--zone="+a.Zone)
 	}
-	if words = append(words, option); a.Permanent {
+	words = append(words, option)
+	if a.Permanent {
 		words = append(words, "--permanent")
 	}
 	return words
@@ -127,7 +128,9 @@ func catalogue(option string) query[permanentArg, []string] {
 }
 
 func parseZones(text string) *value.Dict {
-	zones, zone, key := value.NewDict(), value.NewDict(), ""
+	zones := value.NewDict()
+	zone := value.NewDict()
+	key := ""
 	for _, line := range tool.Lines(text) {
 		name, setting, _ := strings.Cut(strings.TrimSpace(line), ":")
 		switch {

@@ -67,7 +67,8 @@ func finish(plan module.Plan, name string) module.Plan {
 	if len(plan.Steps) == 0 {
 		return module.Unchanged("'%s' is already in the desired state.", name)
 	}
-	plan.Pending, plan.Comment = "Configuration for '"+name+"' will change.", "'"+name+"' was configured."
+	plan.Pending = "Configuration for '" + name + "' will change."
+	plan.Comment = "'" + name + "' was configured."
 	plan.Do(func(ctx context.Context, w *host.Writer, _ *module.Outcome) error {
 		return w.Do(ctx, host.Cmd(program, "--reload"))
 	})
@@ -116,7 +117,8 @@ func planZone(ctx context.Context, env *module.Env, a zoneStateArgs) (plan modul
 	sets, err := a.sets()
 	zones, listErr := catalogue("--get-zones")(ctx, env, zone.permanentArg)
 	exists := slices.Contains(zones, a.Name)
-	if err = cmp.Or(err, listErr); !exists {
+	err = cmp.Or(err, listErr)
+	if !exists {
 		plan.Add(a.Name, oldAndNew(zones, a.Name), tool.Calls(env, definer("--new-zone="), definitionArgs{a.Name, true}))
 	}
 	for _, s := range sets {

@@ -49,7 +49,8 @@ func (r ruby) command(ctx context.Context, h *host.Reader, args ...string) (host
 	home := tool.Home(ctx, h, r.User)
 	rvm, rbenv := "/usr/local/rvm/bin/rvm", "/usr/local/rbenv"
 	if r.User != "" && r.User != "root" {
-		rvm, rbenv = filepath.Join(home, ".rvm/bin/rvm"), filepath.Join(home, ".rbenv")
+		rvm = filepath.Join(home, ".rvm/bin/rvm")
+		rbenv = filepath.Join(home, ".rbenv")
 	}
 	c := host.Command{User: r.User, Dir: home, KeepLocale: true}
 	switch {
@@ -60,7 +61,8 @@ func (r ruby) command(ctx context.Context, h *host.Reader, args ...string) (host
 	case h.IsFile(rvm):
 		c.Args = []string{rvm, r.Ruby, "do", "gem"}
 	case h.IsFile(rbenv + "/bin/rbenv"):
-		c.Args, c.Env = []string{rbenv + "/bin/rbenv", "exec", "gem"}, []string{"RBENV_ROOT=" + rbenv, "RBENV_VERSION=" + r.Ruby}
+		c.Args = []string{rbenv + "/bin/rbenv", "exec", "gem"}
+		c.Env = []string{"RBENV_ROOT=" + rbenv, "RBENV_VERSION=" + r.Ruby}
 	case r.Ruby != "":
 		return c, fmt.Errorf("the Ruby %s was asked for, but neither RVM nor rbenv is installed", r.Ruby)
 	default:

@@ -46,7 +46,8 @@ func meets(listed, requirements string) bool {
 	for requirement := range strings.SplitSeq(strings.ReplaceAll(requirements, " ", ""), ",") {
 		bound := strings.TrimLeft(requirement, "<>=!~")
 		want := segment().FindAllString(bound, -1)
-		order, fixed := compareSegments(have, want), max(len(want)-1, min(len(want), 1))
+		order := compareSegments(have, want)
+		fixed := max(len(want)-1, min(len(want), 1))
 		verdicts := map[string]bool{
 			"": order == 0, "=": order == 0, "!=": order != 0, "<": order < 0, "<=": order <= 0, ">": order > 0, ">=": order >= 0,
 			"~>": order >= 0 && compareSegments(have[:min(fixed, len(have))], want[:fixed]) == 0,

@@ -208,7 +208,9 @@ func planConfigSet(ctx context.Context, env *module.Env, a configSetStateArgs) (
 		return module.Plan{}, err
 	}
 	key := tool.Redact(a.Name)
-	subject, shown, verb := "'"+key+"'", value.Repr(shownValues(wanted)), "set to"
+	subject := "'" + key + "'"
+	shown := value.Repr(shownValues(wanted))
+	verb := "set to"
 	if a.Global {
 		subject = "Global key " + subject
 	}

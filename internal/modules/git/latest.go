@@ -79,7 +79,8 @@ type goal struct {
 func short(id string) string { return cmp.Or(id[:min(7, len(id))], "None") }
 
 func resolve(refs *value.Dict, rev, remote string) goal {
-	branch, tag := refs.Text("refs/heads/"+rev), cmp.Or(refs.Text("refs/tags/"+rev+"^{}"), refs.Text("refs/tags/"+rev))
+	branch := refs.Text("refs/heads/" + rev)
+	tag := cmp.Or(refs.Text("refs/tags/"+rev+"^{}"), refs.Text("refs/tags/"+rev))
 	switch head := refs.Text("HEAD"); {
 	case rev == "HEAD" && head != "":
 		return goal{remoteHead, head, "", "remote HEAD (" + short(head) + ")"}
@@ -293,7 +294,8 @@ func (f *follower) pointRemote(ctx context.Context, out *module.Outcome, current
 
 func (f *follower) planBare(ctx context.Context) (module.Plan, error) {
 	address, err := f.repo.remoteURL(ctx, string(f.Remote))
-	head, latest := f.repo.commit(ctx, "HEAD"), f.remoteRefs.Text("HEAD")
+	head := f.repo.commit(ctx, "HEAD")
+	latest := f.remoteRefs.Text("HEAD")
 	plan := module.Plan{Pending: fmt.Sprintf("Bare repository at %s would be fetched", f.Target)}
 	if head == latest {
 		plan.Preview = succeedWith(f.upToDate("that would be made", story{plan.Pending}))

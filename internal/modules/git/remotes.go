@@ -130,7 +130,8 @@ func withLogin(address string, user, password module.Secret) (string, error) {
 	if err != nil || parsed.Scheme != "https" {
 		return "", errNotHTTPS
 	}
-	if parsed.User = url.User(string(user)); password != "" {
+	parsed.User = url.User(string(user))
+	if password != "" {
 		parsed.User = url.UserPassword(string(user), string(password))
 	}
 	return parsed.String(), nil

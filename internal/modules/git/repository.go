@@ -251,7 +251,8 @@ func parseFetch(text string) *value.Dict {
 		if !isRef || len(words) < 2 {
 			continue
 		}
-		summary, name := strings.Join(words[:len(words)-1], " "), words[len(words)-1]
+		summary := strings.Join(words[:len(words)-1], " ")
+		name := words[len(words)-1]
 		// Salt leaves out forced updates, which have three dots.
 		if from, to, moved := strings.Cut(summary, ".."); moved && !strings.HasPrefix(to, ".") {
 			changes.Child("updated branches").Set(name, tool.Change(from, to))

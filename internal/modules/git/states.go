@@ -136,7 +136,8 @@ func (a clonedArgs) planBranch(ctx context.Context, r repository) (module.Plan, 
 	if err := r.do(ctx, "rev-parse", "--git-dir"); err != nil || a.Branch == "" {
 		return module.Unchanged("Repository already exists at %s", a.Target), err
 	}
-	current, wanted := r.lookup(ctx, "--abbrev-ref", "HEAD"), string(a.Branch)
+	current := r.lookup(ctx, "--abbrev-ref", "HEAD")
+	wanted := string(a.Branch)
 	if current == wanted {
 		return module.Unchanged("Repository already exists at %s and is checked out to branch '%s'", a.Target, wanted), nil
 	}

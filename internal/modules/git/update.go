@@ -76,7 +76,8 @@ func (u *update) inspect(ctx context.Context) (err error) {
 	if u.address, err = r.remoteURL(ctx, string(u.Remote)); err != nil {
 		return err
 	}
-	u.head, u.branch = r.commit(ctx, "HEAD"), r.lookup(ctx, "--abbrev-ref", "HEAD")
+	u.head = r.commit(ctx, "HEAD")
+	u.branch = r.lookup(ctx, "--abbrev-ref", "HEAD")
 	u.base, u.switches = u.head, u.Branch != "" && string(u.Branch) != u.branch
 	if u.switches {
 		u.base = r.commit(ctx, "refs/heads/"+string(u.Branch))
@@ -139,7 +140,8 @@ func (u *update) chooseMotion(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if u.motion = hardReset; ahead {
+		u.motion = hardReset
+		if ahead {
 			u.motion = fastForward
 		}
 	}

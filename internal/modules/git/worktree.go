@@ -38,7 +38,8 @@ func listWorktrees(ctx context.Context, env *module.Env, a listWorktreesArgs) (*
 			key, fact, _ := strings.Cut(line, " ")
 			facts[key] = fact
 		}
-		stale, branch := !env.Host.IsDir(facts["worktree"]), strings.TrimPrefix(facts["branch"], "refs/heads/")
+		stale := !env.Host.IsDir(facts["worktree"])
+		branch := strings.TrimPrefix(facts["branch"], "refs/heads/")
 		if facts["HEAD"] == "" || !a.All && stale != a.Stale {
 			continue
 		}

@@ -243,7 +243,8 @@ type setResult struct {
 }
 
 func set(_ context.Context, env *module.Env, w *host.Writer, a setArgs) (setResult, error) {
-	e, v := edit{env, a.Key, a.Delimiter, a.Force, a.Destructive}, cmp.Or(a.Val, value.Of(""))
+	e := edit{env, a.Key, a.Delimiter, a.Force, a.Destructive}
+	v := cmp.Or(a.Val, value.Of(""))
 	if removes := a.Destructive && value.IsNone(v); !removes && e.current() != nil && value.Equal(e.current(), v) {
 		return setResult{Comment: alreadySet, Result: true}, nil
 	}

@@ -160,7 +160,8 @@ func planListAbsent(_ context.Context, env *module.Env, a valueArgs) (module.Pla
 		done = append(done, fmt.Sprintf("Value %s was deleted from grain %s", shown, e.key))
 		pending = append(pending, fmt.Sprintf("Value %s in grain %s is set to be deleted", shown, e.key))
 	}
-	plan.Comment, plan.Pending = strings.Join(done, "\n"), strings.Join(pending, "\n")
+	plan.Comment = strings.Join(done, "\n")
+	plan.Pending = strings.Join(pending, "\n")
 	if len(deleted) > 0 {
 		plan.Add("deleted", deleted, e.storing(items))
 	}

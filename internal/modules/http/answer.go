@@ -68,7 +68,8 @@ func (o answerOptions) read(w *host.Writer, response *http.Response) (*value.Dic
 		if err != nil {
 			return nil, fmt.Errorf("decode the answer: %w", err)
 		}
-		if o.Text = o.Text || data == nil; data != nil {
+		o.Text = o.Text || data == nil
+		if data != nil {
 			answer.Set("dict", data)
 		}
 	}
@@ -152,7 +153,8 @@ func (e element) data() value.Value {
 	}
 	fields := value.NewDict()
 	for _, child := range e.Children {
-		name, content := child.XMLName.Local, value.Value(value.Str(child.Text))
+		name := child.XMLName.Local
+		content := value.Value(value.Str(child.Text))
 		if len(child.Children) > 0 {
 			content = child.data()
 		}

@@ -19,7 +19,8 @@ func TestStatesAskOnlyInARealRun(t *testing.T) {
 		}
 	}))
 	defer server.Close()
-	n, args := moduletest.New(t, Module()), " status: 200, name: '"+server.URL+"'"
+	n := moduletest.New(t, Module())
+	args := " status: 200, name: '" + server.URL + "'"
 	n.ExpectDryRun("http.query"+args, "None | Status 200 was not found. (TEST MODE) | {}")
 	n.ExpectState("http.query"+args, "False | Status 200 was not found. HTTP 503: Service Unavailable | {}")
 	n.ExpectState("http.wait_for_successful_query"+args, "True | Status 200 was found. | {}")
@@ -38,7 +39,8 @@ func TestBodiesFromFilesAndForms(t *testing.T) {
 		_, _ = io.Copy(w, body)
 	}))
 	defer server.Close()
-	n, call := moduletest.New(t, Module()), "http.query '"+server.URL+"', PUT, =: "
+	n := moduletest.New(t, Module())
+	call := "http.query '" + server.URL + "', PUT, =: "
 	n.Write("body", "{{ a }}")
 	n.Write("headers", "X-Note: a:b\r\n")
 	n.Expect(call+"{data_file: $DIR/body, data_render: true, data_renderer: jinja, template_dict: {a: 1}, header_file: $DIR/headers}", "{'body': 'a:b1'}")

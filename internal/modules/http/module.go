@@ -139,7 +139,8 @@ func planQuery(_ context.Context, env *module.Env, a stateArgs) (module.Plan, er
 		if err == nil {
 			_, err = a.judge(answer, out)
 		}
-		if out.Comment += " (TEST MODE"; a.TestURL != "" {
+		out.Comment += " (TEST MODE"
+		if a.TestURL != "" {
 			out.Comment += ", TEST URL WAS: " + source.Redact(a.TestURL)
 		}
 		out.Comment += ")"
@@ -174,11 +175,13 @@ func (a stateArgs) judge(answer *value.Dict, out *module.Outcome) (passed bool, 
 	case slices.Contains(wanted, status):
 		note("Status "+status, true, nil)
 	case a.StatusType == "list":
-		passed, findings = false, append(findings, "Statuses "+value.String(a.Status)+" were not found.")
+		passed = false
+		findings = append(findings, "Statuses "+value.String(a.Status)+" were not found.")
 	default:
 		note("Status "+value.String(a.Status), false, nil)
 	}
-	out.Comment, out.Extra = strings.Join(findings, " "), value.DictOf("data", answer)
+	out.Comment = strings.Join(findings, " ")
+	out.Extra = value.DictOf("data", answer)
 	return passed, err
 }
 

@@ -141,7 +141,8 @@ func (r request) body(ctx context.Context, env *module.Env) (body, contentType s
 			return "", "", err
 		}
 	}
-	if body = value.Text(data); r.FormData {
+	body = value.Text(data)
+	if r.FormData {
 		return r.multipart(body)
 	}
 	if fields, isForm := data.(*value.Dict); isForm {

@@ -104,11 +104,18 @@ func (a *interfaceArgs) ifcfg() (lines, ignored []string, err error) {
 
 // completeKind adds what follows from the interface's type.
 func (a *interfaceArgs) completeKind(settings *value.Dict) error {
-	setDefault(settings, "type", tool.OrNone(map[string]string{"eth": "Ethernet", "bond": "Bond", "bridge": "Bridge", "ipip": "IPIP", "ib": "InfiniBand"}[a.Kind]))
+	setDefault(settings, "type", tool.OrNone(map[string]string{
+		"eth":    "Ethernet",
+		"bond":   "Bond",
+		"bridge": "Bridge",
+		"ipip":   "IPIP",
+		"ib":     "InfiniBand",
+	}[a.Kind]))
 	for _, name := range []string{"team_config", "team_port_config"} {
 		if config := settings.Dict(name); config != nil {
 			text, err := pyjson.Dump(config, pyjson.Options{})
-			if settings.Set(name, value.Str(text)); err != nil {
+			settings.Set(name, value.Str(text))
+			if err != nil {
 				return err
 			}
 		}
@@ -116,11 +123,13 @@ func (a *interfaceArgs) completeKind(settings *value.Dict) error {
 	switch a.Kind {
 	case "eth", "bridge", "ipip", "ib", "alias":
 	case "slave":
-		if settings.Update(value.DictOf("slave", true, "proto", "none")); !settings.Has("master") {
+		settings.Update(value.DictOf("slave", true, "proto", "none"))
+		if !settings.Has("master") {
 			return errors.New("master is a required setting for slave interfaces")
 		}
 	case "vlan":
-		if settings.Set("vlan", value.True); settings.Has("vlan_id") || settings.Has("phys_dev") || settings.Has("reorder_hdr") {
+		settings.Set("vlan", value.True)
+		if settings.Has("vlan_id") || settings.Has("phys_dev") || settings.Has("reorder_hdr") {
 			settings.Set("type", value.Str("Vlan"))
 		}
 	case "team":

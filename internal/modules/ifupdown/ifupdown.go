@@ -163,7 +163,8 @@ func (a *interfaceArgs) wanted(env *module.Env, file *sysfile.File) (old, lines,
 	}
 	if a.Kind == "source" {
 		line := "source " + a.Source
-		if lines = []string{line}; slices.Contains(file.Lines, line) {
+		lines = []string{line}
+		if slices.Contains(file.Lines, line) {
 			return lines, lines, nil, nil
 		}
 		file.Lines = append(file.Lines, line)
@@ -194,9 +195,12 @@ func planInterface(_ context.Context, env *module.Env, a interfaceArgs) (module.
 	case slices.Equal(meaning(old), meaning(lines)):
 		return plan, a.planStatus(env, &plan, false)
 	case len(old) == 0:
-		plan.Pending, plan.Comment, change = subject+" is set to be added.", subject+" added.", "Added network interface."
+		plan.Pending = subject + " is set to be added."
+		plan.Comment = subject + " added."
+		change = "Added network interface."
 	default:
-		plan.Pending, plan.Comment = subject+" is set to be updated:\n"+change, subject+" updated."
+		plan.Pending = subject + " is set to be updated:\n" + change
+		plan.Comment = subject + " updated."
 	}
 	plan.Add("interface", change, func(ctx context.Context, w *host.Writer) error {
 		helpers := map[string]string{"vlan": "vlan", "bridge": "bridge-utils", "bond": "ifenslave"}

@@ -166,7 +166,8 @@ func (a *interfaceArgs) lines() (lines, ignored []string, err error) {
 	}
 	preamble := len(lines)
 	for _, family := range []string{"inet", "inet6"} {
-		settings, wanted := s.families[family], map[string]*bool{"inet": a.IPv4, "inet6": a.IPv6}[family]
+		settings := s.families[family]
+		wanted := map[string]*bool{"inet": a.IPv4, "inet6": a.IPv6}[family]
 		if !settings.Has("proto") || (wanted != nil && !*wanted) {
 			continue
 		}
@@ -224,7 +225,8 @@ func extract(lines []string, name string) (own, rest []string, at int) {
 			rest = append(rest, line)
 			continue
 		case among("auto allow-auto allow-hotplug", words[0]) && slices.Contains(words[1:], name):
-			if inside = false; len(words) > 2 {
+			inside = false
+			if len(words) > 2 {
 				rest = append(rest, strings.Join(slices.DeleteFunc(slices.Clone(words), func(word string) bool { return word == name }), " "))
 			}
 			own = append(own, words[0]+" "+name)
@@ -236,7 +238,8 @@ func extract(lines []string, name string) (own, rest []string, at int) {
 			rest = append(rest, line)
 			continue
 		}
-		if own = append(own, line); at < 0 {
+		own = append(own, line)
+		if at < 0 {
 			at = len(rest)
 		}
 	}

@@ -132,7 +132,9 @@ func planRoutes(_ context.Context, env *module.Env, a routesArgs) (module.Plan, 
 	case change == "":
 		return module.Plan{Comment: subject + " are up to date."}, nil
 	case len(old) == 0:
-		plan.Pending, plan.Comment, change = subject+" are set to be added.", subject+" added.", "Added interface "+a.Name+" routes."
+		plan.Pending = subject + " are set to be added."
+		plan.Comment = subject + " added."
+		change = "Added interface " + a.Name + " routes."
 	}
 	plan.Add("network_routes", change, func(_ context.Context, w *host.Writer) error {
 		mode := host.Mode(0o755)
@@ -251,7 +253,8 @@ func planSystem(_ context.Context, env *module.Env, a systemArgs) (module.Plan, 
 		return plan, err
 	}
 	if usesIfcfg(env) && !files[0].Exists {
-		plan.Pending, change = "Global network settings are set to be added.", "Added global network settings."
+		plan.Pending = "Global network settings are set to be added."
+		change = "Added global network settings."
 	}
 	plan.Add("network_settings", change, func(ctx context.Context, w *host.Writer) (err error) {
 		for _, file := range files {

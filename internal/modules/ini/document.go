@@ -33,14 +33,16 @@ func (e entry) isBlank() bool { return strings.TrimSpace(e.text) == "" }
 
 func parse(text, separator string, noSpaces bool) *document {
 	d := &document{sections: []*section{{}}, separator: strings.TrimSpace(separator)}
-	switch d.written = " " + d.separator + " "; {
+	d.written = " " + d.separator + " "
+	switch {
 	case d.separator == "":
 		d.separator, d.written = " ", " "
 	case noSpaces:
 		d.written = d.separator
 	}
 	for line := range strings.Lines(text) {
-		current, bare := d.sections[len(d.sections)-1], strings.TrimSpace(line)
+		current := d.sections[len(d.sections)-1]
+		bare := strings.TrimSpace(line)
 		last := len(current.entries) - 1
 		switch {
 		case len(bare) > 2 && bare[0] == '[' && bare[len(bare)-1] == ']':
@@ -179,7 +181,8 @@ func (d *document) removeSection(name string) *value.Dict {
 	if name == "" || len(d.named(name)) == 0 {
 		return nil
 	}
-	options, wasLast := d.options(name), d.sections[len(d.sections)-1].name == name
+	options := d.options(name)
+	wasLast := d.sections[len(d.sections)-1].name == name
 	d.sections = slices.DeleteFunc(d.sections, func(s *section) bool { return s.name == name })
 	if last := d.sections[len(d.sections)-1]; wasLast {
 		last.entries = last.entries[:last.end()]

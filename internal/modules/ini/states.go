@@ -78,7 +78,8 @@ func planOptionsPresent(_ context.Context, env *module.Env, a optionsPresentArgs
 			changed = f.removeOthers(&words, "Deleted", name, sections.Dict(name))
 		}
 		f.foresee(&words, name, sections.Dict(name))
-		if changed.Update(f.update(value.DictOf(name, sections.Dict(name))).Dict(name)); changed.Len() > 0 {
+		changed.Update(f.update(value.DictOf(name, sections.Dict(name))).Dict(name))
+		if changed.Len() > 0 {
 			changes.Set(name, changed)
 		}
 	}
@@ -133,7 +134,8 @@ func planOptionsAbsent(_ context.Context, env *module.Env, a optionsAbsentArgs) 
 				words.say("Key %s%s does not exist", key, within(section))
 				continue
 			}
-			if words.say("Deleted key %s%s", key, within(section)); section == "" {
+			words.say("Deleted key %s%s", key, within(section))
+			if section == "" {
 				changes.Set(key, old)
 			} else {
 				changes.Child(section).Set(key, old)

@@ -140,13 +140,17 @@ func (o operation) planSeveral(ctx context.Context, env *module.Env, a ruleState
 	for i, given := range a.Rules {
 		rule := ruleStateArgs{saveArg: saveArg{given.Get("save")}, Keywords: given.Copy()}
 		take := func(key, otherwise string) string { return cmp.Or(value.Text(rule.Keywords.Delete(key)), otherwise) }
-		rule.Name, rule.Table, rule.Chain, rule.Family = take("name", a.Name), take("table", a.Table), take("chain", a.Chain), take("family", a.Family)
+		rule.Name = take("name", a.Name)
+		rule.Table = take("table", a.Table)
+		rule.Chain = take("chain", a.Chain)
+		rule.Family = take("family", a.Family)
 		rule.Position = take("position", "")
 		plan, err := o.plan(ctx, env, rule)
 		if err != nil {
 			return whole, err
 		}
-		pending, comments = append(pending, cmp.Or(plan.Pending, plan.Comment)), append(comments, plan.Comment)
+		pending = append(pending, cmp.Or(plan.Pending, plan.Comment))
+		comments = append(comments, plan.Comment)
 		if len(plan.Steps) > 0 {
 			whole.Do(func(ctx context.Context, w *host.Writer, out *module.Outcome) error {
 				result := plan.Apply(ctx, w)
@@ -159,7 +163,8 @@ func (o operation) planSeveral(ctx context.Context, env *module.Env, a ruleState
 			})
 		}
 	}
-	whole.Pending, whole.Comment = strings.Join(pending, "\n"), strings.Join(comments, "\n")
+	whole.Pending = strings.Join(pending, "\n")
+	whole.Comment = strings.Join(comments, "\n")
 	if len(whole.Steps) > 0 {
 		a.saving(env, &whole, a.familyArg, func(string) string { return whole.Comment })
 	}

@@ -74,7 +74,8 @@ func (r request) exchange(ctx context.Context, env *module.Env, client *http.Cli
 	if err != nil {
 		return "", nil, err
 	}
-	if prepared.Header = header; setting(env, "user") != "" {
+	prepared.Header = header
+	if setting(env, "user") != "" {
 		prepared.SetBasicAuth(setting(env, "user"), setting(env, "password"))
 	}
 	response, err := source.Send(client, prepared)

@@ -124,7 +124,8 @@ type buildArgs struct {
 func build(ctx context.Context, env *module.Env, _ *host.Writer, a buildArgs) (bool, error) {
 	target, form := "/build", url.Values{}
 	for name, given := range a.Parameters.Named() {
-		target, form[name] = "/buildWithParameters", value.Strings(given)
+		target = "/buildWithParameters"
+		form[name] = value.Strings(given)
 	}
 	_, err := a.send(ctx, env, request{method: http.MethodPost, target: target, body: form.Encode()})
 	return tool.Done(err)
@@ -161,9 +162,11 @@ func save(isNew bool) func(context.Context, *module.Env, *host.Writer, jobArgs) 
 		if err != nil {
 			return "", err
 		}
-		holder, r := a.nameArg, request{http.MethodPost, "/config.xml", "text/xml; charset=utf-8", text}
+		holder := a.nameArg
+		r := request{http.MethodPost, "/config.xml", "text/xml; charset=utf-8", text}
 		if folder, name := path.Split(a.Name); isNew {
-			holder.Name, r.target = folder, "/createItem?name="+url.QueryEscape(name)
+			holder.Name = folder
+			r.target = "/createItem?name=" + url.QueryEscape(name)
 		}
 		_, err = holder.send(ctx, env, r)
 		return text, err

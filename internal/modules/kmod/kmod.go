@@ -191,7 +191,8 @@ func changeLoaded(ctx context.Context, env *module.Env, w *host.Writer, words ..
 // changeBootFile adds the name to those changed if the edit makes a difference.
 func changeBootFile(env *module.Env, w *host.Writer, changed []string, name string, edit func(*sysfile.File)) ([]string, error) {
 	file, err := bootFile(env)
-	if edit(file); err != nil || !file.Changed() {
+	edit(file)
+	if err != nil || !file.Changed() {
 		return changed, err
 	}
 	if err := cmp.Or(w.MkdirAll(filepath.Dir(file.Path), host.Attributes{}), file.Save(w)); err != nil {

@@ -119,7 +119,8 @@ func generate(ctx context.Context, env *module.Env, w *host.Writer, a generateAr
 		if l, err = enable(env, w, l); err != nil {
 			return nil, err
 		}
-		if command = host.Cmd("locale-gen"); env.Grains.Text("os") == "Ubuntu" {
+		command = host.Cmd("locale-gen")
+		if env.Grains.Text("os") == "Ubuntu" {
 			command.Args = append(command.Args, l.name)
 		}
 	}

@@ -82,7 +82,8 @@ func (c *config) parse(file *sysfile.File, depth int) (keys []string, err error)
 		default:
 			at := place{file, i, scriptEnd(file.Lines, i)}
 			current.record(words, at)
-			if i = at.to - 1; current == c.global {
+			i = at.to - 1
+			if current == c.global {
 				keys = append(keys, words[0])
 			}
 			if words[0] == "include" && len(words) > 1 {

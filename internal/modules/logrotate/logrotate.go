@@ -67,14 +67,18 @@ func (a setArgs) edit(env *module.Env) (file *sysfile.File, before, after value.
 	if err = cmp.Or(err, sysfile.OneLine("a directive", a.Key, value.Text(a.Value), value.Text(a.Setting))); err != nil {
 		return nil, nil, nil, err
 	}
-	within, name, after := c.global, a.Key, typed(a.Value)
+	within := c.global
+	name := a.Key
+	after = typed(a.Value)
 	switch {
 	case value.IsNone(a.Setting) && c.logs[a.Key] != nil:
 		return nil, nil, nil, fmt.Errorf("%s is a log, so it needs a directive and a setting", a.Key)
 	case !value.IsNone(a.Setting) && c.logs[a.Key] == nil && c.global.settings.Has(a.Key):
 		return nil, nil, nil, fmt.Errorf("%s is a global directive, so it takes no setting", a.Key)
 	case !value.IsNone(a.Setting):
-		within, name, after = c.log(a.Key), value.Text(a.Value), typed(a.Setting)
+		within = c.log(a.Key)
+		name = value.Text(a.Value)
+		after = typed(a.Setting)
 	}
 	if before = within.get(name); value.Repr(before) != value.Repr(after) {
 		file = within.set(name, after)

@@ -56,7 +56,8 @@ func (a logicalArgs) createCommand() ([]string, error) {
 	}
 	place := a.Group
 	if a.Snapshot != "" {
-		shape, place = append(shape, "--snapshot"), a.Group+"/"+a.Snapshot
+		shape = append(shape, "--snapshot")
+		place = a.Group + "/" + a.Snapshot
 	}
 	return slices.Concat([]string{"lvcreate", answer(a.Force)}, shape, extra, []string{"--", place}, strings.Fields(a.Devices)), err
 }

@@ -80,7 +80,8 @@ type question struct{ kind, id, delimiter string }
 // ask logs a malformed target and answers no, since trees that work on Salt hold such targets.
 func (q question) ask(ctx context.Context, env *module.Env, target value.Value) (bool, error) {
 	subject := match.NodeOf(ctx, env)
-	subject.ID, subject.Delimiter = cmp.Or(q.id, subject.ID), q.delimiter
+	subject.ID = cmp.Or(q.id, subject.ID)
+	subject.Delimiter = q.delimiter
 	if q.kind == "data" {
 		store, err := env.Query(ctx, "data.load", module.Args{})
 		if err != nil {

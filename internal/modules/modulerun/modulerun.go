@@ -104,7 +104,8 @@ func planNewStyle(env *module.Env, keys []string, a args) (module.Plan, error) {
 				out.Changes.Set(key, result)
 			}
 		}
-		if out.Comment = strings.Join(append(failures, successes...), ", "); len(failures) > 0 {
+		out.Comment = strings.Join(append(failures, successes...), ", ")
+		if len(failures) > 0 {
 			out.Result = module.Failed
 		}
 		return nil

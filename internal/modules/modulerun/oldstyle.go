@@ -34,7 +34,8 @@ func planOldStyle(env *module.Env, a args) (module.Plan, error) {
 		if err != nil {
 			return fmt.Errorf("Module function %s threw an exception. Exception: %w", a.Name, err)
 		}
-		if out.Changes.Set("ret", result); !succeeded(result) {
+		out.Changes.Set("ret", result)
+		if !succeeded(result) {
 			out.Result = module.Failed
 		}
 		return nil

@@ -37,7 +37,8 @@ func newEntry(device, point, fstype string, o options, dump, pass string) entry 
 }
 
 func parseEntry(line string) (entry, bool) {
-	words, e := strings.Fields(line), entry{dumpField: "0", passField: "0"}
+	words := strings.Fields(line)
+	e := entry{dumpField: "0", passField: "0"}
 	if at := slices.IndexFunc(words, func(word string) bool { return word[0] == '#' }); at >= 0 {
 		words = words[:at]
 	}
@@ -132,7 +133,8 @@ func (t fstab) find(want entry, fields ...int) int {
 
 // remove takes out the entries of a mount point, or only those of one device.
 func (t fstab) remove(point, device string) {
-	want, fields := newEntry(device, point, "", nil, "", ""), []int{pointField}
+	want := newEntry(device, point, "", nil, "", "")
+	fields := []int{pointField}
 	if device != "" {
 		fields = append(fields, deviceField)
 	}
@@ -211,7 +213,8 @@ type mountByArg struct {
 }
 
 func (a mountByArg) convert(ctx context.Context, env *module.Env, device string) (string, error) {
-	tag, isPath := strings.ToUpper(a.MountBy), strings.HasPrefix(device, "/")
+	tag := strings.ToUpper(a.MountBy)
+	isPath := strings.HasPrefix(device, "/")
 	if tag == "" || tag == "DEVICE" && isPath || strings.HasPrefix(device, tag+"=") {
 		return device, nil
 	}
@@ -250,7 +253,8 @@ func planEntry(ctx context.Context, env *module.Env, a entryArgs) (module.Plan, 
 	t, result, readErr := a.with(env, newEntry(device, point, a.Type, a.Options, a.Dump, a.Pass), a.matchArg, a.Keep)
 	say := func(verb string) string { return fmt.Sprintf("%s entry %s in %s.", point, verb, a.Config) }
 	changes := value.DictOf("persist", result)
-	switch err = cmp.Or(err, readErr); {
+	err = cmp.Or(err, readErr)
+	switch {
 	case err != nil, result == entryPresent:
 		return tool.Settled(say("was already"), say("is already")), err
 	case result == entryChanged:
@@ -277,7 +281,8 @@ func planNoEntry(ctx context.Context, env *module.Env, a noEntryArgs) (module.Pl
 	device, _ := a.convert(ctx, env, a.Name) // A device that is gone is known by its mount point alone.
 	point := trimPoint(a.Point)
 	t, err := a.read(env)
-	if t.remove(point, device); err != nil || !t.Changed() {
+	t.remove(point, device)
+	if err != nil || !t.Changed() {
 		return module.Unchanged("%s entry is already missing in %s.", point, a.Config), err
 	}
 	return tool.OneStep(fmt.Sprintf("%s entry will be removed from %s.", point, a.Config),

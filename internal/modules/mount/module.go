@@ -231,7 +231,8 @@ func (a mountArgs) run(ctx context.Context, w *host.Writer, first ...string) err
 	if a.Type != "" {
 		words = append(words, "-t", a.Type)
 	}
-	if words = append(words, "--"); a.Device != "" && a.Device != "False" {
+	words = append(words, "--")
+	if a.Device != "" && a.Device != "False" {
 		words = append(words, a.Device)
 	}
 	return w.Do(ctx, host.Command{Args: append(words, a.Name), User: a.User})

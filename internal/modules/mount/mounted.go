@@ -69,10 +69,12 @@ func (a mountedArgs) planPoint(env *module.Env, plan *module.Plan, isActive bool
 	case env.Host.Exists(a.Name):
 		plan.Comment = a.Name + " not mounted"
 	case a.Make:
-		plan.Pending, plan.Comment = a.Name+" would be created, but not mounted", a.Name+" was created, not mounted"
+		plan.Pending = a.Name + " would be created, but not mounted"
+		plan.Comment = a.Name + " was created, not mounted"
 		then(plan, "directory", "new", func(ctx context.Context, w *host.Writer) (bool, error) { return true, a.mounting().makePoint(ctx, w) })
 	default:
-		plan.Pending, plan.Comment = a.Name+" does not exist and would neither be created nor mounted", a.Name+" not present and not mounted"
+		plan.Pending = a.Name + " does not exist and would neither be created nor mounted"
+		plan.Comment = a.Name + " not present and not mounted"
 	}
 }
 
@@ -100,9 +102,11 @@ func (a mountedArgs) planCorrection(ctx context.Context, env *module.Env, plan *
 	detach := func(ctx context.Context, w *host.Writer) (bool, error) {
 		return unmount(ctx, env, w, unmountArgs{pointArg: a.pointArg, userArg: a.userArg})
 	}
-	if plan.Comment = "Target was already mounted"; !active.isOf(ctx, env, a.Device) {
+	plan.Comment = "Target was already mounted"
+	if !active.isOf(ctx, env, a.Device) {
 		tolerated, err := a.tolerates(active.device)
-		if plan.Comment = "An umount will not be forced because device matched device_name_regex: " + active.device; !tolerated {
+		plan.Comment = "An umount will not be forced because device matched device_name_regex: " + active.device
+		if !tolerated {
 			then(plan, "umount", fmt.Sprintf("Forced unmount because devices don't match. Wanted: %s, current: %s", a.Device, active.device), detach)
 			a.planMount(env, plan)
 			plan.Pending = "An umount would have been forced because devices do not match.  Watched: " + a.Device
@@ -197,7 +201,8 @@ func planUnmounted(ctx context.Context, env *module.Env, a unmountedArgs) (modul
 	plan := module.Unchanged("Target was already unmounted")
 	active, err := findActive(ctx, env, a.Name)
 	if active != nil {
-		plan.Pending, plan.Comment = "Mount point "+a.Name+" is mounted but should not be", "Target was successfully unmounted"
+		plan.Pending = "Mount point " + a.Name + " is mounted but should not be"
+		plan.Comment = "Target was successfully unmounted"
 		then(&plan, "umount", true, func(ctx context.Context, w *host.Writer) (bool, error) {
 			return unmount(ctx, env, w, unmountArgs{pointArg: a.pointArg, Device: a.Device, userArg: a.userArg})
 		})
@@ -207,7 +212,8 @@ func planUnmounted(ctx context.Context, env *module.Env, a unmountedArgs) (modul
 	}
 	t, err := a.read(env)
 	listed := t.find(newEntry("", a.Name, "", nil, "", ""), pointField) >= 0
-	switch t.remove(a.Name, a.Device); {
+	t.remove(a.Name, a.Device)
+	switch {
 	case !listed:
 		plan.Comment += ". fstab entry not found"
 	case !t.Changed():

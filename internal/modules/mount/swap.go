@@ -75,7 +75,8 @@ func planSwap(ctx context.Context, env *module.Env, a swapStateArgs) (module.Pla
 	plan := module.Unchanged("Swap %s already active", a.Name)
 	stats, err := a.stats(ctx, env)
 	if stats == nil {
-		plan.Pending, plan.Comment = "Swap "+a.Name+" is set to be activated", "Swap "+a.Name+" activated"
+		plan.Pending = "Swap " + a.Name + " is set to be activated"
+		plan.Comment = "Swap " + a.Name + " activated"
 		plan.Do(func(ctx context.Context, w *host.Writer, out *module.Outcome) error {
 			report, err := swapOn(ctx, env, w, swapOnArgs{swapArg: a.swapArg})
 			out.Changes.Update(report.Dict("stats"))

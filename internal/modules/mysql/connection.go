@@ -130,7 +130,9 @@ func (c connection) connect(ctx context.Context, env *module.Env) (*session, fun
 	if err != nil {
 		return nil, nil, err
 	}
-	pool, s, mode := sql.OpenDB(dialer), &session{}, ""
+	pool := sql.OpenDB(dialer)
+	s := &session{}
+	mode := ""
 	disconnect := func() {
 		if s.conn != nil {
 			s.conn.Close()

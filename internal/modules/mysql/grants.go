@@ -76,7 +76,8 @@ type holding map[string]privileges
 
 func (a grantArgs) held(ctx context.Context, s *session) (holding, error) {
 	lines, err := a.grants(ctx, s)
-	bare, held := strings.NewReplacer("`", "", `\`, "", `"`, "").Replace, holding{}
+	bare := strings.NewReplacer("`", "", `\`, "", `"`, "").Replace
+	held := holding{}
 	for _, text := range lines {
 		if line, ok := parseGrant(text); ok && bare(line.target) == bare(a.target()) {
 			held[line.target] = append(held[line.target], line.privileges...)
@@ -129,7 +130,8 @@ func (a grantArgs) requirements(s *session) (string, error) {
 	options, err := module.AsDict(a.SSL)
 	var parts []string
 	for name, setting := range options.Named() {
-		switch name = strings.ToUpper(name); name {
+		name = strings.ToUpper(name)
+		switch name {
 		case "CIPHER", "ISSUER", "SUBJECT":
 			parts = append(parts, name+" "+s.literal(value.Text(setting)))
 		case "SSL", "X509":

@@ -93,7 +93,9 @@ func (a answer) ofQuery() *value.Dict {
 
 // ofScript is the report of a file, which has an item of columns and of results for each query.
 func (a answer) ofScript() *value.Dict {
-	columns, results, returned := value.NewList(), value.NewList(), 0
+	columns := value.NewList()
+	results := value.NewList()
+	returned := 0
 	for _, t := range a.tables {
 		columns.Append(t.columns)
 		results.Append(value.Of(t.rows))
@@ -180,18 +182,21 @@ func planFile(ctx context.Context, env *module.Env, a fileStateArgs) (module.Pla
 }
 
 func (d destination) plan(ctx context.Context, env *module.Env, database named, run func(context.Context) (answer, *value.Dict, error)) (module.Plan, error) {
-	plan, change := module.Plan{Pending: "Query would execute, not storing result"}, "Executed"
+	plan := module.Plan{Pending: "Query would execute, not storing result"}
+	change := "Executed"
 	switch {
 	case d.Output == "grain" && d.Grain == "":
 		return plan, errors.New("Error: output type 'grain' needs the grain parameter")
 	case d.Output == "grain" && !d.Overwrite && value.Traverse(env.Grains, d.grainPath(), ":") != nil:
 		return module.Unchanged("No execution needed. Grain %s already set", d.grainPath()), nil
 	case d.Output == "grain":
-		plan.Pending, change = "Query would execute, storing result in grain: "+d.grainPath(), "Executed. Output into grain: "+d.grainPath()
+		plan.Pending = "Query would execute, storing result in grain: " + d.grainPath()
+		change = "Executed. Output into grain: " + d.grainPath()
 	case d.Output != "" && !d.Overwrite && env.Host.IsFile(d.Output):
 		return module.Unchanged("No execution needed. File %s already set", d.Output), nil
 	case d.Output != "":
-		plan.Pending, change = "Query would execute, storing result in file: "+d.Output, "Executed. Output into "+d.Output
+		plan.Pending = "Query would execute, storing result in file: " + d.Output
+		change = "Executed. Output into " + d.Output
 	}
 	if d.CheckDB {
 		if found, err := ask(ctx, env, database, databaseExists); !found {

@@ -32,7 +32,8 @@ func splitStatements(script string) []string {
 			flush()
 			rest = rest[len(delimiter):]
 		case commentLength(rest) > 0:
-			if rest = rest[commentLength(rest):]; current.Len() > 0 {
+			rest = rest[commentLength(rest):]
+			if current.Len() > 0 {
 				current.WriteByte(' ')
 			}
 		default:

@@ -39,7 +39,8 @@ func describeInterface(face host.Interface) *value.Dict {
 		described.Set("hwaddr", value.Str(face.Hardware))
 	}
 	for _, address := range face.Addresses {
-		key, entry := family(address.Addr().BitLen()).String(), value.NewDict()
+		key := family(address.Addr().BitLen()).String()
+		entry := value.NewDict()
 		if address.Secondary {
 			key, entry = "secondary", value.DictOf("type", key)
 		}

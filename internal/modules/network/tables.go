@@ -156,7 +156,8 @@ func activeTCP(_ context.Context, env *module.Env, _ module.NoArgs) (*value.Dict
 		}
 		for _, words := range tool.Rows(text) {
 			if len(words) > 3 && words[3] == established {
-				local, remote := kernelEndpoint(words[1]), kernelEndpoint(words[2])
+				local := kernelEndpoint(words[1])
+				remote := kernelEndpoint(words[2])
 				active.Put(value.Int(active.Len()), value.DictOf("local_addr", local.Addr().String(), "local_port", local.Port(),
 					"remote_addr", remote.Addr().String(), "remote_port", remote.Port()))
 			}

@@ -86,7 +86,8 @@ func (a chainArgs) object() (kind, name string, err error) {
 	if strings.ContainsAny(a.Family+a.Table+a.Chain, " \t\n;{}#\"") {
 		err = fmt.Errorf("'%s %s %s' is not the name of a table or chain", a.Family, a.Table, a.Chain)
 	}
-	if kind = "chain"; a.Chain == "" {
+	kind = "chain"
+	if a.Chain == "" {
 		kind = "table"
 	}
 	return kind, strings.TrimSpace(a.family() + " " + a.Table + " " + a.Chain), err

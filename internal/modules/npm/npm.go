@@ -43,7 +43,12 @@ type caller struct {
 
 func (c caller) command(ctx context.Context, h *host.Reader, args ...string) host.Command {
 	quiet := []string{"npm_config_update_notifier=false", "npm_config_logs_max=0"}
-	return host.Command{Args: append([]string{"npm"}, args...), User: c.User, Dir: tool.Home(ctx, h, c.User), Env: append(quiet, tool.Variables(c.Env)...)}
+	return host.Command{
+		Args: append([]string{"npm"}, args...),
+		User: c.User,
+		Dir:  tool.Home(ctx, h, c.User),
+		Env:  append(quiet, tool.Variables(c.Env)...),
+	}
 }
 
 // project is where packages are installed.

@@ -108,7 +108,8 @@ func createBridge(ctx context.Context, _ *module.Env, w *host.Writer, a createAr
 	}
 	var line tool.Line
 	line.Flag("--may-exist", a.MayExist)
-	if line.Add("add-br", a.Bridge); a.Parent != "" {
+	line.Add("add-br", a.Bridge)
+	if a.Parent != "" {
 		line.Add(a.Parent, a.VLAN)
 	}
 	return tell(ctx, w, line, a.Bridge, a.Parent, a.VLAN)

@@ -81,7 +81,8 @@ func (a stateArgs) run(ctx context.Context, env *module.Env, dry bool, out *modu
 		}
 	}
 	out.Result, out.Changes = module.Succeeded, value.NewDict()
-	if noteJob(out, string(t.JobID)); runs.Len() > 0 {
+	noteJob(out, string(t.JobID))
+	if runs.Len() > 0 {
 		out.Changes = value.DictOf("out", "highstate", "ret", runs)
 	}
 	switch {
@@ -144,7 +145,8 @@ type functionArgs struct {
 func planFunction(_ context.Context, env *module.Env, a functionArgs) (module.Plan, error) {
 	plan := module.Plan{Pending: fmt.Sprintf("Function %s would be executed on target %s", a.Name, value.String(a.Target))}
 	if text, ok := a.Args.(value.Str); ok {
-		a.Args, plan.Warnings = value.Of(strings.Fields(string(text))), []string{"Please specify 'arg' as a list of arguments."}
+		a.Args = value.Of(strings.Fields(string(text)))
+		plan.Warnings = []string{"Please specify 'arg' as a list of arguments."}
 	}
 	args := module.ParseValues(value.Listify(a.Args))
 	args.Keywords.Update(a.Keywords)

@@ -48,7 +48,8 @@ func planCall(env *module.Env, kind string, call module.RunnerCall) module.Plan 
 			return err
 		}
 		noteJob(out, result.JobID)
-		if out.Changes.Set("return", result.Shown()); result.Failed() {
+		out.Changes.Set("return", result.Shown())
+		if result.Failed() {
 			return errors.New(strings.Join(append([]string{subject + " failed."}, result.Problems...), "\n"))
 		}
 		return nil
@@ -76,11 +77,15 @@ func planParallelRunners(_ context.Context, env *module.Env, a parallelArgs) (pl
 		fields := value.DictOf("name", id)
 		fields.Update(given)
 		own, bindErr := module.BindAs[runnerArgs]("the runner "+id, value.DeepCopy(fields))
-		ids, calls, err = append(ids, id), append(calls, own.call(env)), errors.Join(err, dictErr, bindErr)
+		ids = append(ids, id)
+		calls = append(calls, own.call(env))
+		err = errors.Join(err, dictErr, bindErr)
 	}
-	plan.Comment, plan.Pending = "All runner functions executed successfully.", "The runners "+strings.Join(ids, ", ")+" would be executed."
+	plan.Comment = "All runner functions executed successfully."
+	plan.Pending = "The runners " + strings.Join(ids, ", ") + " would be executed."
 	plan.Do(func(ctx context.Context, _ *host.Writer, out *module.Outcome) error {
-		results, failures := make([]module.RunnerResult, len(calls)), make([]error, len(calls))
+		results := make([]module.RunnerResult, len(calls))
+		failures := make([]error, len(calls))
 		var running sync.WaitGroup
 		for i, call := range calls {
 			running.Go(func() {
@@ -98,11 +103,14 @@ func planParallelRunners(_ context.Context, env *module.Env, a parallelArgs) (pl
 
 // parallelChanges has the changes of orchestrations, if all the runners were such, and else their answers.
 func parallelChanges(ids []string, results []module.RunnerResult) *value.Dict {
-	answers, changes, areAllRuns := value.NewDict(), value.NewDict(), true
+	answers := value.NewDict()
+	changes := value.NewDict()
+	areAllRuns := true
 	for i, result := range results {
 		answer, _ := result.Value.(*value.Dict)
 		answers.Set(ids[i], result.Shown())
-		if areAllRuns = areAllRuns && answer.Text("outputter") == "highstate"; changesWithin(answer.Get("data")).Len() > 0 {
+		areAllRuns = areAllRuns && answer.Text("outputter") == "highstate"
+		if changesWithin(answer.Get("data")).Len() > 0 {
 			changes.Set(ids[i], changesWithin(answer.Get("data")))
 		}
 	}

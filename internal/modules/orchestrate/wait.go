@@ -39,7 +39,9 @@ func (a waitArgs) wait(ctx context.Context, env *module.Env, out *module.Outcome
 	}
 	limited, cancel := context.WithTimeout(ctx, module.Seconds(a.Timeout))
 	defer cancel()
-	began, awaited, seen := time.Now(), slices.Clone(a.IDs), value.NewList()
+	began := time.Now()
+	awaited := slices.Clone(a.IDs)
+	seen := value.NewList()
 	if len(awaited) > 0 {
 		err = control.ClientOf(cfg).Listen(limited, a.Name, nil, func(e wire.Event) error {
 			data := e.Data.Dict()

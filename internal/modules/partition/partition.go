@@ -65,12 +65,14 @@ func list(ctx context.Context, env *module.Env, a listArgs) (*value.Dict, error)
 	disk, partitions := value.NewDict(), value.NewDict()
 	for _, line := range lines {
 		columns := strings.Split(strings.TrimSuffix(line, ";"), ":")
-		described, keys := disk, "disk,size,interface,logical sector,physical sector,partition table,model,disk flags"
+		described := disk
+		keys := "disk,size,interface,logical sector,physical sector,partition table,model,disk flags"
 		if len(columns) == 1 {
 			continue
 		}
 		if disk.Len() > 0 {
-			described, keys = partitions.Child(columns[0]), "number,start,end,size,file system,name,flags"
+			described = partitions.Child(columns[0])
+			keys = "number,start,end,size,file system,name,flags"
 		}
 		if a.Unit == "chs" {
 			keys = strings.Replace(keys, "end,size", "end", 1)

@@ -112,7 +112,8 @@ func modify(ctx context.Context, env *module.Env, w *host.Writer, a accountArgs)
 		outcome = "updated"
 	}
 	if options := a.options(account); len(options) > 0 {
-		outcome, err = "updated", w.Do(ctx, host.Cmd(append([]string{"pdbedit", "--modify", "--user=" + a.Login}, options...)...))
+		outcome = "updated"
+		err = w.Do(ctx, host.Cmd(append([]string{"pdbedit", "--modify", "--user=" + a.Login}, options...)...))
 	}
 	if !exists {
 		outcome = "created"

@@ -67,7 +67,8 @@ func (a hashesArg) accounts(ctx context.Context, env *module.Env) (*value.Dict, 
 	accounts, current := value.NewDict(), value.NewDict()
 	for _, line := range tool.Lines(out) {
 		label, text, found := strings.Cut(line, ":")
-		label, text = strings.ToLower(strings.TrimSpace(label)), strings.TrimSpace(text)
+		label = strings.ToLower(strings.TrimSpace(label))
+		text = strings.TrimSpace(text)
 		if label == "unix username" {
 			current = accounts.Child(text)
 		}

@@ -30,7 +30,8 @@ func (a environmentArgs) request(env *module.Env) module.PillarRequest {
 	if env.Config.Bool("pillarenv_from_saltenv") {
 		request.Pillarenv = cmp.Or(a.Saltenv, request.Saltenv)
 	}
-	request.Pillarenv, request.Override = cmp.Or(a.Pillarenv, request.Pillarenv), nil
+	request.Pillarenv = cmp.Or(a.Pillarenv, request.Pillarenv)
+	request.Override = nil
 	return request
 }
 

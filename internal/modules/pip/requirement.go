@@ -60,7 +60,9 @@ func parseVersion(text string) version {
 		n, _ := strconv.Atoi(strings.TrimLeft(text, "-_.postrevd")) // No digits mean 0.
 		return n
 	}
-	v.epoch, v.pre, v.local = number(parts[1]), number(parts[4]), parts[7]
+	v.epoch = number(parts[1])
+	v.pre = number(parts[4])
+	v.local = parts[7]
 	for part := range strings.SplitSeq(parts[2], ".") {
 		v.release = append(v.release, number(part))
 	}
@@ -146,7 +148,8 @@ func (r requirement) admits(version string) bool {
 }
 
 func parseRequirement(text string) (requirement, error) {
-	p, r := patterns(), requirement{text: strings.TrimSpace(text), direct: true}
+	p := patterns()
+	r := requirement{text: strings.TrimSpace(text), direct: true}
 	named := p.named.FindStringSubmatch(r.text)
 	if wheel := p.wheel.FindStringSubmatch(r.text); wheel != nil {
 		r.name, r.clauses = wheel[1], []clause{{"==", wheel[2]}}

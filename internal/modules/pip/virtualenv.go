@@ -230,7 +230,8 @@ func (a managedArgs) createStep(env *module.Env, cleared *value.Dict) module.Ste
 
 // previewPackages finds out whether an environment lacks one of pip_pkgs.
 func (a managedArgs) previewPackages(ctx context.Context, env *module.Env, out *module.Outcome) error {
-	out.Result, out.Comment = module.Succeeded, fmt.Sprintf("Virtualenv %s is already created", a.Name)
+	out.Result = module.Succeeded
+	out.Comment = fmt.Sprintf("Virtualenv %s is already created", a.Name)
 	for _, text := range packageList(a.Pkgs) {
 		r, invalid := parseRequirement(text)
 		installed, err := a.pip().installed(ctx, env, "")

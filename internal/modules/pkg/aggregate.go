@@ -15,7 +15,8 @@ func aggregate(current *module.Chunk, later []*module.Chunk) (folded []*module.C
 	key, entries := entriesOf(current)
 	for _, chunk := range later {
 		if otherKey, more := entriesOf(chunk); chunk.Function == current.Function && otherKey == key && value.Equal(optionsOf(chunk), optionsOf(current)) {
-			entries, folded = append(slices.Clip(entries), more...), append(folded, chunk)
+			entries = append(slices.Clip(entries), more...)
+			folded = append(folded, chunk)
 		}
 	}
 	if len(folded) > 0 {

@@ -52,7 +52,8 @@ func planGroup(ctx context.Context, s system, a groupArgs) (module.Plan, error) 
 	}
 	plan := module.Plan{Pending: fmt.Sprintf("Group '%s' will be installed", a.Name), Comment: fmt.Sprintf("Group '%s' was installed", a.Name)}
 	if slices.ContainsFunc(slices.Concat(group.Mandatory, group.Default, group.Optional), isInstalled) {
-		plan.Pending, plan.Comment = fmt.Sprintf("Group '%s' is partially installed and will be updated", a.Name), fmt.Sprintf("Group '%s' was updated", a.Name)
+		plan.Pending = fmt.Sprintf("Group '%s' is partially installed and will be updated", a.Name)
+		plan.Comment = fmt.Sprintf("Group '%s' was updated", a.Name)
 	}
 	plan.Do(func(ctx context.Context, w *host.Writer, out *module.Outcome) error {
 		changes, err := s.installPackages(ctx, w, anyVersionOf(missing), a.commonArgs)

@@ -173,13 +173,16 @@ func (s system) planHoldChanges(ctx context.Context, toHold, toFree []string) (m
 		case !h.needed:
 			continue
 		case h.wanted:
-			pending, done = append(pending, "The following package would be held: "+h.name), append(done, strings.TrimSuffix(h.comment(), "."))
+			pending = append(pending, "The following package would be held: "+h.name)
+			done = append(done, strings.TrimSuffix(h.comment(), "."))
 		default:
-			pending, done = append(pending, "The following package would be unheld: "+h.name), append(done, h.comment())
+			pending = append(pending, "The following package would be unheld: "+h.name)
+			done = append(done, h.comment())
 		}
 		plan.Add(h.name, h.report(), h.set)
 	}
 	plan.Changes = nil // each report speaks of the past
-	plan.Pending, plan.Comment = strings.Join(pending, "\n"), cmp.Or(strings.Join(done, "\n"), "No changes made")
+	plan.Pending = strings.Join(pending, "\n")
+	plan.Comment = cmp.Or(strings.Join(done, "\n"), "No changes made")
 	return plan, err
 }

@@ -176,7 +176,8 @@ func (in *installation) apply(ctx context.Context, w *host.Writer, out *module.O
 		args := in.args.commonArgs
 		args.Reinstall = batch.again
 		changes, err := in.installPackages(ctx, w, batch.packages, args)
-		if out.Changes.Update(changes); err != nil {
+		out.Changes.Update(changes)
+		if err != nil {
 			return err
 		}
 	}

@@ -99,7 +99,8 @@ func (s system) planNewer(newer map[string]string, current []string, a commonArg
 	plan.Do(func(ctx context.Context, w *host.Writer, out *module.Outcome) error {
 		a.Refresh = new(false)
 		changes, err := s.installPackages(ctx, w, anyVersionOf(names), a)
-		if out.Changes.Update(changes); err != nil {
+		out.Changes.Update(changes)
+		if err != nil {
 			return err
 		}
 		return s.checkUpgraded(newer)
@@ -141,7 +142,8 @@ func planUpToDate(ctx context.Context, s system, a commonArgs) (module.Plan, err
 	plan.Do(func(ctx context.Context, w *host.Writer, out *module.Outcome) error {
 		a.Refresh = new(false)
 		changes, err := upgrade(ctx, s, w, a)
-		if out.Changes.Update(changes); err != nil || !value.Truth(a.Pkgs) {
+		out.Changes.Update(changes)
+		if err != nil || !value.Truth(a.Pkgs) {
 			return err
 		}
 		return s.checkUpgraded(upgrades)
@@ -171,7 +173,8 @@ func upgrade(ctx context.Context, s system, w *host.Writer, a commonArgs) (*valu
 	if err != nil {
 		return nil, err
 	}
-	if a.Refresh = new(false); a.Name != "" || value.Truth(a.Pkgs) {
+	a.Refresh = new(false)
+	if a.Name != "" || value.Truth(a.Pkgs) {
 		return s.installPackages(ctx, w, anyVersionOf(slices.Sorted(maps.Keys(upgrades))), a)
 	}
 	changes, err := s.tracking(ctx, func() error { return s.Upgrade(ctx, w, a.Options) })

@@ -50,7 +50,8 @@ type patchArgs struct {
 
 // missing returns the advisories that are not installed, and refuses one that no repository has.
 func (a patchArgs) missing(ctx context.Context, s system) (ids []string, err error) {
-	if ids = []string{a.Name}; a.Advisories != nil {
+	ids = []string{a.Name}
+	if a.Advisories != nil {
 		ids = slices.Clone(*a.Advisories)
 	}
 	if _, err := s.refreshFor(ctx, a.Refresh, a.Options); err != nil {
@@ -88,7 +89,8 @@ func planPatchesInstalled(ctx context.Context, s system, a patchArgs) (module.Pl
 			track = s.trackingDownloads
 		}
 		changes, err := track(ctx, func() error { return patcher.InstallPatches(ctx, w, ids, a.Options) })
-		if out.Changes.Update(changes); changes.Len() == 0 {
+		out.Changes.Update(changes)
+		if changes.Len() == 0 {
 			out.Comment = "Advisory patch is not needed or related packages are already " + goal
 		}
 		return err

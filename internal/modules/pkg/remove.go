@@ -110,7 +110,8 @@ func planRemoval(purge bool) func(context.Context, system, commonArgs) (module.P
 			Comment: fmt.Sprintf("All targeted packages were %sd.", verb),
 		}
 		absent := slices.DeleteFunc(namesOf(packages), func(name string) bool { return slices.Contains(names, name) || match.IsGlob(name) })
-		if slices.Sort(absent); len(absent) > 0 {
+		slices.Sort(absent)
+		if len(absent) > 0 {
 			plan.Comment = fmt.Sprintf("The following packages were not installed: %s The following packages were %sd: %s.",
 				strings.Join(absent, ", "), verb, strings.Join(names, ", "))
 		}
@@ -119,7 +120,8 @@ func planRemoval(purge bool) func(context.Context, system, commonArgs) (module.P
 		}
 		plan.Do(func(ctx context.Context, w *host.Writer, out *module.Outcome) error {
 			changes, err := s.removeTargets(ctx, w, targets, purge, a.Options)
-			if out.Changes.Update(changes); err != nil {
+			out.Changes.Update(changes)
+			if err != nil {
 				return err
 			}
 			left, err := s.toRemove(ctx, packages, purge, a)
@@ -153,7 +155,8 @@ func autoremove(ctx context.Context, s system, w *host.Writer, a autoremoveArgs)
 		return nil, err
 	}
 	names, err := cleaner.Unneeded(ctx)
-	if slices.Sort(names); err != nil || a.ListOnly {
+	slices.Sort(names)
+	if err != nil || a.ListOnly {
 		return value.Of(names), err
 	}
 	targets, err := s.toRemove(ctx, anyVersionOf(names), false, commonArgs{})

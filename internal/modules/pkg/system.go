@@ -33,7 +33,8 @@ type knowledge struct {
 func systemFor(env *module.Env, args any) (system, error) {
 	root, known := "", module.Shared[knowledge](env.Job)
 	if rooted, ok := args.(interface{ RootFolder() string }); ok && rooted.RootFolder() != "" {
-		root, known = rooted.RootFolder(), &knowledge{indexes: &manager.Indexes{}}
+		root = rooted.RootFolder()
+		known = &knowledge{indexes: &manager.Indexes{}}
 	} else {
 		known.indexes = module.Shared[manager.Indexes](env.Job)
 	}

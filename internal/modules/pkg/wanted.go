@@ -160,7 +160,8 @@ func (m matcher) meetsOne(version, condition string, alone bool) bool {
 	goal := strings.TrimLeft(condition, "<>=! ")
 	operator := strings.TrimSpace(condition[:len(condition)-len(goal)])
 	if operator == "" || operator == "=" || operator == "==" {
-		if operator = "="; m.allowUpdates && alone {
+		operator = "="
+		if m.allowUpdates && alone {
 			operator = ">="
 		}
 	}

@@ -56,7 +56,8 @@ func parseKeys(text string) ([]key, error) {
 			return nil, errors.New("it is not an OpenPGP public key")
 		}
 		k := &keys[len(keys)-1]
-		if k.data = append(k.data, data[start:len(data)-reader.Len()]...); public != nil {
+		k.data = append(k.data, data[start:len(data)-reader.Len()]...)
+		if public != nil {
 			k.fingerprints = append(k.fingerprints, fmt.Sprintf("%X", public.Fingerprint))
 		} else if user, ok := parsed.(*packet.UserId); ok && k.userID == "" {
 			k.userID = user.Id

@@ -189,7 +189,8 @@ type delKeyArgs struct {
 }
 
 func delKey(ctx context.Context, env *module.Env, w *host.Writer, a delKeyArgs) (id string, err error) {
-	if id = a.KeyID; a.KeyOfPPA {
+	id = a.KeyID
+	if a.KeyOfPPA {
 		id, err = apt{env}.ppaKeyID(ctx, a.Name)
 	}
 	if err != nil || id == "" {

@@ -112,7 +112,8 @@ func planManaged(ctx context.Context, env *module.Env, a args) (module.Plan, err
 	if err != nil {
 		return plan, fmt.Errorf("Failed to configure repo '%s': %w", name, err)
 	}
-	plan.Pending, plan.Comment = fmt.Sprintf("Package repo '%s' would be configured.", name)+dryRunCaveat, fmt.Sprintf("Configured package repo '%s'", name)
+	plan.Pending = fmt.Sprintf("Package repo '%s' would be configured.", name) + dryRunCaveat
+	plan.Comment = fmt.Sprintf("Configured package repo '%s'", name)
 	if len(plan.Steps) == 0 {
 		plan.Comment = fmt.Sprintf("Package repo '%s' already configured", name)
 	}
@@ -122,7 +123,9 @@ func planManaged(ctx context.Context, env *module.Env, a args) (module.Plan, err
 func planAbsent(ctx context.Context, env *module.Env, a args) (module.Plan, error) {
 	name := redact(a.Name)
 	plan, err := repositoriesOf(env).remove(ctx, a)
-	plan.Pending, plan.Comment, plan.Changes = fmt.Sprintf("Package repo '%s' will be removed.", name)+dryRunCaveat, "Removed repo "+name, nil
+	plan.Pending = fmt.Sprintf("Package repo '%s' will be removed.", name) + dryRunCaveat
+	plan.Comment = "Removed repo " + name
+	plan.Changes = nil
 	if len(plan.Steps) == 0 {
 		plan.Comment = fmt.Sprintf("Package repo %s is absent", name)
 	}

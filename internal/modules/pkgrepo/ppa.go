@@ -40,7 +40,8 @@ func (r apt) ppaSource(archive string, a args) (line, file string, err error) {
 	if err != nil {
 		return "", "", err
 	}
-	path, release := "/"+owner+"/"+name+"/ubuntu", r.env.Grains.Text("oscodename")
+	path := "/" + owner + "/" + name + "/ubuntu"
+	release := r.env.Grains.Text("oscodename")
 	sources, err := readSources(r.env.Host, "")
 	for _, s := range sources {
 		if s.kind == "deb" && !s.disabled && s.dist == release && strings.Contains(s.uri, "ppa.launchpad") && strings.HasSuffix(strings.TrimRight(s.uri, "/"), path) {

@@ -165,7 +165,8 @@ func (r rpmRepos) configure(_ context.Context, a args) (plan module.Plan, err er
 		if err != nil {
 			return plan, err
 		}
-		f, s = parseRepoFile(path, text), &section{a.Name, []string{"[" + a.Name + "]\n", "\n"}}
+		f = parseRepoFile(path, text)
+		s = &section{a.Name, []string{"[" + a.Name + "]\n", "\n"}}
 		f.sections = append(f.sections, s)
 		edit(s, keys, a.Comments)
 	}

@@ -66,7 +66,8 @@ func extensionMetadata(ctx context.Context, env *module.Env, a metadataArgs) ([]
 	if current == nil {
 		return []string{"EXTENSION NOT INSTALLED"}, err
 	}
-	wanted, facts := extensionOptions{Schema: a.Schema, Version: a.Version}, tool.Line{"EXTENSION INSTALLED"}
+	wanted := extensionOptions{Schema: a.Schema, Version: a.Version}
+	facts := tool.Line{"EXTENSION INSTALLED"}
 	facts.Flag("EXTENSION TO UPGRADE", wanted.upgrades(current))
 	facts.Flag("EXTENSION TO MOVE", wanted.moves(current))
 	return facts, nil

@@ -33,7 +33,8 @@ const (
 // BindValue implements [module.Binder].
 func (h *hashing) BindValue(v value.Value) error {
 	known, ok := map[string]hashing{"True": md5Hashing, "md5": md5Hashing, "scram-sha-256": scramHashing, "False": anyHashing}[value.Text(v)]
-	if *h = known; !ok {
+	*h = known
+	if !ok {
 		return fmt.Errorf("Unknown password algorithm: %s", value.Text(v))
 	}
 	return nil
@@ -56,7 +57,8 @@ func scramVerifier(password string, salt []byte, iterations int) (string, error)
 		mac.Write([]byte(purpose))
 		return mac.Sum(nil)
 	}
-	stored, encode := sha256.Sum256(derive("Client Key")), base64.StdEncoding.EncodeToString
+	stored := sha256.Sum256(derive("Client Key"))
+	encode := base64.StdEncoding.EncodeToString
 	return fmt.Sprintf("%s%d:%s$%s:%s", scramPrefix, iterations, encode(salt), encode(stored[:]), encode(derive("Server Key"))), err
 }
 

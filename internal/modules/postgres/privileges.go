@@ -87,7 +87,9 @@ func (k objectKind) objects(ctx context.Context, env *module.Env, s server, name
 		if len(objects) == 0 || objects[len(objects)-1].quoted != row.Text("quoted") {
 			objects = append(objects, object{row.Text("quoted"), strings.Fields(row.Text("possible")), map[string]map[string]bool{}})
 		}
-		holders, role, privilege := objects[len(objects)-1].holders, row.Text("role"), row.Text("privilege")
+		holders := objects[len(objects)-1].holders
+		role := row.Text("role")
+		privilege := row.Text("privilege")
 		if role == "" {
 			continue
 		}
@@ -182,7 +184,8 @@ func (g grant) statements(ctx context.Context, env *module.Env, role named, revo
 }
 
 func (g grant) statement(keywords []string, o object, role string, revoke bool) string {
-	what, option := strings.Join(keywords, ", ")+" ON "+g.Kind.name+" "+o.quoted, " WITH GRANT OPTION"
+	what := strings.Join(keywords, ", ") + " ON " + g.Kind.name + " " + o.quoted
+	option := " WITH GRANT OPTION"
 	if g.Kind.name == "group" {
 		what, option = o.quoted, " WITH ADMIN OPTION"
 	}
@@ -253,9 +256,13 @@ func (a grantStateArgs) plan(ctx context.Context, env *module.Env, revoke bool) 
 	if a.Kind.name == "group" {
 		shown = a.Object
 	}
-	verb, change, settled := "granted to", "Present", "The requested privilege(s) are already set"
+	verb := "granted to"
+	change := "Present"
+	settled := "The requested privilege(s) are already set"
 	if revoke {
-		verb, change, settled = "revoked from", "Absent", "The requested privilege(s) are not set so cannot be revoked"
+		verb = "revoked from"
+		change = "Absent"
+		settled = "The requested privilege(s) are not set so cannot be revoked"
 	}
 	statements, doubt := a.statements(ctx, env, a.named(), revoke)
 	return tool.Deed{

@@ -200,7 +200,8 @@ type roleStateArgs struct {
 }
 
 func (k roleKind) planPresent(ctx context.Context, env *module.Env, a roleStateArgs) (module.Plan, error) {
-	what, noun := fmt.Sprintf("%s %s", k, a.Name), strings.ToLower(string(k))
+	what := fmt.Sprintf("%s %s", k, a.Name)
+	noun := strings.ToLower(string(k))
 	compares := a.RolePassword != rolePassword{} && !a.Refresh
 	all, doubt := listRoles(ctx, env, listRolesArgs{a.server(), compares})
 	current := all.Dict(a.Name)
@@ -239,7 +240,8 @@ func (a roleStateArgs) drift(ctx context.Context, env *module.Env, current *valu
 	if a.Connections != nil && value.Text(current.Get("connections")) != strings.TrimPrefix(strconv.Itoa(*a.Connections), "-1") {
 		drift.Set("connlimit", value.Int(*a.Connections))
 	}
-	stored, password := current.Text("password"), string(a.RolePassword.text)
+	stored := current.Text("password")
+	password := string(a.RolePassword.text)
 	if a.RolePassword.clear && (a.Refresh || stored != "") || password != "" && !a.Hashing.matches(a.Name, password, stored) {
 		drift.Set("password", value.True)
 	}

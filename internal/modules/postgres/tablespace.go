@@ -81,7 +81,8 @@ func planTablespace(ctx context.Context, env *module.Env, a tablespaceStateArgs)
 	if location := current.Text("Location"); location != filepath.Clean(a.Location) {
 		return module.Plan{}, fmt.Errorf("%s is not at the right location, but at %s. Only dropping it can mend that.", what, location)
 	}
-	plan, drift := module.Plan{Comment: what + " is already present"}, value.NewDict()
+	plan := module.Plan{Comment: what + " is already present"}
+	drift := value.NewDict()
 	if differs(a.Owner, current.Text("Owner")) {
 		drift.Set("owner", value.Str(a.Owner))
 		plan.Pending, plan.Comment = what+" owner to be altered", what+" owner changed"

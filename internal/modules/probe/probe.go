@@ -33,7 +33,8 @@ func (b *bound) BindValue(v value.Value) error {
 	if text, isText := v.(value.Str); isText {
 		v = module.ParseArg(strings.TrimRight(string(text), " %KB"))
 	}
-	if b.Value = v; !value.IsNumber(v) {
+	b.Value = v
+	if !value.IsNumber(v) {
 		return errors.New("must be a number")
 	}
 	return nil

@@ -60,12 +60,22 @@ func (a publishArgs) gather(ctx context.Context, env *module.Env, show func(wire
 	if a.Via != "" {
 		link := uplink.New(env.Config.With(value.DictOf("master", a.Via)), env.Grains)
 		defer link.Close()
-		if master = link; !slices.Contains(uplink.New(env.Config, nil).Masters(), link.Masters()[0]) {
+		master = link
+		if !slices.Contains(uplink.New(env.Config, nil).Masters(), link.Masters()[0]) {
 			return nil, fmt.Errorf("via_master: %s is not in the setting 'master'", a.Via)
 		}
 	}
-	job := wire.Job{Calls: []wire.Call{wire.NewCall(a.Function, a.args())}, Target: wire.Pack(a.Target), TargetType: a.Kind, Returners: wire.Returners{Names: a.Returners}}
-	returns, err := bus.Call(ctx, master, wire.PeerPublish, wire.PeerJob{Job: job, Timeout: module.Seconds(a.Timeout), Reach: wire.Reach{Roster: a.Roster, SkipsRoster: !a.ToRoster}})
+	job := wire.Job{
+		Calls:      []wire.Call{wire.NewCall(a.Function, a.args())},
+		Target:     wire.Pack(a.Target),
+		TargetType: a.Kind,
+		Returners:  wire.Returners{Names: a.Returners},
+	}
+	returns, err := bus.Call(ctx, master, wire.PeerPublish, wire.PeerJob{
+		Job:     job,
+		Timeout: module.Seconds(a.Timeout),
+		Reach:   wire.Reach{Roster: a.Roster, SkipsRoster: !a.ToRoster},
+	})
 	for _, id := range slices.Sorted(maps.Keys(returns)) {
 		if reason := returns[id].Missing; reason != "" {
 			env.Log.WarnContext(ctx, fmt.Sprintf("%s did not answer %s: %s", id, a.Function, reason))

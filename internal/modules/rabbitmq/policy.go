@@ -115,7 +115,8 @@ func planPolicy(ctx context.Context, env *module.Env, a policyArgs) (module.Plan
 	}
 	plan.Do(func(ctx context.Context, w *host.Writer, out *module.Outcome) error {
 		report, err := setPolicy(ctx, env, w, a)
-		if out.Comment = report.Text("Set"); err == nil {
+		out.Comment = report.Text("Set")
+		if err == nil {
 			out.Changes.Update(plan.Changes)
 		}
 		return err

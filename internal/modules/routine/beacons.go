@@ -116,7 +116,11 @@ func addBeacon(ctx context.Context, env *module.Env, w *host.Writer, a beaconArg
 	if problem := checkBeacon(ctx, env, a.Name, a.Settings, "adding"); problem != nil {
 		return verdict(false, "%v", problem), nil
 	}
-	return a.apply(ctx, w, t, a.Name, edit{written: a.Settings, pending: "Beacon: " + a.Name + " would be added.", done: "Added beacon: " + a.Name + "."})
+	return a.apply(ctx, w, t, a.Name, edit{
+		written: a.Settings,
+		pending: "Beacon: " + a.Name + " would be added.",
+		done:    "Added beacon: " + a.Name + ".",
+	})
 }
 
 func modifyBeacon(ctx context.Context, env *module.Env, w *host.Writer, a beaconArgs) (*value.Dict, error) {
@@ -131,7 +135,11 @@ func modifyBeacon(ctx context.Context, env *module.Env, w *host.Writer, a beacon
 	if value.Equal(current, a.Settings) {
 		return verdict(true, "Job %s in correct state", a.Name), nil
 	}
-	answer, err := a.apply(ctx, w, t, a.Name, edit{written: a.Settings, pending: "Beacon: " + a.Name + " would be modified.", done: "Modified beacon: " + a.Name + "."})
+	answer, err := a.apply(ctx, w, t, a.Name, edit{
+		written: a.Settings,
+		pending: "Beacon: " + a.Name + " would be modified.",
+		done:    "Modified beacon: " + a.Name + ".",
+	})
 	answer.Set("changes", value.DictOf("diff", compareSettings(current, a.Settings)))
 	return answer, err
 }
@@ -175,7 +183,11 @@ func switchBeacon(on bool) func(context.Context, *module.Env, *host.Writer, beac
 			return verdict(false, "Beacon %s is not currently configured.", a.Name), err
 		}
 		settings, _ := switched(t.all().Get(a.Name), on)
-		return a.apply(ctx, w, t, a.Name, edit{written: settings, pending: "Beacon " + a.Name + " would be " + lower + ".", done: capital + " beacon " + a.Name + " on minion."})
+		return a.apply(ctx, w, t, a.Name, edit{
+			written: settings,
+			pending: "Beacon " + a.Name + " would be " + lower + ".",
+			done:    capital + " beacon " + a.Name + " on minion.",
+		})
 	}
 }
 
@@ -186,7 +198,11 @@ func switchBeacons(on bool) func(context.Context, *module.Env, *host.Writer, tes
 		if err != nil {
 			return nil, err
 		}
-		return a.apply(ctx, w, t, "enabled", edit{written: value.Bool(on), pending: "Beacons would be " + lower + ".", done: capital + " beacons on minion."})
+		return a.apply(ctx, w, t, "enabled", edit{
+			written: value.Bool(on),
+			pending: "Beacons would be " + lower + ".",
+			done:    capital + " beacons on minion.",
+		})
 	}
 }
 

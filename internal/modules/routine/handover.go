@@ -36,7 +36,8 @@ func copyJob(ctx context.Context, env *module.Env, w *host.Writer, a handOverArg
 	}
 	answer := verdict(true, "Copied Job %s from schedule to minion(s).", a.Name)
 	if len(refused) > 0 {
-		answer, took = verdict(false, "the following minions return False"), refused
+		answer = verdict(false, "the following minions return False")
+		took = refused
 	} else if len(took) == 0 {
 		return verdict(false, "no servers answered the published schedule.add command"), err
 	}

@@ -93,7 +93,8 @@ func listJobs(ctx context.Context, env *module.Env, a listJobsArgs) (value.Value
 		return nil, err
 	}
 	saved, _ := config.ReadFile(t.file) // there may be none
-	entries, jobs := map[string]*value.Dict{"": t.all(), "opts": t.own, "pillar": t.pillar}[a.Where], value.NewDict()
+	entries := map[string]*value.Dict{"": t.all(), "opts": t.own, "pillar": t.pillar}[a.Where]
+	jobs := value.NewDict()
 	for name, written := range entries.Named() {
 		job := describeJob(name, written)
 		if a.AsYAML {
@@ -194,7 +195,8 @@ func (a nameArgs) apply(ctx context.Context, env *module.Env, w *host.Writer, de
 	case a.Test:
 		answer = verdict(true, "%s", e.pending)
 	default:
-		answer, err = verdict(true, "%s", e.done), t.set(ctx, w, a.Name, e.written, a.Persist)
+		answer = verdict(true, "%s", e.done)
+		err = t.set(ctx, w, a.Name, e.written, a.Persist)
 		changes.Set(a.Name, value.Of(e.change))
 	}
 	answer.Set("changes", changes)

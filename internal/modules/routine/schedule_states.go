@@ -48,7 +48,8 @@ func planJobSwitch(on bool) func(context.Context, *module.Env, jobStateArgs) (mo
 	lower, capital := switchWords(on)
 	return func(ctx context.Context, env *module.Env, a jobStateArgs) (module.Plan, error) {
 		t, err := openSchedule(ctx, env, a.Offline)
-		job, done := t.all().Dict(a.Name), capital+" job "+a.Name+" from schedule"
+		job := t.all().Dict(a.Name)
+		done := capital + " job " + a.Name + " from schedule"
 		if job == nil {
 			return module.Unchanged("Job %s not present in schedule", a.Name), err
 		}

@@ -37,7 +37,8 @@ func openTable(ctx context.Context, env *module.Env, name, fileName string, offl
 	}
 	// From the files, since an earlier state of this job may have changed them.
 	settings, err := config.ReadFiles(cfg.Text("conf_file"), cfg.Text("default_include"))
-	t.own, t.pillar = settings.Dict(name).Copy(), env.Pillar.Dict(name).Copy()
+	t.own = settings.Dict(name).Copy()
+	t.pillar = env.Pillar.Dict(name).Copy()
 	return t, err
 }
 
@@ -45,7 +46,9 @@ func (t *table) ask(ctx context.Context, edit control.TableEdit) error {
 	edit.Table = t.name
 	answer, err := control.ClientOf(t.env.Config).Ask(ctx, control.Request{Action: control.Edit, Edit: edit})
 	if err == nil {
-		t.own, t.pillar, t.isLive = answer.Table.Own.Dict().Copy(), answer.Table.Pillar.Dict().Copy(), true
+		t.own = answer.Table.Own.Dict().Copy()
+		t.pillar = answer.Table.Pillar.Dict().Copy()
+		t.isLive = true
 	}
 	return err
 }

@@ -70,7 +70,8 @@ func (a copyArgs) command(env *module.Env) (host.Command, error) {
 		}
 		return given
 	}
-	source, destination := text(a.Source, "src"), text(a.Destination, "dst")
+	source := text(a.Source, "src")
+	destination := text(a.Destination, "dst")
 	if source == "" || destination == "" {
 		return host.Command{}, errors.New("src and dst cannot be empty")
 	}
@@ -151,7 +152,8 @@ func planSynchronized(_ context.Context, env *module.Env, a stateArgs) (module.P
 			}
 		}
 		result, err := w.Run(ctx, command)
-		out.Comment, out.Changes = summary(result.Stdout), changes(result.Stdout)
+		out.Comment = summary(result.Stdout)
+		out.Changes = changes(result.Stdout)
 		return cmp.Or(err, result.Err())
 	})
 	return plan, nil
@@ -181,7 +183,8 @@ func changes(output string) *value.Dict {
 	for _, line := range tool.Lines(output) {
 		item, marked := strings.CutPrefix(line, itemMark)
 		flags, name, _ := strings.Cut(item, "|")
-		switch flags = strings.TrimSpace(flags); {
+		flags = strings.TrimSpace(flags)
+		switch {
 		case !marked, len(flags) <= len(".f"): // -vv lists files that stay as they are.
 		case flags == "*deleting":
 			deleted = append(deleted, name)

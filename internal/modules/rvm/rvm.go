@@ -77,7 +77,8 @@ func install(ctx context.Context, env *module.Env, w *host.Writer, o owner) (boo
 		return false, fmt.Errorf("Error encountered while downloading the RVM installer: %w", err)
 	}
 	command := o.command(ctx, env)
-	command.Args, command.Stdin = []string{"bash", "-s", "stable"}, strings.NewReader(script)
+	command.Args = []string{"bash", "-s", "stable"}
+	command.Stdin = strings.NewReader(script)
 	return tool.Done(w.Do(ctx, command))
 }
 
@@ -173,7 +174,8 @@ func do(ctx context.Context, env *module.Env, w *host.Writer, a doArgs) (string,
 		return "", err
 	}
 	command := a.command(ctx, env, append([]string{cmp.Or(a.Ruby, "default"), "do"}, words...)...)
-	command.Dir, command.Env = cmp.Or(a.Folder, command.Dir), tool.Variables(a.Env)
+	command.Dir = cmp.Or(a.Folder, command.Dir)
+	command.Env = tool.Variables(a.Env)
 	return tool.Runner(w.Run).Output(ctx, command)
 }
 
@@ -203,7 +205,8 @@ func planInstalled(ctx context.Context, env *module.Env, a installedArgs) (modul
 	}
 	found, isDefault, err := findRuby(ctx, env, a.owner, a.Name)
 	if !found {
-		plan.Pending, plan.Comment = "Ruby "+a.Name+" is set to be installed", "Successfully installed ruby."
+		plan.Pending = "Ruby " + a.Name + " is set to be installed"
+		plan.Comment = "Successfully installed ruby."
 		plan.Add(a.Name, "Installed", tool.Calls(env, installRuby, rubyArgs{rubyArg{a.Name}, a.owner, a.buildOptions}))
 	}
 	if a.Default && !isDefault {

@@ -62,7 +62,8 @@ func (a args) call(ctx context.Context, env *module.Env, request source.S3Reques
 	}
 	own := *env
 	own.Config = env.Config.With(given)
-	if request.Bucket, request.Key = a.Bucket, a.Path; a.Action != "" {
+	request.Bucket, request.Key = a.Bucket, a.Path
+	if a.Action != "" {
 		request.Query = url.Values{a.Action: {""}}
 	}
 	response, err := request.Send(ctx, &own)

@@ -159,7 +159,8 @@ func applyLabels(ctx context.Context, _ *module.Env, w *host.Writer, a labelArgs
 		if len(words) < 6 {
 			continue
 		}
-		before, after := parseContext(words[len(words)-3]), parseContext(words[len(words)-1])
+		before := parseContext(words[len(words)-3])
+		after := parseContext(words[len(words)-1])
 		for key, part := range before.Named() {
 			if value.Equal(part, after.Get(key)) {
 				before.Delete(key)

@@ -105,7 +105,8 @@ func (s *service) converge(ctx context.Context, w *host.Writer, out *module.Outc
 	if !out.Changes.Has(name) {
 		out.Changes.Set(name, value.Bool(running))
 	}
-	if out.Comment = bootComment; bootComment == "" {
+	out.Comment = bootComment
+	if bootComment == "" {
 		out.Comment = fmt.Sprintf(pick(running, "Started service %s", "Service %s was killed"), name)
 	}
 	if running && s.args.InitDelay > 0 {

@@ -84,7 +84,8 @@ func (s systemd) status(ctx context.Context, name string) (status, error) {
 	}
 	// is-enabled reads the files, so it knows a unit that was written since the last daemon-reload.
 	result, err := s.h.Probe(ctx, s.onFiles("is-enabled", "--", unitName(name)))
-	fileState, loadState := strings.TrimSpace(result.Stdout), properties["LoadState"]
+	fileState := strings.TrimSpace(result.Stdout)
+	loadState := properties["LoadState"]
 	return status{
 		exists:  (loadState != "" && loadState != "not-found") || (fileState != "" && fileState != "not-found"),
 		running: properties["ActiveState"] == "active" || properties["ActiveState"] == "reloading",

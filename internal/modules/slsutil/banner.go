@@ -25,7 +25,8 @@ type bannerArgs struct {
 func banner(_ context.Context, _ *module.Env, a bannerArgs) (string, error) {
 	const maxWidth = 10_000
 	length := utf8.RuneCountInString
-	left, right := strings.TrimRightFunc(a.Comment, pytext.IsSpace), strings.TrimFunc(a.Comment, pytext.IsSpace)
+	left := strings.TrimRightFunc(a.Comment, pytext.IsSpace)
+	right := strings.TrimFunc(a.Comment, pytext.IsSpace)
 	room := a.Width - length(left) - length(right) - 2
 	if a.Width < 0 || a.Width > maxWidth || room <= 0 {
 		return "", fmt.Errorf("a width of %d leaves no room for text, or is over the limit of %d", a.Width, maxWidth)

@@ -59,7 +59,8 @@ func runRenderers(ctx context.Context, env *module.Env, a rendererArgs) (value.V
 		if t.Text, err = source.ReadText(ctx, env, location, source.Options{}); err != nil {
 			return nil, err
 		}
-		if t.Name = location.String(); location.Kind == source.Served {
+		t.Name = location.String()
+		if location.Kind == source.Served {
 			t.Path = location.Path
 		}
 	}

@@ -87,7 +87,8 @@ func (f keyFile) authorize(key authorizedKey) need {
 		if !key.isOn(line) {
 			continue
 		}
-		if result = needsUpdating; slices.Equal(strings.Fields(line), strings.Fields(key.String())) {
+		result = needsUpdating
+		if slices.Equal(strings.Fields(line), strings.Fields(key.String())) {
 			return needsNothing
 		}
 	}

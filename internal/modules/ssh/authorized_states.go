@@ -149,7 +149,8 @@ func planExactKeys(ctx context.Context, env *module.Env, a exactKeysArgs) (modul
 		if err != nil {
 			return plan, err
 		}
-		if changes.Update(changed); changed == nil {
+		changes.Update(changed)
+		if changed == nil {
 			done = append(done, plan.Comment)
 		}
 		pending = append(pending, cmp.Or(plan.Pending, plan.Comment))

@@ -99,7 +99,8 @@ type portArg struct {
 }
 
 func (a portArg) qualify(name string) string {
-	if name = strings.ToLower(name); a.Port == 0 || a.Port == 22 {
+	name = strings.ToLower(name)
+	if a.Port == 0 || a.Port == 22 {
 		return name
 	}
 	return fmt.Sprintf("[%s]:%d", name, a.Port)
@@ -149,7 +150,8 @@ func (k knownHost) forget(kind string) (report string) {
 			kept = append(kept, line)
 			continue
 		}
-		if report += fmt.Sprintf("# Host %s found: line %d\n", k.name, i+1); len(others) > 0 {
+		report += fmt.Sprintf("# Host %s found: line %d\n", k.name, i+1)
+		if len(others) > 0 {
 			kept = append(kept, strings.Replace(line, key.Names, strings.Join(others, ","), 1))
 		}
 	}
@@ -320,7 +322,8 @@ func (a setHostArgs) update(ctx context.Context, env *module.Env, w *host.Writer
 	known.forget(a.Kind)
 	for _, key := range keys {
 		if a.Key != "" {
-			if key.Names = known.name; a.Hash {
+			key.Names = known.name
+			if a.Hash {
 				key.Names = hashFreshly(known.name)
 			}
 		}

@@ -21,7 +21,8 @@ type knownHostArgs struct {
 }
 
 func planKnownHost(ctx context.Context, env *module.Env, a knownHostArgs) (module.Plan, error) {
-	set, path := setHostArgs{a.whoseArgs, hostArg{a.Name}, a.hostKeyArgs}, a.path(a.User)
+	set := setHostArgs{a.whoseArgs, hostArg{a.Name}, a.hostKeyArgs}
+	path := a.path(a.User)
 	known, err := set.open(ctx, env)
 	if err != nil {
 		return module.Plan{}, err
@@ -34,14 +35,16 @@ func planKnownHost(ctx context.Context, env *module.Env, a knownHostArgs) (modul
 		plan.Pending = fmt.Sprintf("Key for %s is set to be updated in %s", a.Name, path)
 	default: // Only a real run asks the host whether keys that nothing pins are still its own.
 		plan.Preview = func(_ context.Context, out *module.Outcome) error {
-			out.Result, out.Comment = module.Succeeded, fmt.Sprintf("Host %s is already in %s", a.Name, path)
+			out.Result = module.Succeeded
+			out.Comment = fmt.Sprintf("Host %s is already in %s", a.Name, path)
 			return nil
 		}
 	}
 	plan.Do(func(ctx context.Context, w *host.Writer, out *module.Outcome) error {
 		keys, err := set.update(ctx, env, w, known)
 		if err == nil && len(keys) > 0 {
-			out.Comment, out.Changes = a.saved(keys[0], path), value.DictOf("old", orNone(known.keys), "new", keys)
+			out.Comment = a.saved(keys[0], path)
+			out.Changes = value.DictOf("old", orNone(known.keys), "new", keys)
 		}
 		return err
 	})

@@ -79,7 +79,8 @@ type idArgs struct {
 func applyID(ctx context.Context, env *module.Env, w *host.Writer, a idArgs) (value.Value, error) {
 	r := a.slsRun(a.Mods)
 	compileAll := r.compile
-	r.function, r.only = "state.sls_id", func(chunk *module.Chunk) bool { return chunk.ID == a.ID }
+	r.function = "state.sls_id"
+	r.only = func(chunk *module.Chunk) bool { return chunk.ID == a.ID }
 	r.compile = func(ctx context.Context, env *module.Env) ([]*module.Chunk, error) {
 		chunks, err := compileAll(ctx, env)
 		if err == nil && !slices.ContainsFunc(chunks, r.only) {

@@ -71,7 +71,8 @@ func softKill(_ context.Context, env *module.Env, w *host.Writer, a jobArgs) (va
 
 func resume(_ context.Context, env *module.Env, w *host.Writer, a jobArgs) (value.Value, error) {
 	return value.None, editRecord(w, pausesOf(env, a.JobID).path, func(record *value.Dict) {
-		if record.Delete(a.StateID); a.StateID == everyState {
+		record.Delete(a.StateID)
+		if a.StateID == everyState {
 			record.Clear()
 		}
 	})

@@ -31,7 +31,8 @@ func editRecord(w *host.Writer, path string, edit func(*value.Dict)) error {
 	if err != nil {
 		return err
 	}
-	if edit(record); record.Len() == 0 {
+	edit(record)
+	if record.Len() == 0 {
 		return w.RemoveAll(path)
 	}
 	text, err := pyjson.Dump(record, pyjson.Options{Default: value.String})

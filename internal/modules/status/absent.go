@@ -29,7 +29,8 @@ func planAbsent(ctx context.Context, env *module.Env, a absentArgs) (module.Plan
 		answer, err := env.Act(ctx, w, "ps.pkill", module.Args{Keywords: selection})
 		if report, isReport := answer.(*value.Dict); isReport {
 			killed, _ := value.Len(report.Get("killed"))
-			out.Changes, out.Comment = report, fmt.Sprintf("Killed %d processes", killed)
+			out.Changes = report
+			out.Comment = fmt.Sprintf("Killed %d processes", killed)
 		}
 		return err
 	})

@@ -13,7 +13,8 @@ import (
 
 // listMinions reads the key folders of a master on the same machine.
 func listMinions(_ context.Context, env *module.Env, _ module.NoArgs) (*value.Dict, error) {
-	keys, byFolder := strings.ReplaceAll(env.Config.Text("pki_dir"), "minion", "master"), value.NewDict()
+	keys := strings.ReplaceAll(env.Config.Text("pki_dir"), "minion", "master")
+	byFolder := value.NewDict()
 	for _, folder := range []string{"minions", "minions_pre", "minions_rejected", "minions_denied"} {
 		entries, err := env.Host.ReadDir(filepath.Join(keys, folder))
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {

@@ -121,7 +121,8 @@ func diskUsage(_ context.Context, env *module.Env, a usageArgs) (*value.Dict, er
 		paths := []string{wanted}
 		if !path.IsAbs(wanted) {
 			mounts, err := partitions(env)
-			if paths = nil; err != nil {
+			paths = nil
+			if err != nil {
 				return nil, err
 			}
 			for _, mount := range mounts {

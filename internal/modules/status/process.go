@@ -42,11 +42,13 @@ const (
 func readProcess(h *host.Reader, id int) (process, bool) {
 	p := process{id: id}
 	stat := p.read(h, "stat")
-	open, closing := strings.Index(stat, "("), strings.LastIndex(stat, ")")
+	open := strings.Index(stat, "(")
+	closing := strings.LastIndex(stat, ")")
 	if open < 0 || closing < open {
 		return p, false
 	}
-	p.name, p.stat = stat[open+1:closing], strings.Fields(stat[closing+1:])
+	p.name = stat[open+1 : closing]
+	p.stat = strings.Fields(stat[closing+1:])
 	if line := strings.TrimRight(p.read(h, "cmdline"), "\x00"); line != "" {
 		p.command = strings.Split(line, "\x00")
 		if full := path.Base(p.command[0]); len(p.name) >= 15 && strings.HasPrefix(full, p.name) { // The kernel cuts names short.

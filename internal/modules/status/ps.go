@@ -140,7 +140,9 @@ func memory(env *module.Env) (func(string) int64, error) {
 
 func virtualMemory(_ context.Context, env *module.Env, _ module.NoArgs) (*value.Dict, error) {
 	bytes, err := memory(env)
-	total, available, cached := bytes("MemTotal"), bytes("MemAvailable"), bytes("Cached")+bytes("SReclaimable")
+	total := bytes("MemTotal")
+	available := bytes("MemAvailable")
+	cached := bytes("Cached") + bytes("SReclaimable")
 	return value.DictOf("total", total, "available", available, "percent", percent(float64(total-available), float64(total)),
 		"used", total-bytes("MemFree")-cached-bytes("Buffers"), "free", bytes("MemFree"), "active", bytes("Active"),
 		"inactive", bytes("Inactive"), "buffers", bytes("Buffers"), "cached", cached, "shared", bytes("Shmem"), "slab", bytes("Slab")), err
@@ -149,7 +151,9 @@ func virtualMemory(_ context.Context, env *module.Env, _ module.NoArgs) (*value.
 func swapMemory(_ context.Context, env *module.Env, _ module.NoArgs) (*value.Dict, error) {
 	bytes, err := memory(env)
 	counters, countErr := readProc(env, "vmstat", addCounter)
-	total, free, page := bytes("SwapTotal"), bytes("SwapFree"), os.Getpagesize()
+	total := bytes("SwapTotal")
+	free := bytes("SwapFree")
+	page := os.Getpagesize()
 	return value.DictOf("total", total, "used", total-free, "free", free, "percent", percent(float64(total-free), float64(total)),
 		"sin", int(float(counters, "pswpin"))*page, "sout", int(float(counters, "pswpout"))*page), errors.Join(err, countErr)
 }

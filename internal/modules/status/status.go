@@ -177,7 +177,8 @@ func custom(ctx context.Context, env *module.Env, _ module.NoArgs) (*value.Dict,
 		}
 		fields, _ := report.(*value.Dict)
 		for _, item := range value.Strings(items) {
-			if chosen.Set(item, value.Str("UNKNOWN")); fields.Has(item) {
+			chosen.Set(item, value.Str("UNKNOWN"))
+			if fields.Has(item) {
 				chosen.Set(item, fields.Get(item))
 			}
 		}

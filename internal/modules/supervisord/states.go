@@ -38,9 +38,13 @@ func (c control) step(name, did, verb, operand string) module.Step {
 
 func planRunning(ctx context.Context, env *module.Env, a runningArgs) (module.Plan, error) {
 	name := target(a.Name)
-	kind, subject, already := "service", "Service "+name, "Service "+name+" is already running"
+	kind := "service"
+	subject := "Service " + name
+	already := "Service " + name + " is already running"
 	if isGroup(name) {
-		kind, subject, already = "group", "Group '"+name+"'", "All services in group '"+name+"' are already running"
+		kind = "group"
+		subject = "Group '" + name + "'"
+		already = "All services in group '" + name + "' are already running"
 	}
 	plan := module.Plan{Pending: subject + " will be added and started"}
 	up, down, err := a.members(ctx, env, name)

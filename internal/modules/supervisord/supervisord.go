@@ -54,7 +54,8 @@ func (c control) command(h *host.Reader, verb, name string) host.Command {
 	if c.Config != "" {
 		command.Args = append(command.Args, "-c", c.Config)
 	}
-	if command.Args = append(command.Args, verb); name != "" {
+	command.Args = append(command.Args, verb)
+	if name != "" {
 		command.Args = append(command.Args, name)
 	}
 	command.User = c.User

@@ -136,7 +136,8 @@ func (a persistArgs) inspect(ctx context.Context, env *module.Env) (s situation,
 	s.file, err = sysfile.Read(env.Host, cmp.Or(a.Config, usual))
 	current, readErr := get(ctx, env, a.nameArg)
 	configured := settingsOf(s.file.Lines)
-	s.running, s.listed = readErr == nil && a.equals(current), configured.Has(a.Name)
+	s.running = readErr == nil && a.equals(current)
+	s.listed = configured.Has(a.Name)
 	if !s.file.Exists {
 		s.file.Lines = []string{"#", "# Kernel sysctl configuration", "#"}
 	}

@@ -28,7 +28,8 @@ type File struct {
 func Read(h *host.Reader, path string) (*File, error) {
 	data, err := h.ReadFile(path)
 	file := Parse(path, string(data))
-	if file.Exists = err == nil; errors.Is(err, fs.ErrNotExist) {
+	file.Exists = err == nil
+	if errors.Is(err, fs.ErrNotExist) {
 		err = nil
 	}
 	return file, err

@@ -7,7 +7,8 @@ func TestAnEditKeepsHowTheFileWasSaved(t *testing.T) {
 	if text, _ := file.Variable("A"); text != "2" || file.Changed() {
 		t.Errorf("A is %q, and changed is %v", text, file.Changed())
 	}
-	if file.SetVariable("A", "3"); file.Text() != "\ufeff# A=0\r\nA=3\r\nB=\xe9\r\n" {
+	file.SetVariable("A", "3")
+	if file.Text() != "\ufeff# A=0\r\nA=3\r\nB=\xe9\r\n" {
 		t.Errorf("got %q", file.Text())
 	}
 }

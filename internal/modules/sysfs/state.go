@@ -22,7 +22,8 @@ func planPresent(_ context.Context, env *module.Env, a presentArgs) (module.Plan
 	} else if env.Host.IsDir(path) {
 		return module.Plan{}, fmt.Errorf("%s is not a SysFS attribute.", a.Name)
 	}
-	current, wanted := value.Text(readKey(env.Host, a.Name)), value.Text(a.Value)
+	current := value.Text(readKey(env.Host, a.Name))
+	wanted := value.Text(a.Value)
 	if _, rest, isChoice := strings.Cut(current, "["); isChoice { // as in "always [madvise] never"
 		current, _, _ = strings.Cut(rest, "]")
 	}

@@ -93,7 +93,9 @@ func fibonacci(ctx context.Context, _ *module.Env, a fibonacciArgs) (value.Tuple
 	if a.Index < 0 {
 		return nil, errors.New("Negative number is not allowed!")
 	}
-	start, current, next := time.Now(), big.NewInt(0), big.NewInt(1)
+	start := time.Now()
+	current := big.NewInt(0)
+	next := big.NewInt(1)
 	for i := 0; i < a.Index && ctx.Err() == nil; i++ {
 		current, next = next, current.Add(current, next)
 	}
@@ -111,7 +113,8 @@ func collatz(_ context.Context, _ *module.Env, a collatzArgs) (value.Tuple, erro
 	}
 	start, steps := time.Now(), value.NewList()
 	for n, halved := a.Start, false; n != 1; {
-		if steps.Append(value.Int(n)); halved {
+		steps.Append(value.Int(n))
+		if halved {
 			steps.Items[steps.Len()-1] = value.Float(n) // Salt divides with "/"
 		}
 		if n%2 == 0 {

@@ -38,7 +38,9 @@ func pretendedChanges() *value.Dict {
 // reporting is the plan of a state that touches nothing, and reports actual or, in a dry run, dry.
 func reporting(actual, dry module.Outcome) module.Plan {
 	report := func(out *module.Outcome, as module.Outcome) error {
-		out.Result, out.Comment, out.Changes = as.Result, as.Comment, as.Changes.Copy()
+		out.Result = as.Result
+		out.Comment = as.Comment
+		out.Changes = as.Changes.Copy()
 		return nil
 	}
 	return module.Plan{
@@ -82,7 +84,8 @@ type coin struct{ heads, random bool }
 // BindValue implements [module.Binder].
 func (c *coin) BindValue(v value.Value) error {
 	fixed, isBool := v.(value.Bool)
-	if *c = (coin{bool(fixed), !isBool}); !isBool && !strings.EqualFold(value.String(v), "random") {
+	*c = (coin{bool(fixed), !isBool})
+	if !isBool && !strings.EqualFold(value.String(v), "random") {
 		return errors.New("it must be either True, False, or 'Random'")
 	}
 	return nil

@@ -169,24 +169,29 @@ func planSystem(ctx context.Context, env *module.Env, a systemArgs) (module.Plan
 	var plan module.Plan
 	var pending, done []string
 	if !inZone {
-		pending, done = append(pending, "Timezone "+a.Name+" needs to be set"), append(done, "Set timezone "+a.Name)
+		pending = append(pending, "Timezone "+a.Name+" needs to be set")
+		done = append(done, "Set timezone "+a.Name)
 		plan.Add("timezone", a.Name, func(ctx context.Context, w *host.Writer) error {
 			_, err := setZone(ctx, env, w, zoneArg{a.Name})
 			return err
 		})
 	}
 	if a.UTC && clock != universal {
-		pending, done = append(pending, "UTC needs to be set to True"), append(done, "Set UTC to True")
+		pending = append(pending, "UTC needs to be set to True")
+		done = append(done, "Set UTC to True")
 		plan.Add("utc", true, func(ctx context.Context, w *host.Writer) error {
 			_, err := setClock(ctx, env, w, clockArg{universal})
 			return err
 		})
 	}
 	if len(done) == 0 {
-		if done = []string{"Timezone " + a.Name + " already set"}; a.UTC {
+		done = []string{"Timezone " + a.Name + " already set"}
+		if a.UTC {
 			done = append(done, "UTC already set to "+a.Name)
 		}
 	}
-	plan.Pending, plan.Comment, plan.Changes = strings.Join(pending, ", "), strings.Join(done, ", "), nil
+	plan.Pending = strings.Join(pending, ", ")
+	plan.Comment = strings.Join(done, ", ")
+	plan.Changes = nil
 	return plan, err
 }

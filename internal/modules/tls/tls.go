@@ -112,7 +112,8 @@ func planValid(_ context.Context, env *module.Env, a validArgs) (module.Plan, er
 	if err != nil {
 		return module.Plan{}, fmt.Errorf("%s: %w", a.Name, err)
 	}
-	left, wanted := time.Until(certificate.NotAfter), module.Seconds((((a.Weeks*7+a.Days)*24+a.Hours)*60+a.Minutes)*60+a.Seconds)
+	left := time.Until(certificate.NotAfter)
+	wanted := module.Seconds((((a.Weeks*7+a.Days)*24+a.Hours)*60+a.Minutes)*60 + a.Seconds)
 	switch {
 	case time.Now().Before(certificate.NotBefore):
 		err = errors.New("Certificate is not yet valid")

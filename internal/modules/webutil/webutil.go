@@ -126,7 +126,8 @@ func change(user, pending string, run func(context.Context, *host.Writer) (host.
 	plan.Do(func(ctx context.Context, w *host.Writer, out *module.Outcome) error {
 		result, err := run(ctx, w)
 		if err == nil {
-			out.Comment, out.Changes = strings.TrimSpace(result.Stderr), plan.Changes
+			out.Comment = strings.TrimSpace(result.Stderr)
+			out.Changes = plan.Changes
 		}
 		return err
 	})

@@ -117,7 +117,8 @@ func authorityKeyIdentifier(all items, p parties) (any, error) {
 		}
 	}
 	if (key.ID == nil || slices.Contains(all, "issuer:always")) && p.issuer.SerialNumber != nil {
-		key.Issuer, key.Serial = []asn1.RawValue{tagged(directoryTag, true, p.issuer.RawIssuer)}, p.issuer.SerialNumber
+		key.Issuer = []asn1.RawValue{tagged(directoryTag, true, p.issuer.RawIssuer)}
+		key.Serial = p.issuer.SerialNumber
 	}
 	return key, nil
 }
@@ -138,7 +139,8 @@ func tagged(tag int, compound bool, content []byte) asn1.RawValue {
 
 func generalName(item string) (asn1.RawValue, error) {
 	kind, text := cut(item)
-	switch kind = strings.ToLower(kind); kind {
+	kind = strings.ToLower(kind)
+	switch kind {
 	case "dns", "email", "uri":
 		if utf8.RuneCountInString(text) != len(text) {
 			return asn1.RawValue{}, fmt.Errorf("'%s' must be ASCII; write a domain in its xn-- form", text)

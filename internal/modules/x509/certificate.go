@@ -144,7 +144,8 @@ func (o order) draft(h *host.Reader) (d draft, err error) {
 	if d.RawSubject, problems[0] = o.name(); len(decodeName(d.RawSubject)) == 0 && o.Request != "" {
 		d.RawSubject = request.RawSubject
 	}
-	if d.RawIssuer = d.authority.certificate.RawSubject; o.SigningCert == "" {
+	d.RawIssuer = d.authority.certificate.RawSubject
+	if o.SigningCert == "" {
 		d.RawIssuer = d.RawSubject
 	}
 	if !value.IsNone(o.Serial) {

@@ -93,7 +93,8 @@ func (f file) plan(ctx context.Context, env *module.Env, noun string, compare fu
 			out.Comment = fmt.Sprintf("The %s has been %s", noun, verb)
 		}
 		written := outside.Apply(ctx, w)
-		if report(out, written); written.Result == module.Failed {
+		report(out, written)
+		if written.Result == module.Failed {
 			return fmt.Errorf("Could not write the %s: %s", noun, written.Comment)
 		}
 		out.Changes.Update(changes)

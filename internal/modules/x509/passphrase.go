@@ -60,7 +60,8 @@ var (
 )
 
 func (k *sealedKey) cipher(passphrase string) (cipher.Block, error) {
-	derivation, encryption := k.Scheme.Parameters.Derivation.Parameters, k.Scheme.Parameters.Cipher
+	derivation := k.Scheme.Parameters.Derivation.Parameters
+	encryption := k.Scheme.Parameters.Cipher
 	function := map[string]func() hash.Hash{hmacSHA1ID: sha1.New, hmacSHA256ID: sha256.New}[cmp.Or(derivation.Function.Algorithm.String(), hmacSHA1ID)]
 	length := map[string]int{tripleDESID: 24, aes128ID: 16, aes192ID: 24, aes256ID: 32}[encryption.ID.String()]
 	if function == nil || length == 0 || derivation.Iterations > maxIterations {
@@ -79,8 +80,12 @@ func (k *sealedKey) cipher(passphrase string) (cipher.Block, error) {
 func seal(plain []byte, passphrase string) ([]byte, error) {
 	var k sealedKey
 	derivation, encryption := &k.Scheme.Parameters.Derivation, &k.Scheme.Parameters.Cipher
-	k.Scheme.ID, derivation.ID, encryption.ID = oid(pbes2ID), oid(pbkdf2ID), oid(aes256ID)
-	derivation.Parameters.Salt, derivation.Parameters.Iterations, encryption.IV = randomBlock(), sealIterations, randomBlock()
+	k.Scheme.ID = oid(pbes2ID)
+	derivation.ID = oid(pbkdf2ID)
+	encryption.ID = oid(aes256ID)
+	derivation.Parameters.Salt = randomBlock()
+	derivation.Parameters.Iterations = sealIterations
+	encryption.IV = randomBlock()
 	derivation.Parameters.Function = pkix.AlgorithmIdentifier{Algorithm: oid(hmacSHA256ID), Parameters: asn1.NullRawValue}
 	block, err := k.cipher(passphrase)
 	if err != nil {

@@ -122,7 +122,8 @@ func (c certificateOptions) signRemotely(ctx context.Context, env *module.Env, o
 			return nil, err
 		}
 		text, err := publicPEM(key)
-		if settings.Set("public_key", value.Str(text)); err != nil {
+		settings.Set("public_key", value.Str(text))
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -137,7 +137,9 @@ func readCertificate(_ context.Context, env *module.Env, a sourceArgs) (*value.D
 	}
 	kind, size := kindOf(c.PublicKey)
 	public, err := publicPEM(c.PublicKey)
-	byMD5, bySHA1, bySHA256 := md5.Sum(c.Raw), sha1.Sum(c.Raw), sha256.Sum256(c.Raw)
+	byMD5 := md5.Sum(c.Raw)
+	bySHA1 := sha1.Sum(c.Raw)
+	bySHA256 := sha256.Sum256(c.Raw)
 	details := value.DictOf("version", c.Version, "key_size", size, "key_type", kind, "serial_number", serialText(c.SerialNumber),
 		"fingerprints", value.DictOf("sha1", colonHex(bySHA1[:]), "sha256", colonHex(bySHA256[:]), "md5", colonHex(byMD5[:])))
 	describeName(details, "subject", c.RawSubject)

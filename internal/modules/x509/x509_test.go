@@ -15,7 +15,8 @@ func TestKeyOpensOnlyWithItsPassphraseEvenOnOneLine(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	h, key := &host.New().Reader, material(strings.ReplaceAll(text, "\n", " "))
+	h := &host.New().Reader
+	key := material(strings.ReplaceAll(text, "\n", " "))
 	if _, err := key.privateKey(h, "secret"); err != nil {
 		t.Error(err)
 	}

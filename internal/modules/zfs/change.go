@@ -117,7 +117,8 @@ type renameArgs struct {
 }
 
 func rename(ctx context.Context, _ *module.Env, w *host.Writer, a renameArgs) (*value.Dict, error) {
-	line, isSnapshot := tool.Line{"rename"}, strings.Contains(a.Name, "@")
+	line := tool.Line{"rename"}
+	isSnapshot := strings.Contains(a.Name, "@")
 	line.Flag("-f", a.Force && !isSnapshot)
 	line.Flag("-p", a.CreateParent && !isSnapshot)
 	line.Flag("-r", a.Recursive && isSnapshot)

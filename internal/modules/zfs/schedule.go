@@ -30,7 +30,8 @@ type period struct {
 }
 
 func (a scheduleArgs) periods() ([]period, error) {
-	periods, total := []period{{"minute", 13, 0}, {"hour", 11, 0}, {"day", 8, 0}, {"month", 6, 0}, {"year", 4, 0}}, 0
+	periods := []period{{"minute", 13, 0}, {"hour", 11, 0}, {"day", 8, 0}, {"month", 6, 0}, {"year", 4, 0}}
+	total := 0
 	for hold, count := range a.Schedule.Named() {
 		i := slices.IndexFunc(periods, func(p period) bool { return p.hold == hold })
 		keep, isNumber := value.AsInt(count)
@@ -75,7 +76,8 @@ func planSchedule(ctx context.Context, env *module.Env, a scheduleArgs) (module.
 		return tool.Doubtful(plan.Pending, err), nil
 	}
 	scope, stem := recursiveArg{a.Recursive}, a.Name+"@"+a.Prefix+"-"
-	fresh, names := stem+time.Now().Format(stampLayout), value.Strings(value.NewList(taken.Keys()...))
+	fresh := stem + time.Now().Format(stampLayout)
+	names := value.Strings(value.NewList(taken.Keys()...))
 	var holding, releasing []module.Step
 	step := func(verb, hold, name string) module.Step {
 		return func(ctx context.Context, w *host.Writer, _ *module.Outcome) error {
@@ -85,7 +87,8 @@ func planSchedule(ctx context.Context, env *module.Env, a scheduleArgs) (module.
 	for _, p := range periods {
 		held := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !taken.Dict(name).Has(p.hold) })
 		if end := len(stem) + p.digits; p.keep > 0 && (len(held) == 0 || held[len(held)-1][:end] < fresh[:end]) {
-			held, holding = append(held, fresh), append(holding, step("hold", p.hold, fresh))
+			held = append(held, fresh)
+			holding = append(holding, step("hold", p.hold, fresh))
 		}
 		for _, name := range held[:max(len(held)-p.keep, 0)] {
 			taken.Dict(name).Delete(p.hold)

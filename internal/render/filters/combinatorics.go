@@ -9,8 +9,10 @@ import (
 
 func addCombinatorics(filters object.Library) {
 	filters.Add("zip(first, *, **)", func(c *object.Call) value.Value {
-		columns, strict := allItems(c), value.Truth(onlyKeyword(c, "strict"))
-		shortest, longest := slices.MinFunc(columns, byLength), slices.MaxFunc(columns, byLength)
+		columns := allItems(c)
+		strict := value.Truth(onlyKeyword(c, "strict"))
+		shortest := slices.MinFunc(columns, byLength)
+		longest := slices.MaxFunc(columns, byLength)
 		if strict && len(shortest) != len(longest) {
 			return c.Fail("zip(): the arguments differ in length")
 		}
@@ -55,7 +57,8 @@ func allItems(c *object.Call) [][]value.Value {
 // onlyKeyword returns the one keyword argument that a function with "*" takes, or nil.
 func onlyKeyword(c *object.Call, name string) (found value.Value) {
 	for _, keyword := range c.Rest().Keywords {
-		if found = keyword.Value; keyword.Name != name {
+		found = keyword.Value
+		if keyword.Name != name {
 			c.Fail("there is no argument '%s' here, only '%s'", keyword.Name, name)
 		}
 	}
@@ -67,7 +70,8 @@ func zip(c *object.Call, columns [][]value.Value, length int, filler value.Value
 	for i := range rows {
 		row := make(value.Tuple, len(columns))
 		for j, column := range columns {
-			if row[j] = filler; i < len(column) {
+			row[j] = filler
+			if i < len(column) {
 				row[j] = column[i]
 			}
 		}

@@ -55,7 +55,8 @@ func traverse(c *object.Call) value.Value {
 // addNestedEdit declares a filter that replaces the value at a path such as "a:b:c", and makes the dicts on the way.
 func addNestedEdit(filters object.Library, verb string, edit func(c *object.Call, old value.Value) value.Value) {
 	filters.Add(verb+"_dict_key_value(in_dict, keys, value, delimiter?, ordered_dict?)", func(c *object.Call) value.Value {
-		parent, keys := c.Dict(0), strings.Split(c.Str(1), c.StrOr(3, ":"))
+		parent := c.Dict(0)
+		keys := strings.Split(c.Str(1), c.StrOr(3, ":"))
 		for i, key := range keys {
 			if i < len(keys)-1 {
 				parent = parent.Child(key)
@@ -79,7 +80,9 @@ func editable[T value.Value](c *object.Call, old value.Value, fresh T) T {
 }
 
 func compareDicts(c *object.Call) value.Value {
-	before, after, changes := c.Dict(0), c.Dict(1), value.NewDict()
+	before := c.Dict(0)
+	after := c.Dict(1)
+	changes := value.NewDict()
 	for key, now := range after.All() {
 		if was, existed := before.Lookup(key); !existed {
 			changes.Put(key, value.DictOf("old", "", "new", now))
@@ -140,7 +143,8 @@ func tableToDict(c *object.Call) value.Value {
 		if len(cells) < 3 || strings.HasPrefix(line, "+") {
 			continue
 		}
-		if cells = cells[1 : len(cells)-1]; headers == nil {
+		cells = cells[1 : len(cells)-1]
+		if headers == nil {
 			headers = cells
 			continue
 		}

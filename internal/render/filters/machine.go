@@ -58,7 +58,8 @@ func fileStart(c *object.Call, length int) (start string, readable bool) {
 func isMostlyASCII(text string) bool {
 	others, all := 0, 0
 	for _, r := range text {
-		if all++; (r < ' ' || r > '~') && !strings.ContainsRune("\n\r\t\f\b", r) {
+		all++
+		if (r < ' ' || r > '~') && !strings.ContainsRune("\n\r\t\f\b", r) {
 			others++
 		}
 	}

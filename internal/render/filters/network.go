@@ -172,7 +172,9 @@ func macToBytes(c *object.Call) value.Value {
 
 // dnsCheck resolves a name, and prefers an address that accepts connections on the port.
 func dnsCheck(c *object.Call) value.Value {
-	name, port, family := c.Str(0), c.Text(1), "ip"
+	name := c.Str(0)
+	port := c.Text(1)
+	family := "ip"
 	if c.Raw(3) == value.False {
 		family = "ip4"
 	}

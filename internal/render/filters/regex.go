@@ -14,7 +14,9 @@ func addRegexFilters(filters object.Library) {
 	filters.Add("regex_search(txt, rgx, ignorecase?, multiline?)", func(c *object.Call) value.Value { return groups(findMatch(c, false)) })
 	filters.Add("regex_match(txt, rgx, ignorecase?, multiline?)", func(c *object.Call) value.Value { return groups(findMatch(c, true)) })
 	filters.Add("regex_replace(txt, rgx, val, ignorecase?, multiline?)", func(c *object.Call) value.Value {
-		text, replacement, pattern := c.Str(0), c.Str(2), compilePattern(c, 3)
+		text := c.Str(0)
+		replacement := c.Str(2)
+		pattern := compilePattern(c, 3)
 		if c.Failed() {
 			return nil
 		}

@@ -59,7 +59,8 @@ func toJSON(c *object.Call) value.Value {
 	options := pyjson.Options{SortKeys: c.Bool(2), ASCII: c.BoolOr(3, true)}.WithIndent(c.Value(1))
 	if c.Given(4) {
 		if separators, err := object.Unpack(c.State, c.Raw(4), 2); c.Check(err) {
-			options.ItemSeparator, options.KeySeparator = value.Text(separators[0]), value.Text(separators[1])
+			options.ItemSeparator = value.Text(separators[0])
+			options.KeySeparator = value.Text(separators[1])
 		}
 	}
 	return value.Str(builtin.HTMLSafeJSON(c, options))

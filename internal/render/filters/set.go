@@ -22,7 +22,9 @@ func addSetFilters(filters object.Library) {
 	add("difference", without)
 	add("symmetric_difference", func(a, b []value.Value) []value.Value { return append(without(a, b), without(b, a)...) })
 	filters.Add("compare_lists(old, new)", func(c *object.Call) value.Value {
-		before, after, changes := c.Items(0), c.Items(1), value.NewDict()
+		before := c.Items(0)
+		after := c.Items(1)
+		changes := value.NewDict()
 		if added := without(after, before); len(added) > 0 {
 			changes.Set("new", value.NewList(added...))
 		}

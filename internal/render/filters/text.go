@@ -90,7 +90,9 @@ func humanToBytes(c *object.Call) value.Value {
 	if unit == "" || !value.IsNumber(amount) {
 		return value.Int(0)
 	}
-	power, suffix, base := strings.IndexByte("bkmgtpezy", unit[0]), unit[1:], value.Int(1024)
+	power := strings.IndexByte("bkmgtpezy", unit[0])
+	suffix := unit[1:]
+	base := value.Int(1024)
 	if power < 0 || suffix != "" && (power == 0 || suffix != "b" && suffix != "ib") {
 		return value.Int(0)
 	}

@@ -42,7 +42,8 @@ func (h home) gpg(input string, args ...string) string {
 	h.t.Helper()
 	var complaints strings.Builder
 	command := exec.Command("gpg", append([]string{"--homedir", h.path, "--batch", "--pinentry-mode", "loopback", "--passphrase", ""}, args...)...)
-	command.Stdin, command.Stderr = strings.NewReader(input), &complaints
+	command.Stdin = strings.NewReader(input)
+	command.Stderr = &complaints
 	output, err := command.Output()
 	if err != nil {
 		h.t.Fatalf("gpg %v: %v\n%s", args, err, &complaints)

@@ -30,7 +30,8 @@ func agentParameters(file []byte) (map[string][]string, error) {
 			if len(atoms) > 1 {
 				parameters[atoms[0]] = atoms[1:]
 			}
-			if depth, atoms, text = depth-1, nil, text[1:]; depth <= 0 {
+			depth, atoms, text = depth-1, nil, text[1:]
+			if depth <= 0 {
 				return parameters, nil
 			}
 		default:

@@ -73,7 +73,8 @@ func scanQuoted(query string) (next token, rest string, err error) {
 	if end >= len(query) {
 		return token{}, "", errors.New("a " + quote + " is never closed")
 	}
-	text, rest := strings.ReplaceAll(query[1:end], `\`+quote, quote), query[end+1:]
+	text := strings.ReplaceAll(query[1:end], `\`+quote, quote)
+	rest = query[end+1:]
 	switch quote {
 	case "'":
 		return token{literalToken, value.Str(text)}, rest, nil

@@ -22,7 +22,8 @@ func newTwister(key []uint32) *twister {
 	}
 	at := 1
 	advance := func() {
-		if at++; at == degree {
+		at++
+		if at == degree {
 			state[0], at = state[degree-1], 1
 		}
 	}

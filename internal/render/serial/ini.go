@@ -89,7 +89,9 @@ func (r *iniReader) read(line string) (problem string) {
 	case r.section == nil:
 		return "comes before any [section]"
 	case at > 0:
-		r.key, r.indent, r.lines = strings.ToLower(strings.TrimSpace(text[:at])), indent, []string{strings.TrimSpace(text[at+1:])}
+		r.key = strings.ToLower(strings.TrimSpace(text[:at]))
+		r.indent = indent
+		r.lines = []string{strings.TrimSpace(text[at+1:])}
 	case r.allowsNoValue:
 		r.section.Set(strings.ToLower(text), value.None)
 	default:

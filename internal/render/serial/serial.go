@@ -138,7 +138,8 @@ func writeKeyValue(v value.Value, options *value.Dict) (string, error) {
 }
 
 func readKeyValue(source *diag.Source, options *value.Dict) (value.Value, error) {
-	settings, separator := value.NewDict(), cmp.Or(options.Text("separator"), "=")
+	settings := value.NewDict()
+	separator := cmp.Or(options.Text("separator"), "=")
 	for i, line := range pytext.Lines(strings.TrimPrefix(source.Text, "\uFEFF"), false) {
 		key, text, found := strings.Cut(line, separator)
 		if !found {

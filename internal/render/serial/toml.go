@@ -112,7 +112,8 @@ func (o *keyOrder) of(key string) *keyOrder {
 func (o *keyOrder) convert(data any) value.Value {
 	switch data := data.(type) {
 	case map[string]any:
-		keys, table := slices.Sorted(maps.Keys(data)), value.NewDictSize(len(data))
+		keys := slices.Sorted(maps.Keys(data))
+		table := value.NewDictSize(len(data))
 		slices.SortStableFunc(keys, func(a, b string) int { return cmp.Compare(o.of(a).position, o.of(b).position) })
 		for _, key := range keys {
 			table.Set(key, o.of(key).convert(data[key]))

@@ -65,7 +65,12 @@ func signedIn(t *testing.T) (*Conn, string) {
 	check(t, os.CopyFS(dir, os.DirFS("testdata")))
 	key, err := keys.LoadIdentity(dir, "minion", 0)
 	check(t, err)
-	c := &Conn{Options: Options{ID: "web1", Key: key, Trust: keys.TrustMaster(dir, "", "sha256"), SerialFile: dir + "/serial"}, offered: map[wire.JobID]wire.Job{}}
+	c := &Conn{Options: Options{
+		ID:         "web1",
+		Key:        key,
+		Trust:      keys.TrustMaster(dir, "", "sha256"),
+		SerialFile: dir + "/serial",
+	}, offered: map[wire.JobID]wire.Job{}}
 	nonce := envelope(t, messages(t, "sign-in.request")[0]).Dict("load").Text("nonce")
 	c.session, err = c.readAdmission(messages(t, "sign-in.reply")[0], nonce)
 	check(t, err)
@@ -104,7 +109,8 @@ func (c *Conn) opened(t *testing.T, body []byte) *value.Dict {
 
 func TestAStockMastersPillar(t *testing.T) {
 	c, _ := signedIn(t)
-	nonce, reply := c.opened(t, messages(t, "pillar.request")[0]).Text("nonce"), messages(t, "pillar.reply")[0]
+	nonce := c.opened(t, messages(t, "pillar.request")[0]).Text("nonce")
+	reply := messages(t, "pillar.reply")[0]
 	if pillar, err := c.readPillar(c.session, nonce, reply); err != nil || value.Repr(pillar) != "{'word': 'héllo'}" {
 		t.Errorf("got %v, %v", pillar, err)
 	}

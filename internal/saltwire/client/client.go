@@ -224,7 +224,8 @@ func (o Options) readAdmission(reply []byte, nonce string) (s session, err error
 	if sharedErr != nil || privateErr != nil {
 		return s, errors.New("the master gave no session key: it must be Salt 3006.12, 3007.4 or later")
 	}
-	s.shared, s.private = saltwire.Key(shared), saltwire.Key(private)
+	s.shared = saltwire.Key(shared)
+	s.private = saltwire.Key(private)
 	s.publishPort, _ = value.AsInt(load.Get("publish_port"))
 	return s, nil
 }

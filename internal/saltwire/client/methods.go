@@ -165,7 +165,8 @@ func (c *Conn) publish(ctx context.Context, peer wire.PeerJob) (map[wire.MinionI
 	for _, id := range minions {
 		answer := answers.Dict(id)
 		retcode, _ := value.AsInt(answer.Get("retcode"))
-		if returns[wire.MinionID(id)] = (wire.Return{Value: wire.Pack(answer.Get("ret")), Retcode: retcode, Outputter: answer.Text("out")}); answer == nil {
+		returns[wire.MinionID(id)] = (wire.Return{Value: wire.Pack(answer.Get("ret")), Retcode: retcode, Outputter: answer.Text("out")})
+		if answer == nil {
 			returns[wire.MinionID(id)] = wire.Return{Missing: fmt.Sprintf("No return within the timeout of %s", peer.Timeout)}
 		}
 	}

@@ -179,7 +179,11 @@ func (r request) links(ctx context.Context) (value.Value, error) {
 }
 
 func (r request) deliver(ctx context.Context) (value.Value, error) {
-	job := wire.Job{Calls: saltwire.ReadCalls(r.load.Get("fun"), r.load.Get("fun_args")), Schedule: r.load.Text("schedule"), Metadata: saltwire.ReadJob(r.load).Metadata}
+	job := wire.Job{
+		Calls:    saltwire.ReadCalls(r.load.Get("fun"), r.load.Get("fun_args")),
+		Schedule: r.load.Text("schedule"),
+		Metadata: saltwire.ReadJob(r.load).Metadata,
+	}
 	var err error
 	if job.ID, err = wire.ParseJobID(r.load.Text("jid")); err != nil { // such as "req", for one that the minion began
 		job.ID = wire.NewJobID()
@@ -197,7 +201,11 @@ func (r request) fire(ctx context.Context) (_ value.Value, err error) {
 	}
 	for _, item := range value.Listify(r.load.Get("events")) {
 		event, _ := item.(*value.Dict)
-		_, fireErr := bus.Call(ctx, r.master, wire.Fire, wire.Event{Tag: event.Text("tag"), Data: wire.Pack(cmp.Or(event.Dict("data"), event).Copy()), Flat: true})
+		_, fireErr := bus.Call(ctx, r.master, wire.Fire, wire.Event{
+			Tag:  event.Text("tag"),
+			Data: wire.Pack(cmp.Or(event.Dict("data"), event).Copy()),
+			Flat: true,
+		})
 		err = errors.Join(err, fireErr)
 	}
 	return value.True, err
@@ -206,7 +214,11 @@ func (r request) fire(ctx context.Context) (_ value.Value, err error) {
 func (r request) push(ctx context.Context) (value.Value, error) {
 	offset, _ := value.AsInt(r.load.Get("loc"))
 	size, _ := value.AsInt(r.load.Get("size"))
-	part := wire.PushedPart{Path: strings.Join(value.Strings(r.load.Get("path")), "/"), Offset: int64(offset), Content: saltwire.Raw(r.load.Get("data"))}
+	part := wire.PushedPart{
+		Path:    strings.Join(value.Strings(r.load.Get("path")), "/"),
+		Offset:  int64(offset),
+		Content: saltwire.Raw(r.load.Get("data")),
+	}
 	part.IsLast = offset+len(part.Content) >= size
 	_, err := bus.Call(ctx, r.master, wire.Push, part)
 	return value.True, err
@@ -222,7 +234,11 @@ func (r request) changeMine(ctx context.Context) (value.Value, error) {
 }
 
 func (r request) readMine(ctx context.Context) (value.Value, error) {
-	query := wire.MineQuery{Target: wire.Pack(r.load.Get("tgt")), TargetType: cmp.Or(r.load.Text("tgt_type"), "glob"), Names: value.CommaList(r.load.Get("fun"))}
+	query := wire.MineQuery{
+		Target:     wire.Pack(r.load.Get("tgt")),
+		TargetType: cmp.Or(r.load.Text("tgt_type"), "glob"),
+		Names:      value.CommaList(r.load.Get("fun")),
+	}
 	answer, err := bus.Call(ctx, r.master, wire.MineGet, query)
 	return wire.ShapeMine(answer.Found.Dict().Copy(), r.load.Get("fun")), err
 }

@@ -55,7 +55,8 @@ func (s *Server) ServeSubscriber(ctx context.Context, conn net.Conn) {
 
 // ForOnly returns the job with a target that selects just those minions. Each decides for itself whether it is meant.
 func ForOnly(job wire.Job, minions []wire.MinionID) wire.Job {
-	job.Target, job.TargetType = wire.Pack(value.Of(minions)), "list"
+	job.Target = wire.Pack(value.Of(minions))
+	job.TargetType = "list"
 	return job
 }
 
@@ -119,7 +120,8 @@ type Sighting struct {
 
 // Probe asks minions whether they are running a job, and returns the answers that come before all have or patience ends.
 func (s *Server) Probe(ctx context.Context, about wire.JobID, minions []wire.MinionID, patience time.Duration) (map[wire.MinionID]bool, error) {
-	probe, answers := wire.NewJob(wire.NewCall("saltutil.find_job", module.Positional(about))), make(chan Sighting, len(minions))
+	probe := wire.NewJob(wire.NewCall("saltutil.find_job", module.Positional(about)))
+	answers := make(chan Sighting, len(minions))
 	probe.User = s.cfg.Text("user")
 	s.mu.Lock()
 	s.probes[probe.ID] = answers
@@ -129,7 +131,8 @@ func (s *Server) Probe(ctx context.Context, about wire.JobID, minions []wire.Min
 		defer s.mu.Unlock()
 		delete(s.probes, probe.ID)
 	})
-	isRunning, deadline := map[wire.MinionID]bool{}, time.After(patience)
+	isRunning := map[wire.MinionID]bool{}
+	deadline := time.After(patience)
 	err := s.Publish(ForOnly(probe, minions))
 	for err == nil && len(isRunning) < len(minions) {
 		select {

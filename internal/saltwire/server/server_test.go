@@ -70,7 +70,8 @@ func newServer(tb testing.TB) (*Server, *fakeMaster) {
 	m := &fakeMaster{}
 	s := New(config.MasterDefaults(), slog.New(slog.DiscardHandler), testKeys()["master"], m)
 	for _, id := range []wire.MinionID{"web1", "db1"} {
-		if s.Answer(tb.Context(), "", signInOf(id)); s.sessions[id] == nil {
+		s.Answer(tb.Context(), "", signInOf(id))
+		if s.sessions[id] == nil {
 			tb.Fatal(id, "was not admitted")
 		}
 	}
@@ -125,12 +126,14 @@ func TestEveryCommandNeedsItsSendersOwnKeys(t *testing.T) {
 func TestARevokedMinionIsCutOffAndTheSharedKeyChanges(t *testing.T) {
 	s, m := newServer(t)
 	own, before := s.sessions["web1"].key, s.shared.Key
-	if s.Sweep(); s.shared.Key != before {
+	s.Sweep()
+	if s.shared.Key != before {
 		t.Error("the key changed for no reason")
 	}
 	m.revoked = "web1"
 	reply := s.Answer(t.Context(), "", sealedAs(own, "_file_envs", nil, nil))
-	if s.Sweep(); reply != badLoad || s.shared.Key == before || s.sessions["db1"] == nil {
+	s.Sweep()
+	if reply != badLoad || s.shared.Key == before || s.sessions["db1"] == nil {
 		t.Errorf("it was answered with %.20s, or can still read jobs", reply)
 	}
 }
@@ -158,7 +161,8 @@ func FuzzAnswer(f *testing.F) {
 	s, m := newServer(f)
 	f.Fuzz(func(t *testing.T, input []byte) {
 		m.asked = nil
-		if s.Answer(t.Context(), "", input); len(m.asked) > 0 {
+		s.Answer(t.Context(), "", input)
+		if len(m.asked) > 0 {
 			t.Fatal("a stranger was served")
 		}
 		if load, err := saltwire.ReadEnvelope(input); err == nil {

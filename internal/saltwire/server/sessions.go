@@ -60,7 +60,8 @@ func (s *session) isFresh(request stamp) bool {
 // Sweep ends the sessions whose keys are no longer accepted. Then, and after publish_session, the shared key changes.
 func (s *Server) Sweep() {
 	s.mu.Lock()
-	sessions, isDue := maps.Clone(s.sessions), time.Since(s.shared.made) > time.Duration(s.cfg.Int("publish_session"))*time.Second
+	sessions := maps.Clone(s.sessions)
+	isDue := time.Since(s.shared.made) > time.Duration(s.cfg.Int("publish_session"))*time.Second
 	s.mu.Unlock()
 	maps.DeleteFunc(sessions, func(id wire.MinionID, own *session) bool {
 		isAccepted, err := s.master.IsAccepted(id, own.holder)
@@ -84,8 +85,10 @@ func (s *Server) signIn(address string, load *value.Dict) (value.Value, error) {
 	for name, grain := range load.Dict("autosign_grains").Named() {
 		grains[name] = value.Text(grain)
 	}
-	algorithms, status := saltwire.AlgorithmsOf(load), s.master.Admit(id, key, grains)
-	answer, err := value.DictOf("ret", status == keys.Pending), error(nil)
+	algorithms := saltwire.AlgorithmsOf(load)
+	status := s.master.Admit(id, key, grains)
+	answer := value.DictOf("ret", status == keys.Pending)
+	err := error(nil)
 	if status == keys.Accepted {
 		answer, err = s.admit(address, id, key, load)
 	}
@@ -118,7 +121,8 @@ func (s *Server) admit(address string, id wire.MinionID, key *rsa.PublicKey, loa
 	shared := s.shared
 	s.mu.Unlock()
 
-	algorithms, secrets := saltwire.AlgorithmsOf(load), map[string]string{"aes": string(shared.Key), "session": string(own.key)}
+	algorithms := saltwire.AlgorithmsOf(load)
+	secrets := map[string]string{"aes": string(shared.Key), "session": string(own.key)}
 	if token, err := algorithms.Decrypt(s.key, load.Get("token")); err == nil { // if not, the minion knows another master's key, and will say so
 		secrets["token"] = token
 	}
@@ -153,7 +157,8 @@ func (s *Server) answerSealed(ctx context.Context, address string, envelope *val
 	if !isAccepted || load.Text("id") != string(id) || !saltwire.VerifyX931(own.holder, saltwire.TokenText, load.Get("tok")) {
 		return nil, errors.Join(err, fmt.Errorf("the request is not that of the accepted minion %s", id))
 	}
-	nonce, name := value.Text(load.Delete("nonce")), load.Text("cmd")
+	nonce := value.Text(load.Delete("nonce"))
+	name := load.Text("cmd")
 	sent, _ := value.AsInt(load.Delete("ts"))
 	load.Delete("tok")
 	command, isKnown := commands()[name]

@@ -87,7 +87,8 @@ func (c *Conn) Send(frames ...[]byte) error {
 		if i < len(frames)-1 {
 			flags = flagMore
 		}
-		out, size = append(out, appendHeader(nil, flags, len(frame)), frame), size+len(frame)
+		out = append(out, appendHeader(nil, flags, len(frame)), frame)
+		size = size + len(frame)
 	}
 	if err := c.SetWriteDeadline(time.Now().Add(Patience * time.Duration(1+size>>20))); err != nil {
 		return err
@@ -126,7 +127,8 @@ func (c *Conn) Receive(limit int) (frames [][]byte, err error) {
 	for flags := byte(flagMore); flags&flagMore != 0; {
 		var frame []byte
 		var frameErr error
-		switch flags, frame, frameErr = c.readFrame(limit); {
+		flags, frame, frameErr = c.readFrame(limit)
+		switch {
 		case errors.Is(frameErr, ErrTooLarge):
 			err = frameErr
 		case frameErr != nil:
@@ -134,7 +136,8 @@ func (c *Conn) Receive(limit int) (frames [][]byte, err error) {
 		case flags&flagCommand != 0:
 			return nil, nil
 		}
-		if frames, limit = append(frames, frame), limit-len(frame); len(frames) > mostFrames {
+		frames, limit = append(frames, frame), limit-len(frame)
+		if len(frames) > mostFrames {
 			return nil, fmt.Errorf("a message has more than %d frames", mostFrames)
 		}
 	}
@@ -153,7 +156,8 @@ func (c *Conn) readFrame(limit int) (flags byte, body []byte, err error) {
 	var kept bytes.Buffer
 	var sink io.Writer = &kept
 	if size > uint64(max(limit, 0)) {
-		sink, err = io.Discard, fmt.Errorf("%w: it has %d bytes, and the limit is %d", ErrTooLarge, size, limit)
+		sink = io.Discard
+		err = fmt.Errorf("%w: it has %d bytes, and the limit is %d", ErrTooLarge, size, limit)
 	}
 	for left := int64(size); left > 0; left -= partSize {
 		if err := c.SetReadDeadline(time.Now().Add(Patience)); err != nil {

@@ -50,8 +50,17 @@ func NewAgents(cfg *config.Config) *Agents {
 
 // For returns the agent that suits a machine.
 func (a *Agents) For(machine *remote.Shell) (*Agent, error) {
-	cpus := map[string]string{"x86_64": "amd64", "aarch64": "arm64", "i386": "386", "i686": "386", "armv6l": "arm", "armv7l": "arm", "loongarch64": "loong64"}
-	system, cpu := strings.ToLower(machine.System), cmp.Or(cpus[machine.Machine], machine.Machine)
+	cpus := map[string]string{
+		"x86_64":      "amd64",
+		"aarch64":     "arm64",
+		"i386":        "386",
+		"i686":        "386",
+		"armv6l":      "arm",
+		"armv7l":      "arm",
+		"loongarch64": "loong64",
+	}
+	system := strings.ToLower(machine.System)
+	cpu := cmp.Or(cpus[machine.Machine], machine.Machine)
 	if name := system + cpu; system == "" || cpu == "" || strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789") != "" {
 		return nil, fmt.Errorf("Brine has no agent for a target whose uname is %.40q on %.40q", machine.System, machine.Machine)
 	}

@@ -23,7 +23,10 @@ func smallAgent(t *testing.T) *Agent {
 }
 
 func TestAnAgentIsSentOnceToAPrivateFolder(t *testing.T) {
-	machine, agent, shared, own := remotetest.Shell(t), smallAgent(t), t.TempDir(), filepath.Join(t.TempDir(), "new")
+	machine := remotetest.Shell(t)
+	agent := smallAgent(t)
+	shared := t.TempDir()
+	own := filepath.Join(t.TempDir(), "new")
 	if err := os.Chmod(shared, 0o777); err != nil {
 		t.Fatal(err)
 	}

@@ -138,7 +138,8 @@ type tail struct {
 }
 
 func (t *tail) Write(data []byte) (int, error) {
-	if t.text.Write(data); t.text.Len() > t.limit {
+	t.text.Write(data)
+	if t.text.Len() > t.limit {
 		t.text.Next(t.text.Len() - t.limit/2)
 		t.isCut = true
 	}

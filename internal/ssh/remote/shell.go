@@ -181,7 +181,8 @@ func (s *Shell) Become(user string, password module.Secret) error {
 		return errors.New("sudo failed. " + s.Close())
 	}
 	s.stop() // or sudo would take the next line for a password
-	if s.Close(); password == "" {
+	s.Close()
+	if password == "" {
 		return errors.New("sudo: a password is required")
 	}
 	return errors.New("sudo refused the password")

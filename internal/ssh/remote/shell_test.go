@@ -12,7 +12,8 @@ import (
 )
 
 func TestQuotedTextArrivesWhole(t *testing.T) {
-	machine, random := remotetest.Shell(t), rand.New(rand.NewPCG(1, 2))
+	machine := remotetest.Shell(t)
+	random := rand.New(rand.NewPCG(1, 2))
 	parts := []string{"'", `"`, `\`, "\n", `\n`, `\c`, `\0`, "%", "$x", "`", " ", "é", "!", "\t", "*", "-"}
 	for range 100 {
 		var text strings.Builder

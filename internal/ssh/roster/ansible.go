@@ -117,7 +117,8 @@ func (inv hostList) flatten() (members map[string]map[string]bool, order []strin
 		if members[name] != nil && depth <= depths[name] {
 			return nil
 		}
-		members[name], depths[name] = maps.Clone(inv.group(name).hosts), depth
+		members[name] = maps.Clone(inv.group(name).hosts)
+		depths[name] = depth
 		for _, child := range inv.groups[name].children {
 			if err := visit(child, depth+1); err != nil {
 				return err
@@ -186,7 +187,8 @@ func (inv hostList) readListing(ctx context.Context, program string, arguments .
 	meta, _ := listing.Delete("_meta").(*value.Dict)
 	for name, hosts := range listing.Named() {
 		if written, isDict := hosts.(*value.Dict); isDict {
-			hosts, inv.group(name).children = written.Get("hosts"), value.Strings(written.Get("children"))
+			hosts = written.Get("hosts")
+			inv.group(name).children = value.Strings(written.Get("children"))
 			inv.group(name).variables.Update(written.Dict("vars"))
 		}
 		for _, host := range value.Strings(hosts) {

@@ -17,7 +17,8 @@ func (inv hostList) readINI(path, text string) error {
 		var err error
 		line = strings.TrimSpace(line)
 		heading, after, isHeading := strings.Cut(line, "]")
-		switch after = strings.TrimSpace(after); {
+		after = strings.TrimSpace(after)
+		switch {
 		case line == "" || line[0] == '#' || line[0] == ';':
 		case line[0] == '[' && isHeading && (after == "" || after[0] == '#'):
 			name, kind, _ = strings.Cut(heading[1:], ":")
@@ -129,7 +130,11 @@ func rangeItems(bounds string) (items []string, err error) {
 	step, _ := strconv.Atoi(parts[2])
 	format := fmt.Sprintf("%%0%dd", len(parts[0]))
 	if firstErr != nil && lastErr != nil && len(parts[0]) == 1 && len(parts[1]) == 1 {
-		first, last, format, firstErr, lastErr = int(parts[0][0]), int(parts[1][0]), "%c", nil, nil
+		first = int(parts[0][0])
+		last = int(parts[1][0])
+		format = "%c"
+		firstErr = nil
+		lastErr = nil
 	}
 	if firstErr != nil || lastErr != nil || step < 1 || first < 0 || last < first || last-first > mostHostsInRange {
 		return nil, fmt.Errorf("[%s] is not a range of at most %d numbers or letters", bounds, mostHostsInRange)

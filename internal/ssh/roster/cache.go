@@ -112,7 +112,12 @@ func firstAddress(grains *value.Dict, filter string) (value.Value, error) {
 	if !hasFamily {
 		families, scope = []string{"ipv4", "ipv6"}, filter
 	}
-	admits := map[string]func(netip.Addr) bool{"global": isPublic, "public": isPublic, "private": netip.Addr.IsPrivate, "local": netip.Addr.IsLoopback}[scope]
+	admits := map[string]func(netip.Addr) bool{
+		"global":  isPublic,
+		"public":  isPublic,
+		"private": netip.Addr.IsPrivate,
+		"local":   netip.Addr.IsLoopback,
+	}[scope]
 	if network, err := netip.ParsePrefix(filter); err == nil {
 		admits = network.Contains
 	} else if admits == nil {

@@ -36,7 +36,8 @@ func scan(ctx context.Context, env *module.Env, query Query) (Entries, error) {
 	if err != nil {
 		return nil, fmt.Errorf("ssh_scan_timeout: %w", err)
 	}
-	dialer, open := net.Dialer{Timeout: module.Seconds(seconds)}, make([]uint16, len(addresses))
+	dialer := net.Dialer{Timeout: module.Seconds(seconds)}
+	open := make([]uint16, len(addresses))
 	var probes sync.WaitGroup
 	for first := range probesAtOnce {
 		probes.Go(func() {

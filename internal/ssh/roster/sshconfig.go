@@ -14,7 +14,8 @@ import (
 
 // sshConfig lists the hosts that ssh's configuration names. ssh itself reads what it says about them.
 func sshConfig(_ context.Context, env *module.Env, query Query) (Entries, error) {
-	path, entry := env.Config.Text("ssh_config_file"), value.NewDict()
+	path := env.Config.Text("ssh_config_file")
+	entry := value.NewDict()
 	if path == "" {
 		path = "~/.ssh/config"
 	} else {

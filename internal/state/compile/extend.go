@@ -107,7 +107,9 @@ func (f *finder) index() {
 	if f.files != nil {
 		return
 	}
-	f.names, f.otherTexts, f.files = map[string][]*declaration{}, map[string][]*declaration{}, map[string][]*declaration{}
+	f.names = map[string][]*declaration{}
+	f.otherTexts = map[string][]*declaration{}
+	f.files = map[string][]*declaration{}
 	for _, b := range f.high.blocks {
 		f.files[b.sls] = append(f.files[b.sls], b.states...)
 		for _, state := range b.states {

@@ -163,7 +163,8 @@ func (l *loader) include(ctx context.Context, from file, entry value.Value, at p
 	}
 	if saltenv == anyEnv {
 		holders := slices.DeleteFunc(slices.Clone(l.chosen), func(env string) bool { return len(l.glob(ctx, env, pattern)) == 0 })
-		if saltenv = from.saltenv; len(holders) == 1 {
+		saltenv = from.saltenv
+		if len(holders) == 1 {
 			saltenv = holders[0]
 		} else if len(holders) > 1 && !slices.Contains(holders, saltenv) {
 			l.high.errorf(at, "Ambiguous include: '%s' is in the environments %s", pattern, strings.Join(holders, ", "))

@@ -154,12 +154,14 @@ func (d *draft) resolveOrder(unordered int) {
 		order = float64(unordered)
 	}
 	if d.position > 0 && written != nil {
-		order, fractional = order+float64(d.position)/positionScale, true
+		order = order + float64(d.position)/positionScale
+		fractional = true
 	}
 	if order < 0 {
 		order += float64(unordered + lastOffset)
 	}
-	if d.order = order; fractional {
+	d.order = order
+	if fractional {
 		d.chunk.Data.Set("order", value.Float(order))
 	} else {
 		d.chunk.Data.Set("order", value.Int(order))

@@ -32,7 +32,8 @@ func TakeSurvey(ctx context.Context, env *module.Env, choices []Choice) *Survey 
 	h.verify()
 	h.applyReverseRequisites(env.Config.Strings("disabled_requisites"))
 	h.applyExclusions()
-	s.Problems, h.problems = slices.Concat(l.failures, h.problems), nil
+	s.Problems = slices.Concat(l.failures, h.problems)
+	h.problems = nil
 	var err error
 	if s.Chunks, err = h.Chunks(); err != nil {
 		s.Problems = append(s.Problems, err)

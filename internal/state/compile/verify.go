@@ -90,7 +90,8 @@ func (h *High) verifyRequisite(state *declaration, kind string, entry value.Valu
 		h.errorf(at(), "Illegal requisite %s of %s", value.Repr(name), state.block)
 	case kind != "prereq":
 		d := dependency{state.module, state.block.id, module, value.String(name)}
-		if dependencies[d] = true; dependencies[dependency{d.onModule, d.onID, d.module, d.id}] {
+		dependencies[d] = true
+		if dependencies[dependency{d.onModule, d.onID, d.module, d.id}] {
 			h.errorf(at(), `A recursive requisite was found, SLS "%s" ID "%s" ID "%s"`, state.block.sls, d.id, d.onID)
 		}
 	}

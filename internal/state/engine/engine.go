@@ -131,7 +131,8 @@ func (r *run) start(ctx context.Context, n *node, d decision) {
 		r.aggregate(n)
 	}
 	if d.outcome == nil && value.Truth(n.chunk.Data.Get("parallel")) {
-		turn, done := r.newTurn(r.env.Fork(), n, d, false), make(chan struct{})
+		turn := r.newTurn(r.env.Fork(), n, d, false)
+		done := make(chan struct{})
 		n.running, report.Parallel = done, true
 		r.parallel.Go(func() {
 			defer close(done)

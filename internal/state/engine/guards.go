@@ -50,7 +50,8 @@ func (t *turn) allHold(ctx context.Context, guard string, conditions []value.Val
 		case value.Str:
 			// Its folder or user may be one that the run has yet to make.
 			if holds, err = t.commandSucceeds(ctx, condition, t.guardOptions()); err != nil && ctx.Err() == nil {
-				out.Warnings, err = append(out.Warnings, fmt.Sprintf("The %s command counts as false, since it could not run: %v", guard, err)), nil
+				out.Warnings = append(out.Warnings, fmt.Sprintf("The %s command counts as false, since it could not run: %v", guard, err))
+				err = nil
 			}
 		case *value.Dict:
 			if holds, err = t.functionHolds(ctx, condition); err != nil {
@@ -71,7 +72,8 @@ func (t *turn) allHold(ctx context.Context, guard string, conditions []value.Val
 
 // guardOptions returns the arguments of the state that also apply to its guards.
 func (t *turn) guardOptions() *value.Dict {
-	options, excluded := value.NewDict(), value.Strings(t.chunk.Data.Get("cmd_opts_exclude"))
+	options := value.NewDict()
+	excluded := value.Strings(t.chunk.Data.Get("cmd_opts_exclude"))
 	for _, name := range []string{"cwd", "runas", "env", "prepend_path", "umask", "timeout", "success_retcodes", "shell"} {
 		// user.present's shell is the account's, and may be nologin.
 		if v := t.chunk.Data.Get(name); value.Truth(v) && !slices.Contains(excluded, name) && (name != "shell" || t.chunk.Module != "user") {
@@ -95,7 +97,9 @@ func (t *turn) functionHolds(ctx context.Context, condition *value.Dict) (bool, 
 		return false, err
 	}
 	keywords = keywords.Copy()
-	name, positional, path := keywords.Delete("fun"), keywords.Delete("args"), keywords.Delete("get_return")
+	name := keywords.Delete("fun")
+	positional := keywords.Delete("args")
+	path := keywords.Delete("get_return")
 	if name == nil {
 		return false, fmt.Errorf("%s names no function under 'fun'", value.Repr(condition))
 	}

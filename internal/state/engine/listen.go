@@ -65,7 +65,9 @@ func (r *run) notifyListeners(ctx context.Context) {
 
 func listenerChunk(of *module.Chunk) *module.Chunk {
 	chunk := *of
-	chunk.ID, chunk.Function, chunk.Data = "listener_"+of.ID, "mod_watch", watchData(of.Data, of)
+	chunk.ID = "listener_" + of.ID
+	chunk.Function = "mod_watch"
+	chunk.Data = watchData(of.Data, of)
 	chunk.Data.Set("__id__", value.Str(chunk.ID))
 	return &chunk
 }
@@ -76,7 +78,12 @@ func (r *run) reportMissingListen(ctx context.Context, ref reference) {
 		r.env.Log.WarnContext(ctx, comment)
 		return
 	}
-	chunk := &module.Chunk{ID: "listen_" + ref.name, Module: "Listen_Error", Function: "Listen_Error", Data: value.DictOf("name", "listen_"+ref.module)}
+	chunk := &module.Chunk{
+		ID:       "listen_" + ref.name,
+		Module:   "Listen_Error",
+		Function: "Listen_Error",
+		Data:     value.DictOf("name", "listen_"+ref.module),
+	}
 	failed := refuse(comment)
 	failed.outcome.Name = value.Str("listen_" + ref.module + ":" + ref.name)
 	r.start(ctx, &node{chunk: chunk}, failed)

@@ -8,7 +8,14 @@ func (results Results) withParts() Results {
 	for _, r := range results {
 		r.RunNumber, all = len(all), append(all, r)
 		for _, part := range r.Parts {
-			chunk := &module.Chunk{ID: r.Chunk.ID, Module: part.Module, Function: part.Function, SLS: r.Chunk.SLS, Saltenv: r.Chunk.Saltenv, Data: r.Chunk.Data}
+			chunk := &module.Chunk{
+				ID:       r.Chunk.ID,
+				Module:   part.Module,
+				Function: part.Function,
+				SLS:      r.Chunk.SLS,
+				Saltenv:  r.Chunk.Saltenv,
+				Data:     r.Chunk.Data,
+			}
 			all = append(all, &Report{Outcome: part.Outcome, Chunk: chunk, RunNumber: len(all), Started: r.Started, handled: r.handled})
 		}
 	}

@@ -125,7 +125,8 @@ func liveRuns(dir string) ([]Run, error) {
 		if err != nil {
 			return nil, err
 		}
-		if run.number = number; live {
+		run.number = number
+		if live {
 			runs = append(runs, run)
 		}
 	}

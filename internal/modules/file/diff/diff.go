@@ -52,7 +52,8 @@ func (h Header) Lines(before, after []string) []string {
 		hunk := firstHunk(changes)
 		changes = changes[len(hunk):]
 		first, last := hunk[0], hunk[len(hunk)-1]
-		lead, trail := min(contextLines, first.a.start), min(contextLines, len(before)-last.a.end)
+		lead := min(contextLines, first.a.start)
+		trail := min(contextLines, len(before)-last.a.end)
 		out = append(out, fmt.Sprintf("@@ -%v +%v @@\n",
 			span{first.a.start - lead, last.a.end + trail}, span{first.b.start - lead, last.b.end + trail}))
 		shown := first.a.start - lead

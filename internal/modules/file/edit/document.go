@@ -47,7 +47,8 @@ func Parse(data string) Document {
 		}
 	}
 	if lines := strings.Count(document.Text, "\r\n"); lines > 0 && lines == strings.Count(document.Text, "\n") {
-		document.Text, document.crlf = strings.ReplaceAll(document.Text, "\r\n", "\n"), true
+		document.Text = strings.ReplaceAll(document.Text, "\r\n", "\n")
+		document.crlf = true
 	}
 	return document
 }

@@ -69,7 +69,8 @@ func (f File) PlanWith(ctx context.Context, env *module.Env, access Access) (mod
 	}
 	p := &filePlanner{File: f, env: env, access: access}
 	var err error
-	switch p.old, err = env.Host.Stat(f.Path); {
+	p.old, err = env.Host.Stat(f.Path)
+	switch {
 	case IsAbsent(err):
 		p.planNew()
 	case err != nil:
@@ -119,7 +120,8 @@ func (p *filePlanner) planNew() {
 
 // newFileDrift is what Salt reports of a new file: how it differs from a private draft.
 func (p *filePlanner) newFileDrift(w *host.Writer) *value.Dict {
-	access, owner := p.access, host.Owner{UID: os.Geteuid(), GID: os.Getegid()}
+	access := p.access
+	owner := host.Owner{UID: os.Geteuid(), GID: os.Getegid()}
 	if access.Mode == nil && p.Content.copied {
 		access.Mode = new(0o666 &^ w.Umask())
 	}
@@ -203,7 +205,8 @@ func (p *filePlanner) addChanges(ctx context.Context, changes *value.Dict) error
 		return err
 	}
 	p.plan.Changes = changes.Copy()
-	if p.plan.Changes.Update(labelChanges); labelChanges.Has("attrs") && p.Content != nil {
+	p.plan.Changes.Update(labelChanges)
+	if labelChanges.Has("attrs") && p.Content != nil {
 		p.plan.Predict("attrs", p.Labels.Attrs) // Here Salt predicts only the new ones.
 	}
 	p.plan.Do(func(ctx context.Context, w *host.Writer, out *module.Outcome) error {

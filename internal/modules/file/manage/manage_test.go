@@ -25,7 +25,8 @@ func apply(t *testing.T, env *module.Env, file File) module.Outcome {
 func TestLargeFilesStream(t *testing.T) {
 	const size = 96 << 20
 	n := moduletest.New(t)
-	from, to := filepath.Join(n.Dir, "from"), filepath.Join(n.Dir, "to")
+	from := filepath.Join(n.Dir, "from")
+	to := filepath.Join(n.Dir, "to")
 	for _, name := range []string{"from", "to"} {
 		n.Write(name, strings.Repeat(name+"\n", 1000))
 		if err := os.Truncate(filepath.Join(n.Dir, name), size); err != nil {
@@ -34,7 +35,8 @@ func TestLargeFilesStream(t *testing.T) {
 	}
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
-	first, second := apply(t, n.Env, File{Path: to, Content: CopyOf(from)}), apply(t, n.Env, File{Path: to, Content: CopyOf(from)})
+	first := apply(t, n.Env, File{Path: to, Content: CopyOf(from)})
+	second := apply(t, n.Env, File{Path: to, Content: CopyOf(from)})
 	runtime.ReadMemStats(&after)
 	if !strings.Contains(first.Changes.Text("diff"), "too large") || second.Changes.Len() > 0 {
 		t.Errorf("the changes were %s, then %s", value.Repr(first.Changes), value.Repr(second.Changes))
@@ -50,7 +52,9 @@ func TestRefusedContentLeavesNoTrace(t *testing.T) {
 		"check_cmd": {Check: Check{Commands: []string{"false"}, Folder: n.Dir}},
 		"no user":   {Permissions: Permissions{User: Named("no-such-user")}},
 	} {
-		file.Path, file.Content, file.MakeDirs = filepath.Join(n.Dir, "new", "file"), Text("x"), true
+		file.Path = filepath.Join(n.Dir, "new", "file")
+		file.Content = Text("x")
+		file.MakeDirs = true
 		out := apply(t, n.Env, file)
 		if left, _ := os.ReadDir(n.Dir); out.Result != module.Failed || out.Changes.Len() > 0 || len(left) > 0 {
 			t.Errorf("%s: %+v left %v", name, out, left)
@@ -81,7 +85,8 @@ func TestAwaited(t *testing.T) {
 		{"/no/file", "pkg", value.DictOf("name", "vim"), false},
 		{"/no/file", "cmd", value.DictOf("creates", "/no/file"), true},
 	} {
-		if required = []*module.Chunk{{Module: test.module, Data: test.data}}; Awaited(env, test.path) != test.want {
+		required = []*module.Chunk{{Module: test.module, Data: test.data}}
+		if Awaited(env, test.path) != test.want {
 			t.Errorf("%s after %s %s is not %v", test.path, test.module, value.Repr(test.data), test.want)
 		}
 	}

@@ -78,7 +78,8 @@ func dnfSpecs(targets []Target) []string {
 	targets = slices.Clone(targets)
 	for i, t := range targets {
 		if arch := filepath.Ext(t.Name); t.Version != "" && slices.Contains([]string{".i386", ".i686", ".armv7hl", ".s390"}, arch) {
-			targets[i].Name, targets[i].Version = strings.TrimSuffix(t.Name, arch), t.Version+arch
+			targets[i].Name = strings.TrimSuffix(t.Name, arch)
+			targets[i].Version = t.Version + arch
 		}
 	}
 	return specs(targets, "-")
@@ -158,10 +159,15 @@ func (d dnf) Group(ctx context.Context, name string, o Options) (Group, error) {
 	var section *[]string
 	for _, line := range lines(out) {
 		heading, rest, isHeading := strings.Cut(line, ":")
-		if heading = strings.ToLower(strings.TrimSpace(heading)); !isHeading {
+		heading = strings.ToLower(strings.TrimSpace(heading))
+		if !isHeading {
 			rest = line
 		} else if heading != "" {
-			section = map[string]*[]string{"mandatory packages": &group.Mandatory, "default packages": &group.Default, "optional packages": &group.Optional}[heading]
+			section = map[string]*[]string{
+				"mandatory packages": &group.Mandatory,
+				"default packages":   &group.Default,
+				"optional packages":  &group.Optional,
+			}[heading]
 		}
 		if member := strings.TrimLeft(rest, " =+-"); section != nil && member != "" {
 			*section = append(*section, strings.TrimSpace(member))

@@ -63,7 +63,8 @@ func (t tool) change(ctx context.Context, w *host.Writer, c host.Command, fine .
 		c.Args = append([]string{"systemd-run", "--quiet", "--scope", "--"}, c.Args...)
 	}
 	result, err := w.Run(ctx, c)
-	if result.Program = program; err != nil || slices.Contains(fine, result.Code) {
+	result.Program = program
+	if err != nil || slices.Contains(fine, result.Code) {
 		return err
 	}
 	return result.Err()
