@@ -256,11 +256,14 @@ func planSystem(_ context.Context, env *module.Env, a systemArgs) (module.Plan, 
 		plan.Pending = "Global network settings are set to be added."
 		change = "Added global network settings."
 	}
-	plan.Add("network_settings", change, func(ctx context.Context, w *host.Writer) (err error) {
+	plan.Add("network_settings", change, func(_ context.Context, w *host.Writer) (err error) {
 		for _, file := range files {
 			err = errors.Join(err, file.Save(w))
 		}
-		if err == nil && isSuse(env) {
+		return err
+	})
+	plan.Do(func(ctx context.Context, w *host.Writer, _ *module.Outcome) (err error) {
+		if isSuse(env) {
 			err = w.Do(ctx, host.Cmd("netconfig", "update", "-f"))
 		}
 		if err == nil && a.Now && a.Hostname != "" {
