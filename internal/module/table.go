@@ -23,8 +23,8 @@ type Table struct {
 func NewTable(modules ...Module) *Table {
 	var functions, states int
 	for _, m := range modules {
-		functions = functions + len(m.Functions)
-		states = states + len(m.States)
+		functions += len(m.Functions)
+		states += len(m.States)
 	}
 	t := &Table{make(map[string]*Function, functions), make(map[string]*State, states)}
 	for i := range modules {

@@ -226,7 +226,7 @@ func (e *extraction) runTar(ctx context.Context, w *host.Writer) ([]string, erro
 	options = slices.DeleteFunc(options, func(option string) bool { return option == "v" || option == "-v" || option == "--verbose" })
 	letters := "xv"
 	if len(options) > 0 && !strings.HasPrefix(options[0], "-") {
-		letters = letters + strings.NewReplacer("x", "", "f", "", "v", "").Replace(options[0])
+		letters += strings.NewReplacer("x", "", "f", "", "v", "").Replace(options[0])
 		options = options[1:]
 	}
 	result, err := w.Run(ctx, host.Command{Args: slices.Concat([]string{"tar", letters}, options, []string{"-f", e.local}), Dir: e.folder})

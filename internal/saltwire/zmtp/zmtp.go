@@ -88,7 +88,7 @@ func (c *Conn) Send(frames ...[]byte) error {
 			flags = flagMore
 		}
 		out = append(out, appendHeader(nil, flags, len(frame)), frame)
-		size = size + len(frame)
+		size += len(frame)
 	}
 	if err := c.SetWriteDeadline(time.Now().Add(Patience * time.Duration(1+size>>20))); err != nil {
 		return err

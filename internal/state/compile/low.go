@@ -154,7 +154,7 @@ func (d *draft) resolveOrder(unordered int) {
 		order = float64(unordered)
 	}
 	if d.position > 0 && written != nil {
-		order = order + float64(d.position)/positionScale
+		order += float64(d.position) / positionScale
 		fractional = true
 	}
 	if order < 0 {
