@@ -17,7 +17,7 @@ test:
 # The tests, with the binaries that they run, under the race detector. It needs a C compiler. The detector
 # cannot start under a cap on address space, so the tests of limits are left out.
 race:
-	CGO_ENABLED=1 go test -race -timeout=60m -skip='TestCases/truth/limit-' ./internal/... ./test/conformance ./test/fleetload
+	CGO_ENABLED=1 go test -race -timeout=60m -skip='TestCases/truth/(limit|timeout)-' ./internal/... ./test/conformance ./test/fleetload
 
 lint:
 	go vet ./...

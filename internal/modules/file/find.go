@@ -276,7 +276,7 @@ func byAge(text string) (criterion, error) {
 		if err != nil || units[unit] == 0 {
 			return nil, fmt.Errorf("invalid time interval: %q", text)
 		}
-		age += time.Duration(number*float64(units[unit]))
+		age += time.Duration(number * float64(units[unit]))
 		rest = after[len(unit):]
 	}
 	return func(_ string, info fs.FileInfo) (bool, error) {
