@@ -133,6 +133,12 @@ func (s *stock) present() server.Presence {
 	return s.presence
 }
 
+func (s *stock) forgetPresence() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.surveyed = time.Time{}
+}
+
 // mayReach reports whether a minion without a native session could be a stock one that listens.
 func (s *stock) mayReach(id wire.MinionID) bool {
 	if !s.present().HasSubscribers {
@@ -194,6 +200,7 @@ func (s *stock) watch(ctx context.Context, job wire.Job, minions []wire.MinionID
 		if err != nil {
 			return err
 		}
+		s.forgetPresence() // those that were silent are no longer present
 		var silent, ended, nowIdle []wire.MinionID
 		for _, id := range minions {
 			switch running, hasAnswered := isRunning[id]; {
