@@ -12,6 +12,8 @@ const (
 	maxMemoEntries = 1024
 	maxMemoKey     = 256
 	maxMemoText    = 1024
+
+	usualMemoEntries = 100 // room for them at once is cheaper than growing four times
 )
 
 // appendMemoKey spells out the arguments of a call. It reports false unless they are short, positional and immutable.
@@ -55,7 +57,7 @@ func (m *macro) write(args object.Args) error {
 	err := m.run(args)
 	if text := r.out[start:]; err == nil && len(text) <= maxMemoText && len(m.memo) < maxMemoEntries {
 		if m.memo == nil {
-			m.memo = map[string]string{}
+			m.memo = make(map[string]string, usualMemoEntries)
 		}
 		m.memo[lasting] = string(text)
 	}
