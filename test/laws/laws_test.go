@@ -29,6 +29,7 @@ func TestEveryStateHasAnExample(t *testing.T) {
 }
 
 func TestLaws(t *testing.T) {
+	sandbox.Need(t, "vsphere-sim") // built now, since a sandbox would see the new file as a change on its disk
 	for _, e := range loadExamples(t) {
 		t.Run(e.function, func(t *testing.T) {
 			t.Parallel()
