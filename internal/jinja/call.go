@@ -34,26 +34,34 @@ func (c *compiler) arguments(n syntax.Node, args syntax.Args) *arguments {
 	return compiled
 }
 
-// push evaluates the arguments. The positional ones go on the run's stack, and
-// are returned from base on. After the call, the caller cuts the stack back to base.
-func (a *arguments) push(f *frame, base int) (args object.Args, err error) {
+// isPlain reports whether the arguments are all positional, and written out.
+func (a *arguments) isPlain() bool { return a.star == nil && a.named == nil && a.starStar == nil }
+
+// push evaluates the arguments. The positional ones go on the run's stack, which the caller cuts back after the call.
+func (a *arguments) push(f *frame) (_ []object.Keyword, err error) {
 	for i := range a.positional {
 		v := a.positional[i].ready(f)
 		if v == nil {
 			if v, err = a.positional[i].evaluate(f); err != nil {
-				return args, err
+				return nil, err
 			}
 		}
 		f.arguments = append(f.arguments, v)
 	}
+	if a.isPlain() {
+		return nil, nil
+	}
 	if a.star != nil {
-		err = a.pushList(f)
+		if err := a.pushList(f); err != nil {
+			return nil, err
+		}
 	}
-	if err == nil && (a.named != nil || a.starStar != nil) {
-		args.Keywords, err = a.keywords(f)
-	}
-	args.Positional = f.arguments[base:len(f.arguments):len(f.arguments)]
-	return args, err
+	return a.keywords(f)
+}
+
+// pushed returns the arguments of the call whose first lies at base on the stack.
+func (r *run) pushed(base int, keywords []object.Keyword) object.Args {
+	return object.Args{Positional: r.arguments[base:len(r.arguments):len(r.arguments)], Keywords: keywords}
 }
 
 func (a *arguments) pushList(f *frame) error {
@@ -132,11 +140,11 @@ func (c *compiler) applyFunc(n syntax.Node, function *object.Func, input syntax.
 	compiled := c.arguments(n, args)
 	return func(f *frame) (value.Value, error) {
 		base := len(f.arguments)
-		args, err := compiled.push(f, base)
+		keywords, err := compiled.push(f)
 		if err != nil {
 			return nil, err
 		}
-		result, err := function.Call(&f.State, args)
+		result, err := function.Call(&f.State, f.pushed(base, keywords))
 		f.arguments = f.arguments[:base]
 		return compiled.at.result(result, err)
 	}
@@ -164,34 +172,75 @@ func (c *compiler) callSite(n *syntax.Call, caller expression) *callSite {
 	return call
 }
 
-// prepare evaluates what is called, and its arguments. The receiver of a
-// built-in method becomes the first argument, which saves binding it.
-func (c *callSite) prepare(f *frame) (callee value.Value, args object.Args, err error) {
-	base := len(f.arguments)
-	if callee, err = c.callee.value(f); err != nil {
-		return nil, args, err
-	}
-	if c.method != nil {
-		if builtin := c.method.Method(callee); builtin != nil {
-			f.arguments, callee = append(f.arguments, callee), builtin
-		} else if callee, err = c.at.result(c.method.Get(&f.State, callee)); err != nil {
-			return nil, args, err
+// findCallee evaluates what is called. The receiver of a built-in method
+// becomes the first argument, which saves binding it.
+func (c *callSite) findCallee(f *frame) (callee value.Value, err error) {
+	if callee = c.callee.ready(f); callee == nil {
+		if callee, err = c.callee.evaluate(f); err != nil {
+			return nil, err
 		}
 	}
-	args, err = c.push(f, base)
-	return callee, args, err
+	if c.method == nil {
+		return callee, nil
+	}
+	if builtin := c.method.Method(callee); builtin != nil {
+		f.arguments = append(f.arguments, callee)
+		return builtin, nil
+	}
+	return c.at.result(c.method.Get(&f.State, callee))
 }
 
-func (c *callSite) invoke(f *frame, callee value.Value, args object.Args) (result value.Value, err error) {
+func (c *callSite) evaluate(f *frame) (value.Value, error) {
+	base := len(f.arguments)
+	callee, err := c.findCallee(f)
+	if err != nil {
+		return nil, err
+	}
+	return c.invoke(f, callee, base)
+}
+
+// expression returns the fastest way to evaluate the call.
+func (c *callSite) expression() expression {
+	if c.method == nil || len(c.positional) != 1 || !c.isPlain() {
+		return c.evaluate
+	}
+	return func(f *frame) (value.Value, error) {
+		receiver := c.callee.ready(f)
+		method := c.method.Method(receiver)
+		if method == nil {
+			return c.evaluate(f)
+		}
+		argument, err := c.positional[0].value(f)
+		if err != nil {
+			return nil, err
+		}
+		if result := method.TryPair(receiver, argument); result != nil {
+			return result, nil
+		}
+		f.arguments = append(f.arguments, receiver, argument)
+		return c.call(f, method, len(f.arguments)-2, nil)
+	}
+}
+
+func (c *callSite) invoke(f *frame, callee value.Value, base int) (value.Value, error) {
+	keywords, err := c.push(f)
+	if err != nil {
+		return nil, err
+	}
+	return c.call(f, callee, base, keywords)
+}
+
+// call gives callee what is on the stack from base on, and cuts that off.
+func (c *callSite) call(f *frame, callee value.Value, base int, keywords []object.Keyword) (result value.Value, err error) {
 	switch function := callee.(type) {
 	case *object.Func:
-		result, err = function.Call(&f.State, args)
+		result, err = function.Call(&f.State, f.pushed(base, keywords))
 	case *ContextFunc:
 		result = (*function)(f.names.flatten())
 	default:
-		result, err = object.Invoke(&f.State, callee, args)
+		result, err = object.Invoke(&f.State, callee, f.pushed(base, keywords))
 	}
-	f.release(args)
+	f.arguments = f.arguments[:base]
 	if err != nil {
 		err = c.at.via(err, "called from")
 		if f.recovery == nil {
@@ -204,35 +253,29 @@ func (c *callSite) invoke(f *frame, callee value.Value, args object.Args) (resul
 	return c.at.result(result, nil)
 }
 
-func (r *run) release(args object.Args) {
-	r.arguments = r.arguments[:len(r.arguments)-len(args.Positional)]
-}
-
-func (c *callSite) evaluate(f *frame) (value.Value, error) {
-	callee, args, err := c.prepare(f)
-	if err != nil {
-		return nil, err
-	}
-	return c.invoke(f, callee, args)
-}
-
 // print writes the result of the call. A macro writes straight to the output,
 // which saves a copy and keeps its lines in the source map.
 func (c *callSite) print(f *frame) error {
-	callee, args, err := c.prepare(f)
+	base := len(f.arguments)
+	callee, err := c.findCallee(f)
 	if err != nil {
 		return err
 	}
-	if called, ok := callee.(*macro); ok {
-		if err := called.write(args); err != nil {
-			return c.at.via(err, "called from")
+	called, isMacro := callee.(*macro)
+	if !isMacro {
+		result, err := c.invoke(f, callee, base)
+		if err != nil {
+			return err
 		}
-		f.release(args)
-		return nil
+		return f.print(c.at, result)
 	}
-	result, err := c.invoke(f, callee, args)
+	keywords, err := c.push(f)
 	if err != nil {
 		return err
 	}
-	return f.print(c.at, result)
+	if err := called.write(f.pushed(base, keywords)); err != nil {
+		return c.at.via(err, "called from")
+	}
+	f.arguments = f.arguments[:base]
+	return nil
 }

@@ -39,7 +39,7 @@ func (c *compiler) expression(expr syntax.Expr) expression {
 	case *syntax.Slice:
 		return c.slice(n)
 	case *syntax.Call:
-		return c.callSite(n, nil).evaluate
+		return c.callSite(n, nil).expression()
 	case *syntax.Filter:
 		return c.apply(n, "filter", c.environment.filters, n.Name, n.Input, n.Args)
 	case *syntax.Test:

@@ -26,7 +26,7 @@ type macroCode struct {
 type macro struct {
 	*macroCode
 	defined *frame
-	memo    map[string]string // see write
+	memo    memo
 }
 
 // macro compiles the definition of a macro, or of the body of a call block.

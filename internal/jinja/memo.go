@@ -1,7 +1,8 @@
 package jinja
 
 import (
-	"encoding/binary"
+	"hash/maphash"
+	"slices"
 
 	"github.com/brine-cm/brine/internal/jinja/object"
 	"github.com/brine-cm/brine/internal/value"
@@ -9,31 +10,41 @@ import (
 
 // The bounds of one macro's memory.
 const (
-	maxMemoEntries = 1024
-	maxMemoKey     = 256
-	maxMemoText    = 1024
+	maxMemoCalls    = 1024
+	maxMemoArgument = 256
+	maxMemoText     = 1024
 
-	usualMemoEntries = 100 // room for them at once is cheaper than growing four times
+	usualMemoCalls = 100 // room for them at once is cheaper than growing four times
 )
 
-// appendMemoKey spells out the arguments of a call. It reports false unless they are short, positional and immutable.
-func appendMemoKey(key []byte, args object.Args) (_ []byte, ok bool) {
+// memo holds what a macro wrote, by the hash of its arguments.
+type memo map[uint64]*pastCall
+
+type pastCall struct {
+	arguments []value.Value
+	text      string
+}
+
+var memoSeed = maphash.MakeSeed()
+
+// hashArguments reports false unless the arguments are short, positional and immutable.
+func hashArguments(args object.Args) (hash uint64, ok bool) {
 	for _, arg := range args.Positional {
+		hash *= 31
 		switch arg := arg.(type) {
 		case value.Str:
-			if len(key)+len(arg) >= maxMemoKey {
-				return nil, false
+			if len(arg) > maxMemoArgument {
+				return 0, false
 			}
-			key = append(append(key, 's', byte(len(arg))), arg...)
+			hash += maphash.String(memoSeed, string(arg))
 		case value.Int:
-			key = binary.AppendVarint(append(key, 'i'), int64(arg))
+			hash += uint64(arg)
 		case value.Bool, value.NoneType:
-			key = append(key, value.Repr(arg)...)
 		default:
-			return nil, false
+			return 0, false
 		}
 	}
-	return key, len(args.Keywords) == 0
+	return hash, len(args.Keywords) == 0
 }
 
 // write runs the macro, and leaves its text in the output.
@@ -46,20 +57,20 @@ func (m *macro) write(args object.Args) error {
 	if m.impure || m.enclosing || r.mapping || r.Autoescape {
 		return m.run(args)
 	}
-	key, ok := appendMemoKey(r.memoKey[:0], args)
+	hash, ok := hashArguments(args)
 	if !ok {
 		return m.run(args)
 	}
-	if text, known := m.memo[string(key)]; known {
-		return r.write(m.at, text)
+	if past := m.memo[hash]; past != nil && slices.Equal(past.arguments, args.Positional) {
+		return r.write(m.at, past.text)
 	}
-	start, lasting := len(r.out), string(key)
+	start := len(r.out)
 	err := m.run(args)
-	if text := r.out[start:]; err == nil && len(text) <= maxMemoText && len(m.memo) < maxMemoEntries {
+	if text := r.out[start:]; err == nil && len(text) <= maxMemoText && len(m.memo) < maxMemoCalls {
 		if m.memo == nil {
-			m.memo = make(map[string]string, usualMemoEntries)
+			m.memo = make(memo, usualMemoCalls)
 		}
-		m.memo[lasting] = string(text)
+		m.memo[hash] = &pastCall{slices.Clone(args.Positional), string(text)}
 	}
 	return err
 }

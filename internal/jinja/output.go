@@ -2,10 +2,10 @@ package jinja
 
 import (
 	"errors"
+	"slices"
 	"sort"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/brine-cm/brine/internal/diag"
 	"github.com/brine-cm/brine/internal/jinja/object"
@@ -18,8 +18,9 @@ const maxMarks = 2 << 20
 
 // Output is the text that a template made.
 type Output struct {
-	Text  string
-	marks []mark
+	Text     string
+	marks    []mark
+	cutShort bool // the marks reached their limit
 }
 
 // mark says that the output from offset on was written by origin.
@@ -38,7 +39,7 @@ func (o *Output) Origin(line, column int) diag.Span {
 	text, _, _ := strings.Cut(rest, "\n")
 	offset := len(o.Text) - len(rest) + pytext.Offset(text, column-1)
 	after := sort.Search(len(o.marks), func(i int) bool { return o.marks[i].offset > offset })
-	if after == 0 || after == maxMarks {
+	if after == 0 || after == len(o.marks) && o.cutShort {
 		return diag.Span{}
 	}
 	written := o.marks[after-1]
@@ -54,21 +55,6 @@ type buffer struct {
 	out     []byte
 	marks   []mark
 	mapping bool // what is written now goes into the source map
-}
-
-// spareOutput holds a *[]byte from each finished rendering, so that the next need not grow its own.
-var spareOutput sync.Pool
-
-func (b *buffer) borrow() {
-	if spare, ok := spareOutput.Get().(*[]byte); ok {
-		b.out = *spare
-	}
-}
-
-func (b *buffer) giveBack() {
-	spare := b.out[:0]
-	b.out = nil
-	spareOutput.Put(&spare)
 }
 
 // grow makes room for size bytes. Its steps are large, and the last goes
@@ -107,18 +93,18 @@ func (b *buffer) capture(write func() error) (string, error) {
 
 // record is capture with a source map of its own.
 func (b *buffer) record(mapping bool, write func() error) (*Output, error) {
-	outer := *b
-	b.marks, b.mapping = nil, mapping
-	text, err := b.cut(len(outer.out), write())
-	output := &Output{Text: text, marks: b.marks}
-	b.marks, b.mapping = outer.marks, outer.mapping
+	start, firstMark, outerMapping := len(b.out), len(b.marks), b.mapping
+	b.mapping = mapping
+	text, err := b.cut(start, write())
+	marks := b.marks[firstMark:]
+	b.marks, b.mapping = b.marks[:firstMark], outerMapping
 	if err != nil {
 		return nil, err
 	}
-	for i := range output.marks {
-		output.marks[i].offset -= len(outer.out)
+	for i := range marks {
+		marks[i].offset -= start
 	}
-	return output, nil
+	return &Output{Text: text, marks: slices.Clone(marks), cutShort: firstMark+len(marks) == maxMarks}, nil
 }
 
 func (r *run) write(origin *site, text string) error {

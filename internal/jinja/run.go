@@ -13,15 +13,12 @@ import (
 // run is the state of one rendering.
 type run struct {
 	object.State
-	buffer
+	scratch
 	environment *Environment
 	loader      Loader
 	recovery    Recovery // may be nil
 	globals     *layer
 	modules     map[*template]*Module // those imported without context, which run only once
-	arguments   []value.Value         // a stack that lends calls their positional arguments
-	entries     []object.Entry        // a stack of what the running loops over dicts have yet to take
-	memoKey     [maxMemoKey]byte
 	spareFrames []*frame
 	depth       int // macros, blocks and templates that are running
 }

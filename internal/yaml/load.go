@@ -7,6 +7,7 @@
 package yaml
 
 import (
+	"encoding/binary"
 	"strings"
 	"unicode/utf8"
 
@@ -90,11 +91,23 @@ func (p *parser) prepare() {
 		text = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u0085", "\n").Replace(text)
 	}
 	p.text = text
-	for i := 0; i < len(text); i++ {
-		if c := text[i]; c-' ' > '~'-' ' && c != '\n' && c != '\t' {
-			i += p.checkCharacter(i) - 1
+	for i := 0; i < len(text); {
+		switch c := text[i]; {
+		case i+8 <= len(text) && arePrintable(text[i:i+8]):
+			i += 8
+		case c >= ' ' && c <= '~' || c == '\n' || c == '\t':
+			i++
+		default:
+			i += p.checkCharacter(i)
 		}
 	}
+}
+
+// arePrintable reports whether eight bytes are all printable ASCII.
+func arePrintable(eight string) bool {
+	const ones, tops = 0x0101010101010101, 0x8080808080808080
+	word := binary.LittleEndian.Uint64([]byte(eight))
+	return (word|(word-ones*' ')|(word+ones))&tops == 0 // a top bit is set by a byte below a space or past '~'
 }
 
 // checkCharacter returns the size of the character at offset, which is not printable ASCII.

@@ -59,6 +59,7 @@ type Func struct {
 	run        func(*Call) value.Value
 	shortcut   Shortcut
 	inLoop     *Func
+	pair       func(receiver, argument value.Value) value.Value // a [Shortcut] for a method with one argument
 }
 
 // Define declares a function by a signature such as "replace(text, old, new, count?)".
@@ -107,6 +108,14 @@ func (f *Func) SetLoopShortcut(shortcut Shortcut) {
 
 // InLoop returns f as a loop's header uses it.
 func (f *Func) InLoop() *Func { return cmp.Or(f.inLoop, f) }
+
+// TryPair answers the common cases of a method with one argument, and returns nil for the others.
+func (f *Func) TryPair(receiver, argument value.Value) value.Value {
+	if f.pair == nil {
+		return nil
+	}
+	return f.pair(receiver, argument)
+}
 
 // Apply calls f with one argument.
 func (f *Func) Apply(s *State, v value.Value) (value.Value, error) {

@@ -138,8 +138,20 @@ func addSearchMethods(methods Library) {
 	})
 	methods.Add("startswith(self, prefix, start?, end?)", hasAffix(strings.HasPrefix))
 	methods.Add("endswith(self, suffix, start?, end?)", hasAffix(strings.HasSuffix))
+	methods["startswith"].pair, methods["endswith"].pair = hasPlainAffix(strings.HasPrefix), hasPlainAffix(strings.HasSuffix)
 	methods.Add("removeprefix(self, prefix)", func(c *Call) value.Value { return value.Str(strings.TrimPrefix(c.Str(0), c.Str(1))) })
 	methods.Add("removesuffix(self, suffix)", func(c *Call) value.Value { return value.Str(strings.TrimSuffix(c.Str(0), c.Str(1))) })
+}
+
+func hasPlainAffix(has func(text, affix string) bool) func(receiver, argument value.Value) value.Value {
+	return func(receiver, argument value.Value) value.Value {
+		text, receiverIsPlain := receiver.(value.Str)
+		affix, argumentIsPlain := argument.(value.Str)
+		if !receiverIsPlain || !argumentIsPlain {
+			return nil
+		}
+		return value.Bool(has(string(text), string(affix)))
+	}
 }
 
 func hasAffix(has func(text, affix string) bool) func(*Call) value.Value {

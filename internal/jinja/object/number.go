@@ -7,6 +7,7 @@ import (
 	"math/big"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/brine-cm/brine/internal/jinja/pytext"
 	"github.com/brine-cm/brine/internal/value"
@@ -55,6 +56,22 @@ func smallInts(a, b value.Value) (x, y value.Int, ok bool) {
 	x, leftIsInt := a.(value.Int)
 	y, rightIsInt := b.(value.Int)
 	return x, y, leftIsInt && rightIsInt && x == value.Int(int32(x)) && y == value.Int(int32(y))
+}
+
+// counters saves the sums in loops an allocation. Go does the same, but only below 256.
+var counters = sync.OnceValue(func() (all *[1024]value.Value) {
+	all = new([1024]value.Value)
+	for n := range all {
+		all[n] = value.Int(n)
+	}
+	return all
+})
+
+func boxed(n value.Int) value.Value {
+	if n >= 256 && n < 1024 {
+		return counters()[n]
+	}
+	return n
 }
 
 func calculateBig(op string, x, y *big.Int) (value.Value, error) {

@@ -37,7 +37,7 @@ func unsupported(op string, a, b value.Value) error {
 // Add is a + b.
 func Add(s *State, a, b value.Value) (value.Value, error) {
 	if x, y, ok := smallInts(a, b); ok {
-		return x + y, nil
+		return boxed(x + y), nil
 	}
 	if value.IsNumber(a) && value.IsNumber(b) {
 		return calculate("+", a, b)
@@ -73,7 +73,7 @@ func Add(s *State, a, b value.Value) (value.Value, error) {
 
 func subtract(s *State, a, b value.Value) (value.Value, error) {
 	if x, y, ok := smallInts(a, b); ok {
-		return x - y, nil
+		return boxed(x - y), nil
 	}
 	left, isSet := asSet(a)
 	_, leftIsView := a.(view)
