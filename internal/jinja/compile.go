@@ -28,15 +28,17 @@ type compiler struct {
 	environment *Environment
 	template    *template
 	scope       *scope
+	spelled     map[string]bool // see usesSpecial
 	// guarded is set inside an "if", where an unknown filter or test is an error only when it is reached.
 	guarded  bool
-	escaping bool  // inside an autoescape block
-	captured int   // the slot of the text that a block's filter applies to
-	err      error // the first mistake
+	escaping bool        // inside an autoescape block
+	loop     *invariants // of the innermost loop
+	captured int         // the slot of the text that a block's filter applies to
+	err      error       // the first mistake
 }
 
 func compileTemplate(e *Environment, source *diag.Source, body []syntax.Stmt) (*template, error) {
-	c := &compiler{environment: e, template: &template{source: source, blocks: map[string]*block{}}}
+	c := &compiler{environment: e, spelled: map[string]bool{}, template: &template{source: source, blocks: map[string]*block{}}}
 	c.template.root = c.topLevel(body)
 	if c.err != nil {
 		return nil, c.err
@@ -84,6 +86,9 @@ func (c *compiler) scopeBody(body []syntax.Stmt) statement {
 }
 
 func (c *compiler) innerBody(body []syntax.Stmt) statement {
+	if len(body) == 0 {
+		return func(*frame) error { return nil }
+	}
 	defer c.enter(c.scope.innerScope())()
 	return c.scopeBody(body)
 }

@@ -8,6 +8,12 @@ import (
 
 // expression compiles expr. A nil one is the text of the block being filtered.
 func (c *compiler) expression(expr syntax.Expr) expression {
+	switch expr.(type) {
+	case *syntax.Binary, *syntax.Concat, *syntax.Filter:
+		if once := c.hoisted(expr); once != nil {
+			return once
+		}
+	}
 	switch n := expr.(type) {
 	case nil:
 		slot := c.captured

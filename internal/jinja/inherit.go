@@ -42,7 +42,7 @@ func (c *compiler) topLevel(body []syntax.Stmt) *function {
 	defer c.enter(newScope(nil, root))()
 	c.scope.topLevel = true
 	c.scope.muted = holds(body, func(*syntax.Extends) bool { return true })
-	usesSelf := mentions(body, "self")
+	usesSelf := c.usesSpecial(body, "self")
 	if usesSelf {
 		c.scope.declare("self", false)
 	}

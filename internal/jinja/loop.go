@@ -13,15 +13,16 @@ import (
 
 // loopCode is a compiled "for".
 type loopCode struct {
-	at        *site
-	filter    *loopFilter // nil without an "if" clause
-	bind      assignment
-	pair      *pairSlots // what bind assigns, if that is two names
-	body      statement
-	otherwise statement
-	loopSlot  int       // of the variable "loop", if the body can see it
-	counts    bool      // all that matters of the items is how many they are
-	recursive *function // nil unless the loop is recursive
+	at         *site
+	filter     *loopFilter // nil without an "if" clause
+	bind       assignment
+	pair       *pairSlots // what bind assigns, if that is two names
+	body       statement
+	otherwise  statement
+	loopSlot   int  // of the variable "loop", if the body can see it
+	counts     bool // all that matters of the items is how many they are
+	invariants invariants
+	recursive  *function // nil unless the loop is recursive
 }
 
 func (c *compiler) forTag(n *syntax.For) statement {
@@ -39,10 +40,12 @@ func (c *compiler) forTag(n *syntax.For) statement {
 			return code.run(f, f.slots[0], depth)
 		}
 	}
+	stopWatching := c.watchInvariants(&code.invariants)
 	if n.Filter != nil {
 		code.filter = c.loopFilter(n)
 	}
 	c.loopBody(n, code)
+	stopWatching()
 	code.counts = code.loopSlot == noSlot && onlyCounts(n)
 	code.otherwise = c.innerBody(n.Else)
 	return evaluateThen(items, func(f *frame, items value.Value) error {
@@ -82,7 +85,7 @@ func (c *compiler) loopBody(n *syntax.For, code *loopCode) {
 		c.fail(c.site(n.Target).errorf("a loop's item cannot be named 'loop'"))
 	}
 	isScopedBlock := func(block *syntax.Block) bool { return block.Scoped }
-	if n.Recursive || mentions(n.Body, "loop") || holds(n.Body, isScopedBlock) {
+	if n.Recursive || c.usesSpecial(n.Body, "loop") || holds(n.Body, isScopedBlock) {
 		code.loopSlot = c.scope.declare("loop", false)
 		// The variable can be kept, and then runs the "if" clause in this frame.
 		c.scope.function.enclosing = c.scope.function.enclosing || n.Filter != nil
@@ -111,6 +114,7 @@ func (code *loopCode) recurse(outer *frame, items value.Value, depth int) error 
 }
 
 func (code *loopCode) run(f *frame, items value.Value, depth int) error {
+	code.invariants.forget(f)
 	if entries, ok := object.AsEntries(items); ok && code.pair != nil && code.loopSlot == noSlot {
 		return code.runEntries(f, entries)
 	}

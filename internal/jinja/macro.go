@@ -38,9 +38,8 @@ func (c *compiler) macro(n *syntax.Macro) expression {
 		c.scope.declare(param.Name, false)
 		c.scope.noteReads(param.Value)
 	}
-	used := mentioned(n.Body, "caller", "varargs", "kwargs")
 	special := func(name string) int {
-		if slices.Contains(code.params, name) || !slices.Contains(used, name) {
+		if slices.Contains(code.params, name) || !c.usesSpecial(n.Body, name) {
 			return noSlot
 		}
 		return c.scope.declare(name, false)

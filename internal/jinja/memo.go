@@ -17,12 +17,35 @@ const (
 	usualMemoCalls = 100 // room for them at once is cheaper than growing four times
 )
 
-// memo holds what a macro wrote, by the hash of its arguments.
-type memo map[uint64]*pastCall
+// memo holds what a macro wrote.
+type memo struct {
+	byHash map[uint64]*pastCall
+	last   *pastCall
+}
 
 type pastCall struct {
 	arguments []value.Value
 	text      string
+	next      *pastCall // the call that came after it, the last time
+}
+
+// expected returns the call that followed the last one before, if it fits: loops repeat their order.
+func (m *memo) expected(args object.Args) *pastCall {
+	if m.last == nil || !m.last.next.fits(args) {
+		return nil
+	}
+	return m.last.next
+}
+
+func (c *pastCall) fits(args object.Args) bool {
+	return c != nil && len(args.Keywords) == 0 && slices.Equal(c.arguments, args.Positional)
+}
+
+func (m *memo) follow(call *pastCall) {
+	if m.last != nil {
+		m.last.next = call
+	}
+	m.last = call
 }
 
 var memoSeed = maphash.MakeSeed()
@@ -57,20 +80,31 @@ func (m *macro) write(args object.Args) error {
 	if m.impure || m.enclosing || r.mapping || r.Autoescape {
 		return m.run(args)
 	}
-	hash, ok := hashArguments(args)
-	if !ok {
-		return m.run(args)
+	past := m.memo.expected(args)
+	if past == nil {
+		hash, ok := hashArguments(args)
+		if !ok {
+			return m.run(args)
+		}
+		if past = m.memo.byHash[hash]; !past.fits(args) {
+			return m.runAndRemember(args, hash)
+		}
 	}
-	if past := m.memo[hash]; past != nil && slices.Equal(past.arguments, args.Positional) {
-		return r.write(m.at, past.text)
-	}
+	m.memo.follow(past)
+	return r.write(m.at, past.text)
+}
+
+func (m *macro) runAndRemember(args object.Args, hash uint64) error {
+	r := m.defined.run
 	start := len(r.out)
 	err := m.run(args)
-	if text := r.out[start:]; err == nil && len(text) <= maxMemoText && len(m.memo) < maxMemoCalls {
-		if m.memo == nil {
-			m.memo = make(memo, usualMemoCalls)
+	if text := r.out[start:]; err == nil && len(text) <= maxMemoText && len(m.memo.byHash) < maxMemoCalls {
+		if m.memo.byHash == nil {
+			m.memo.byHash = make(map[uint64]*pastCall, usualMemoCalls)
 		}
-		m.memo[hash] = &pastCall{slices.Clone(args.Positional), string(text)}
+		call := &pastCall{arguments: slices.Clone(args.Positional), text: string(text)}
+		m.memo.byHash[hash] = call
+		m.memo.follow(call)
 	}
 	return err
 }

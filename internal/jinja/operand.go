@@ -18,8 +18,7 @@ func (c *compiler) operand(expr syntax.Expr) operand {
 	case *syntax.Const:
 		return operand{constant: value.OrNone(n.Value), slot: noSlot}
 	case *syntax.Name:
-		b := c.scope.resolve(n.Name)
-		return operand{slot: b.ownSlot(), evaluate: c.lookup(n, b)}
+		return operand{slot: c.scope.ownSlot(n.Name), evaluate: c.lookup(n)}
 	}
 	return operand{slot: noSlot, evaluate: c.expression(expr)}
 }

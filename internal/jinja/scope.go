@@ -3,6 +3,7 @@ package jinja
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/brine-cm/brine/internal/jinja/object"
 	"github.com/brine-cm/brine/internal/jinja/syntax"
@@ -71,20 +72,26 @@ func eachName(expr syntax.Expr, visit func(name string)) {
 	})
 }
 
-// mentioned returns those of the names that body uses anywhere outside its blocks.
-func mentioned(body []syntax.Stmt, names ...string) (found []string) {
+// mentions reports whether body uses name anywhere outside its blocks.
+func mentions(body []syntax.Stmt, name string) (found bool) {
 	syntax.WalkAll(body, func(node syntax.Node) bool {
-		if used, ok := node.(*syntax.Name); ok && slices.Contains(names, used.Name) && !slices.Contains(found, used.Name) {
-			found = append(found, used.Name)
-		}
+		used, isName := node.(*syntax.Name)
 		_, isBlock := node.(*syntax.Block)
-		return len(found) < len(names) && !isBlock
+		found = found || isName && used.Name == name
+		return !found && !isBlock
 	})
 	return found
 }
 
-// mentions is mentioned for one name.
-func mentions(body []syntax.Stmt, name string) bool { return len(mentioned(body, name)) > 0 }
+// usesSpecial is mentions for a name such as "self", which most templates do not even spell.
+func (c *compiler) usesSpecial(body []syntax.Stmt, name string) bool {
+	isSpelled, known := c.spelled[name]
+	if !known {
+		isSpelled = strings.Contains(c.template.source.Text, name)
+		c.spelled[name] = isSpelled
+	}
+	return isSpelled && mentions(body, name)
+}
 
 // survey declares the variables that body assigns.
 func (s *scope) survey(body []syntax.Stmt) {
@@ -205,6 +212,16 @@ func (s *scope) resolve(name string) *binding {
 	return b
 }
 
+// ownSlot returns the slot that is asked first for name, if that is in the running function's frame.
+func (s *scope) ownSlot(name string) int {
+	for own := s.function; s != nil && s.function == own; s = s.outer {
+		if declared, ok := s.variables[name]; ok {
+			return declared.slot
+		}
+	}
+	return noSlot
+}
+
 // local returns the value in the innermost assigned slot, or nil.
 func (b *binding) local(f *frame) value.Value {
 	for _, at := range b.candidates {
@@ -229,14 +246,6 @@ func (s *scope) visibleNames() []string {
 	return slices.Compact(visible)
 }
 
-// ownSlot returns the slot that is asked first, if that is in the running function's frame.
-func (b *binding) ownSlot() int {
-	if len(b.candidates) == 0 || b.candidates[0].hops > 0 {
-		return noSlot
-	}
-	return b.candidates[0].slot
-}
-
 func (c *compiler) name(n *syntax.Name) expression {
 	variable := c.operand(n)
 	if variable.slot == noSlot {
@@ -246,8 +255,8 @@ func (c *compiler) name(n *syntax.Name) expression {
 }
 
 // lookup compiles the search for a name in every place where it may be.
-func (c *compiler) lookup(n *syntax.Name, b *binding) expression {
-	where, at := c.scope, c.site(n)
+func (c *compiler) lookup(n *syntax.Name) expression {
+	where, at, b := c.scope, c.site(n), c.scope.resolve(n.Name)
 	if b.byName || b.candidates[len(b.candidates)-1].hops > 0 {
 		c.scope.function.impure = true
 	}

@@ -29,7 +29,11 @@ func (c *compiler) addFiles(ctx context.Context, pillar *value.Dict) *value.Dict
 		}
 		l := loader{compiler: c, saltenv: saltenv, optional: optional, rendered: map[string]*value.Dict{}, documents: map[string]*render.Document{}}
 		for _, pattern := range patterns {
-			for _, sls := range orItself(l.glob(ctx, pattern), pattern) {
+			var matched []string
+			if match.IsGlob(pattern) {
+				matched = l.glob(ctx, pattern)
+			}
+			for _, sls := range orItself(matched, pattern) {
 				pillar = c.merge(pillar, l.load(ctx, sls, nil))
 			}
 		}

@@ -26,3 +26,12 @@
 - {template: "{% macro m(a=l.pop()) %}{{ a }}{% endmacro %}{{ m() }}{{ m() }}", want: "21"}
 - {template: "{% macro m(a) %}{% include 'i' %}{% endmacro %}{{ m(0) }}{{ m(0) }}", files: {"i": "{{ l.pop() }}"}, want: "21"}
 - {template: "{% macro m(a) %}{{ a | list | random }}{% endmacro %}{% set seen = {} %}{% for i in range(200) %}{% do seen.update({m('ab'): 1}) %}{% endfor %}{{ seen | length }}", want: "2"}
+- {template: "{% for n in [1, 2] %}{% for i in 'ab' %}{{ (n * 2) | string ~ i }}{{ n + 1 }}{% endfor %}{% endfor %}", want: "2a22b24a34b3"}
+- {template: "{% set l = [] %}{% for i in range(3) %}{{ l | length }}{% do l.append(i) %}{% endfor %}", want: "012"}
+- {template: "{% set s = 'a b' %}{% for i in range(2) %}{% set l = s | list %}{% do l.append(i) %}{{ l }}{% endfor %}", want: "['a', ' ', 'b', 0]['a', ' ', 'b', 1]"}
+- {template: "{% set n = 1 %}{% for i in range(3) %}{{ n + 1 }}{% set n = i %}{{ n + 1 }}{% endfor %}", want: "212223"}
+- {template: "{% set n = 0 %}{% for i in range(3) %}{% if i > 5 %}{{ 1 / n }}{% endif %}{{ i }}{% endfor %}", want: "012"}
+- {template: "{% macro m(n) %}{% for k in ['a1', 'a2'] if k.endswith(n | string) %}{{ k }}{% else %}{{ n + 1 }}{% endfor %}{% endmacro %}{{ m(1) }}{{ m(2) }}{{ m(3) }}", want: "a1a24"}
+- {template: "{% set s = '<' %}{% for on in [true, false] %}{% autoescape on %}{{ s | upper }}{{ s | join(s | safe) }}{% endautoescape %}{% endfor %}", want: "&lt;&lt;<<"}
+- {template: "{% set n = 1 %}{% for x in [[[]], []] recursive %}{% set d = loop.depth %}{% for i in 'ab' %}{{ d + n }}{{ loop.index }}{% endfor %}{{ loop(x) }}{{ n * 7 }}{% endfor %}", want: "212231327721227"}
+- {template: "{% macro m(a, b=0) %}{{ a }}{{ b }}{% endmacro %}{% set all %}{% for i in 'xyz' %}{{ m(1) }}{{ m(true) }}{{ m('1') }}{{ m(1, b=i) }}{{ m(none) }}{% endfor %}{% endset %}{{ all }}", want: "10True0101xNone010True0101yNone010True0101zNone0"}
