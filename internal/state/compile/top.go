@@ -32,6 +32,7 @@ type target struct {
 
 type topReader struct {
 	*tree
+	node     match.Subject
 	envs     []string
 	sections []section
 }
@@ -42,7 +43,7 @@ func Top(ctx context.Context, env *module.Env) ([]Choice, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &topReader{tree: newTree(env), envs: envs}
+	r := &topReader{tree: newTree(env), node: match.NodeOf(ctx, env), envs: envs}
 	homes := envs
 	if only := env.Config.Text("saltenv"); only != "" {
 		homes = []string{only}
@@ -58,7 +59,7 @@ func Top(ctx context.Context, env *module.Env) ([]Choice, error) {
 	var choices []Choice
 	for _, s := range r.merge(homes) {
 		if only := env.Config.Text("saltenv"); only == "" || only == s.saltenv {
-			choices = r.choose(ctx, choices, s.saltenv, s.targets)
+			choices = r.choose(choices, s.saltenv, s.targets)
 		}
 	}
 	return groupByEnv(r.addExternal(ctx, choices)), errors.Join(r.failures...)
@@ -224,9 +225,9 @@ func joinTargets(earlier, later target) target {
 }
 
 // choose appends the entries of the targets that match this node.
-func (r *topReader) choose(ctx context.Context, choices []Choice, saltenv string, targets []target) []Choice {
+func (r *topReader) choose(choices []Choice, saltenv string, targets []target) []Choice {
 	for _, t := range targets {
-		if !r.matches(ctx, t) {
+		if !r.matches(t) {
 			continue
 		}
 		for i, entry := range t.entries {
@@ -237,7 +238,7 @@ func (r *topReader) choose(ctx context.Context, choices []Choice, saltenv string
 			case !isPair || !value.Truth(v):
 				r.failures = append(r.failures, diag.Errorf(at.span(), "An entry of '%s' in the top file is empty", value.String(t.expression)))
 			case key == value.Str("subfilter"):
-				choices = r.choose(ctx, choices, saltenv, r.parseTargets(at.child(key), v))
+				choices = r.choose(choices, saltenv, r.parseTargets(at.child(key), v))
 			case slices.Contains(r.envs, value.String(key)):
 				choices = append(choices, Choice{value.String(key), value.String(v), at})
 			case key != value.Str("match"):
@@ -248,8 +249,8 @@ func (r *topReader) choose(ctx context.Context, choices []Choice, saltenv string
 	return choices
 }
 
-func (r *topReader) matches(ctx context.Context, t target) bool {
-	matched, err := match.NodeOf(ctx, r.env).Matches(match.KindOf(t.entries), t.expression)
+func (r *topReader) matches(t target) bool {
+	matched, err := r.node.Matches(match.KindOf(t.entries), t.expression)
 	if err != nil {
 		// As in Salt, one bad line must not stop the highstate of every node that reads this file.
 		r.env.Log.Error(diag.Via(err, "in", t.place.span()).Error())

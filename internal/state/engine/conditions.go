@@ -33,6 +33,7 @@ func (t *turn) meetsGlobalConditions(ctx context.Context) (bool, error) {
 		return true, nil
 	}
 	node := match.NodeOf(ctx, t.env)
+	node.Ranges = t.run.ranges
 	met := true
 	for _, scope := range []string{"*", t.chunk.Module, t.chunk.FullName()} {
 		for _, target := range value.Listify(conditions.Get(scope)) {

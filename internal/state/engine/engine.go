@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/brine-cm/brine/internal/host"
+	"github.com/brine-cm/brine/internal/match"
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/python"
 	"github.com/brine-cm/brine/internal/value"
@@ -33,6 +34,7 @@ type run struct {
 	env    *module.Env
 	writer *host.Writer
 	graph  *graph
+	ranges match.Ranges // keeps its answers for the whole run
 
 	path     []*node // the states being visited, outermost first
 	reports  []*Report
@@ -44,7 +46,8 @@ type run struct {
 // Run runs the chunks, which must be in order. When ctx ends, so does the run:
 // the results then hold the states that had begun.
 func Run(ctx context.Context, env *module.Env, w *host.Writer, chunks []*module.Chunk, options Options) Results {
-	r := &run{Options: options, env: env, writer: w, graph: newGraph(chunks, env.Config.Strings("disabled_requisites"))}
+	r := &run{Options: options, env: env, writer: w, ranges: match.RangesOf(ctx, env.Config)}
+	r.graph = newGraph(chunks, env.Config.Strings("disabled_requisites"))
 	for _, n := range r.graph.nodes {
 		if r.Only == nil || r.Only(n.chunk) {
 			r.visit(ctx, n)
