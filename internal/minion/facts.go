@@ -30,7 +30,8 @@ type snapshot struct {
 	Pillar   wire.PillarResponse `json:"pillar"`
 	Secrets  wire.Secrets        `json:"secrets"` // the daemon's, such as the settings that came from sdb
 
-	grainsFile string // its text, to notice what grains.setval does
+	grainsFile  string // its text, to notice what grains.setval does
+	refusesPing bool   // in a blackout, which a job's process reports
 }
 
 // refresh loads the grains, tells them to the master, and takes its settings and the pillar.
@@ -64,9 +65,11 @@ func (m *minion) refresh(ctx context.Context) error {
 	next.Pillar.Secrets.Note() // its schedule and beacons may hold them
 	next.Settings, next.Grains = wire.Pack(cfg.Opts), request.Grains
 	next.Secrets = next.Secrets.With(secret.All()...)
+	pillar := next.Pillar.Pillar.Dict()
+	next.refusesPing = checkBlackout(&module.Env{Pillar: pillar, Grains: grains}, "test.ping") != nil
 	m.facts.current.Store(next)
 	if len(next.Pillar.Errors) == 0 { // a broken pillar must not take the schedule away
-		m.takePillar(ctx, next.Pillar.Pillar.Dict(), grains)
+		m.takePillar(ctx, pillar, grains)
 	}
 	return nil
 }

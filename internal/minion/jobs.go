@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -14,25 +13,23 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/brine-cm/brine/internal/bus"
 	"github.com/brine-cm/brine/internal/module"
-	"github.com/brine-cm/brine/internal/uplink"
-	"github.com/brine-cm/brine/internal/value"
 	"github.com/brine-cm/brine/internal/wire"
 )
 
 // accept runs a job that the master has offered, if the master still wants it run.
 func (m *minion) accept(ctx context.Context, notice wire.Notice) {
-	if notice.Inline != nil && notice.Inline.IsPing() {
+	if notice.Inline != nil && notice.Inline.IsPing() && !m.facts.current.Load().refusesPing {
 		env := *m.env
 		env.Job, env.Plugins = module.NewJob(string(notice.ID)), nil // no Python runs for the daemon itself
 		m.deliver(ctx, *notice.Inline, RunCalls(ctx, &env, *notice.Inline))
 		return
 	}
-	claim, err := bus.Call(ctx, m.master, wire.Claim, notice.ID)
-	if err != nil {
+	// It insists, since a master whose answer was lost takes the job to be running.
+	switch claim, err := insist(ctx, m.master, wire.Claim, notice.ID); {
+	case err != nil && ctx.Err() == nil:
 		m.log.ErrorContext(ctx, "A job was not claimed: "+err.Error(), "jid", notice.ID)
-	} else if claim.Job != nil {
+	case err == nil && claim.Job != nil:
 		m.run(ctx, *claim.Job, func() {})
 	}
 }
@@ -65,7 +62,7 @@ func (m *minion) run(ctx context.Context, job wire.Job, ended func()) {
 	}
 	leave()
 	ended()
-	m.collect(ctx, job.ID, "Interrupted: the job's process ended ("+ending+")")
+	m.collect(ctx, job, "Interrupted: the job's process ended ("+ending+")")
 }
 
 // takePlace waits while process_count_max jobs are running, or until ctx ends. Jobs that find and stop others never wait.
@@ -119,64 +116,13 @@ func (m *minion) start(ctx context.Context, job wire.Job, lock *os.File) (*exec.
 
 // resume waits for a job that an earlier daemon started.
 func (m *minion) resume(ctx context.Context, id wire.JobID) {
-	left, _ := m.spool.Get(id)
-	ended := m.auto.scheduler.Adopt(left.Job.Schedule)
-	for {
-		if entry, _ := m.spool.Get(id); !entry.Running { // collect reports any error
-			break
-		}
+	job, _ := m.spool.Job(id) // collect reports any error
+	ended := m.auto.scheduler.Adopt(job.Schedule)
+	for m.spool.IsRunning(id) {
 		if module.Sleep(ctx, 200*time.Millisecond) != nil {
 			return
 		}
 	}
 	ended()
-	m.collect(ctx, id, "Interrupted: the minion stopped while the job was running")
-}
-
-// collect delivers what a job left in the spool or, if it left nothing, the reason.
-func (m *minion) collect(ctx context.Context, id wire.JobID, reason string) {
-	entry, err := m.spool.Get(id)
-	result := wire.Return{Missing: reason}
-	if entry.Outcome != nil {
-		result = entry.Outcome.Return
-	} else if err != nil {
-		result.Missing += ", and its record is unreadable: " + err.Error()
-	}
-	// Before the return, so that the operator's next command sees the change.
-	if (entry.Outcome != nil && entry.Outcome.Refresh) || m.readGrainsFile() != m.facts.current.Load().grainsFile {
-		m.refreshOrLog(ctx)
-	}
-	m.finish(ctx, entry.Job, result)
-}
-
-func (m *minion) finish(ctx context.Context, job wire.Job, result wire.Return) {
-	m.counts.note(result)
-	if isReported := m.master != nil && !job.Unreported; isReported && !m.deliver(ctx, job, result) {
-		return
-	} else if !isReported && result.Failed() {
-		m.log.ErrorContext(ctx, fmt.Sprintf("The job %s failed: %.1000s", job.Describe().Text("fun"), value.String(result.Public().Shown())), "jid", job.ID)
-	}
-	if err := m.spool.Remove(job.ID); err != nil {
-		m.log.ErrorContext(ctx, "A delivered job stays in the spool: "+err.Error(), "jid", job.ID)
-	}
-}
-
-// deliver tries until the master has committed or refused the return. It reports false if ctx ended first.
-func (m *minion) deliver(ctx context.Context, job wire.Job, result wire.Return) bool {
-	for pause := (uplink.Backoff{Shortest: time.Second, Longest: time.Minute}); ; {
-		_, err := bus.Call(ctx, m.master, wire.Deliver, wire.Delivery{Job: job, Return: result})
-		if err == nil {
-			return true
-		}
-		refusal, answered := errors.AsType[*bus.RemoteError](err)
-		switch {
-		case answered && !refusal.Temporary && result.Missing == "":
-			m.log.ErrorContext(ctx, "The master refused a return: "+err.Error(), "jid", job.ID)
-			result = wire.Return{Missing: "The job ran, but its return was refused: " + err.Error()}
-		case answered && !refusal.Temporary:
-			return true
-		case pause.Wait(ctx) != nil:
-			return false
-		}
-	}
+	m.collect(ctx, job, "Interrupted: the minion stopped while the job was running")
 }

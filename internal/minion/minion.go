@@ -12,6 +12,7 @@ import (
 	"log/slog"
 	"maps"
 	"math/rand/v2"
+	"path/filepath"
 	"slices"
 	"sync"
 	"time"
@@ -19,6 +20,8 @@ import (
 	"github.com/brine-cm/brine/internal/bus"
 	"github.com/brine-cm/brine/internal/config"
 	"github.com/brine-cm/brine/internal/control"
+	"github.com/brine-cm/brine/internal/host"
+	"github.com/brine-cm/brine/internal/keys"
 	"github.com/brine-cm/brine/internal/metrics"
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/node"
@@ -38,11 +41,12 @@ type minion struct {
 	auto   automation
 	counts counts
 
-	places  chan struct{} // one for each job's process, under process_count_max; else nil
-	tidy    *time.Timer   // gives memory back once a burst of jobs is over
-	startup sync.Once
-	mu      sync.Mutex
-	holding map[wire.JobID]bool // the jobs that a goroutine is seeing through
+	places     chan struct{} // one for each job's process, under process_count_max; else nil
+	deliveries chan struct{} // one for each return that is on its way
+	tidy       *time.Timer   // gives memory back once a burst of jobs is over
+	startup    sync.Once
+	mu         sync.Mutex
+	holding    map[wire.JobID]bool // the jobs that a goroutine is seeing through
 }
 
 // Run serves until ctx ends. Jobs that are under way carry on, and the next Run delivers their returns.
@@ -57,8 +61,11 @@ func Run(ctx context.Context, cfg *config.Config, log *slog.Logger) error {
 	if err != nil {
 		return err
 	}
-	m := &minion{env: env, log: log, spool: spool.Of(cfg), holding: map[wire.JobID]bool{}}
+	m := &minion{env: env, log: log, spool: spool.Of(cfg), holding: map[wire.JobID]bool{}, deliveries: make(chan struct{}, deliveriesAtOnce)}
 	if cfg.Text("master_type") != "disable" {
+		if err := prepareKey(cfg); err != nil {
+			return err
+		}
 		m.master = uplink.New(cfg, env.Grains.Copy())
 		defer m.master.Close()
 	}
@@ -81,6 +88,14 @@ func Run(ctx context.Context, cfg *config.Config, log *slog.Logger) error {
 		m.stayConnected(ctx)
 	}
 	return nil
+}
+
+// prepareKey makes the minion's key if it has none, so that key.finger can show it as soon as the daemon is ready.
+func prepareKey(cfg *config.Config) (err error) {
+	if dir := cfg.Text("pki_dir"); !host.New().Exists(filepath.Join(dir, "minion.pub")) {
+		_, err = keys.LoadIdentity(dir, "minion", cfg.Int("keysize"))
+	}
+	return err
 }
 
 // workAlone serves the schedule, the beacons and the reactor of a minion that has no master.

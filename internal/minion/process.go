@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/brine-cm/brine/internal/bus"
+	"github.com/brine-cm/brine/internal/config"
 	"github.com/brine-cm/brine/internal/logging"
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/node"
@@ -43,13 +44,9 @@ func RunJob(ctx context.Context, input io.Reader, console io.Writer) error {
 		return fmt.Errorf("read the job: %w", err)
 	}
 	cfg := o.Facts.config()
-	log, err := logging.New(cfg, console)
-	if err != nil {
-		return err
-	}
-	env, err := o.Facts.newEnv(ctx, log, o.Job.ID)
-	if err = errors.Join(err, spool.Of(cfg).Started(o.Job.ID, os.Getpid())); err != nil {
-		return err
+	env, err := o.begin(ctx, cfg, console)
+	if err != nil { // the return is the only place where anyone would look
+		return spool.Of(cfg).Finish(o.Job.ID, spool.Outcome{Return: wire.Return{Missing: "Not started: " + secret.Mask(err.Error())}})
 	}
 	master := uplink.New(cfg, env.Grains.Copy())
 	defer master.Close()
@@ -71,11 +68,20 @@ func RunJob(ctx context.Context, input io.Reader, console io.Writer) error {
 	node.CacheJob(ctx, env, o.Job, result)
 	defer node.SendToReturners(ctx, env, o.Job, result)
 	if err := spool.Of(cfg).Finish(o.Job.ID, spool.Outcome{Return: result, Refresh: env.Job.WantsRefresh()}); err != nil {
-		log.ErrorContext(ctx, "The return goes straight to the master, since it cannot be kept: "+err.Error())
+		env.Log.ErrorContext(ctx, "The return goes straight to the master, since it cannot be kept: "+err.Error())
 		_, err = bus.Call(context.WithoutCancel(ctx), master, wire.Deliver, wire.Delivery{Job: o.Job, Return: result})
 		return err
 	}
 	return nil
+}
+
+// begin puts the process on record, and returns the job's Env.
+func (o order) begin(ctx context.Context, cfg *config.Config, console io.Writer) (*module.Env, error) {
+	log, err := logging.New(cfg, console)
+	if err = errors.Join(err, spool.Of(cfg).Started(o.Job.ID, os.Getpid())); err != nil {
+		return nil, err
+	}
+	return o.Facts.newEnv(ctx, log, o.Job.ID)
 }
 
 // SendProgress tells the master of the latest progress now and then, until ctx ends.
@@ -93,7 +99,7 @@ func RunCalls(ctx context.Context, env *module.Env, job wire.Job) wire.Return {
 }
 
 func runCalls(ctx context.Context, env *module.Env, job wire.Job, run func(context.Context, *module.Env, wire.Job, wire.Call) (value.Value, int, string)) wire.Return {
-	var worst int
+	var lastFailure int
 	results := value.NewDict()
 	for _, call := range job.Calls {
 		result, retcode, outputter := run(ctx, env, job, call)
@@ -102,10 +108,10 @@ func runCalls(ctx context.Context, env *module.Env, job wire.Job, run func(conte
 		}
 		results.Set(call.Function, result)
 		if retcode != 0 {
-			worst = retcode
+			lastFailure = retcode
 		}
 	}
-	return wire.NewReturn(results, worst, "")
+	return wire.NewReturn(results, lastFailure, "")
 }
 
 // runCall returns a failure as text, as Salt does.

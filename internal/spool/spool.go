@@ -8,6 +8,7 @@ package spool
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -26,6 +27,15 @@ const (
 	returnFile = "return.json"
 )
 
+// format is the version of the files in a job's folder. It goes up with any change that an earlier release would misread.
+const format = 1
+
+// versioned is a JSON file of the spool.
+type versioned struct {
+	Format  int `json:"format"`
+	Content any `json:"content"`
+}
+
 // Spool is the folder of the jobs.
 type Spool string
 
@@ -37,7 +47,7 @@ func (s Spool) path(id wire.JobID, name string) string {
 }
 
 func (s Spool) write(id wire.JobID, name string, content any) error {
-	text, err := json.Marshal(content)
+	text, err := json.Marshal(versioned{format, content})
 	if err != nil {
 		return err
 	}
@@ -49,7 +59,14 @@ func (s Spool) read(id wire.JobID, name string, content any) error {
 	if err != nil {
 		return err
 	}
-	return json.Unmarshal(text, content)
+	var header struct{ Format int }
+	if err := json.Unmarshal(text, &header); err != nil {
+		return fmt.Errorf("%s: %w", s.path(id, name), err)
+	}
+	if header.Format != format {
+		return fmt.Errorf("%s has the format %d, and this release knows only %d", s.path(id, name), header.Format, format)
+	}
+	return json.Unmarshal(text, &versioned{Content: content})
 }
 
 // Take records a job, and returns the lock for its process to inherit. The error
@@ -67,7 +84,10 @@ func (s Spool) Take(job wire.Job) (lock *os.File, err error) {
 	if err != nil {
 		return nil, errors.Join(err, s.Remove(job.ID))
 	}
-	return lock, syscall.Flock(int(lock.Fd()), syscall.LOCK_EX)
+	if err := syscall.Flock(int(lock.Fd()), syscall.LOCK_EX); err != nil {
+		return nil, errors.Join(fmt.Errorf("lock %s: %w", lock.Name(), err), lock.Close())
+	}
+	return lock, nil
 }
 
 // Started records a job's process.
@@ -96,20 +116,39 @@ type Entry struct {
 	Outcome *Outcome // nil until it has one
 }
 
-// Get reads a job.
-func (s Spool) Get(id wire.JobID) (Entry, error) {
-	entry := Entry{Job: wire.Job{ID: id}}
+// Job reads a job's record. After an error the job has only its id.
+func (s Spool) Job(id wire.JobID) (wire.Job, error) {
+	var job wire.Job
+	if err := s.read(id, recordFile, &job); err != nil {
+		return wire.Job{ID: id}, err
+	}
+	return job, nil
+}
+
+// IsRunning reports whether a job's process lives.
+func (s Spool) IsRunning(id wire.JobID) bool {
 	record, err := os.Open(s.path(id, recordFile))
 	if err != nil {
-		return entry, err
+		return false
 	}
 	defer record.Close()
-	// The lock first: a job writes its outcome before it lets go.
-	entry.Running = errors.Is(syscall.Flock(int(record.Fd()), syscall.LOCK_SH|syscall.LOCK_NB), syscall.EWOULDBLOCK)
-	for name, content := range map[string]any{recordFile: &entry.Job, pidFile: &entry.PID, returnFile: &entry.Outcome} {
-		if err := s.read(id, name, content); err != nil && name != pidFile && !errors.Is(err, fs.ErrNotExist) {
-			return entry, err
-		}
+	return errors.Is(syscall.Flock(int(record.Fd()), syscall.LOCK_SH|syscall.LOCK_NB), syscall.EWOULDBLOCK)
+}
+
+// Get reads all that is known of a job.
+func (s Spool) Get(id wire.JobID) (entry Entry, err error) {
+	entry.Running = s.IsRunning(id) // first, since a job writes its outcome before it lets go
+	if entry.Job, err = s.Job(id); err != nil {
+		return entry, err
+	}
+	pid, _ := os.ReadFile(s.path(id, pidFile)) // it may be yet to start
+	entry.PID, _ = strconv.Atoi(string(pid))
+	var outcome Outcome
+	switch err := s.read(id, returnFile, &outcome); {
+	case err == nil:
+		entry.Outcome = &outcome
+	case !errors.Is(err, fs.ErrNotExist):
+		return entry, err
 	}
 	return entry, nil
 }
