@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -51,7 +52,7 @@ func Fleet(ctx context.Context, minions inventory.Inventory, target inventory.Ta
 
 func read(ctx context.Context, kept *store.Store, id wire.MinionID) (Minion, error) {
 	minion := Minion{ID: id}
-	packed, err := kept.Bank(bank).Get(ctx, string(id))
+	packed, err := kept.Reserved(bank).Get(ctx, string(id))
 	if packed == nil {
 		return minion, err
 	}
@@ -86,7 +87,12 @@ func Record(ctx context.Context, kept *store.Store, job wire.Job, id wire.Minion
 	if err != nil {
 		return err
 	}
-	return kept.Bank(bank).Put(string(id), wire.Pack(value.Str(text)))
+	return kept.Reserved(bank).Put(string(id), wire.Pack(value.Str(text)))
+}
+
+// Forget drops all that is kept of a minion, so that the next machine with its id does not inherit it.
+func Forget(kept *store.Store, id wire.MinionID) error {
+	return errors.Join(kept.Reserved(bank).Delete(string(id)), kept.Reserved(latestBank).Delete(string(id)))
 }
 
 // classify tells whether a job is the minion's whole highstate, with its own pillar.

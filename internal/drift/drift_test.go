@@ -53,4 +53,10 @@ func TestAStateDiffersSinceItFirstDid(t *testing.T) {
 			t.Errorf("day %d: got %q, %v; want %q", day, got, err, step.want)
 		}
 	}
+	if err := Forget(kept, "web1"); err != nil {
+		t.Fatal(err)
+	}
+	if minion, err := read(t.Context(), kept, "web1"); err != nil || minion.Status() != Unchecked {
+		t.Errorf("the next machine inherits %v: %v", minion, err)
+	}
 }

@@ -32,11 +32,6 @@ func RecordLatest(kept *store.Store, job wire.Job, id wire.MinionID, result wire
 	return kept.Reserved(latestBank).Put(string(id), wire.Pack(value.DictOf("jid", job.ID, "dry", isDry, "failed", result.Failed(), "pending", hasPending)))
 }
 
-// ForgetLatest drops a minion's, so that the next machine with its id does not inherit it.
-func ForgetLatest(kept *store.Store, id wire.MinionID) error {
-	return kept.Reserved(latestBank).Delete(string(id))
-}
-
 // AllLatest returns that of each minion that has run a highstate.
 func AllLatest(ctx context.Context, kept *store.Store) (map[wire.MinionID]Latest, error) {
 	all, err := kept.Reserved(latestBank).All(ctx)

@@ -35,7 +35,7 @@ type stock struct {
 }
 
 // nativeBank outlasts a restart, after which a stock minion says nothing until it is sent a job.
-const nativeBank = "brine/native-minions"
+const nativeBank = "native-minions"
 
 // serveStock listens on publish_port, if serve_salt_minions asks for it.
 func (m *master) serveStock(ctx context.Context, key *rsa.PrivateKey, options *broker.Options) error {
@@ -48,7 +48,7 @@ func (m *master) serveStock(ctx context.Context, key *rsa.PrivateKey, options *b
 	s := &stock{m: m}
 	s.server = server.New(m.cfg, m.log, key, s)
 	s.server.Signature = options.Signature
-	ids, err := m.store.Bank(nativeBank).List(ctx)
+	ids, err := m.store.Reserved(nativeBank).List(ctx)
 	for _, id := range ids {
 		s.native.Store(wire.MinionID(id), true)
 	}
@@ -85,10 +85,10 @@ func (s *stock) noteProtocol(id wire.MinionID, isNative bool) {
 	var err error
 	if _, wasNative := s.native.Load(id); isNative && !wasNative {
 		s.native.Store(id, true)
-		err = s.m.store.Bank(nativeBank).Put(string(id), nil)
+		err = s.m.store.Reserved(nativeBank).Put(string(id), nil)
 	} else if wasNative && !isNative {
 		s.native.Delete(id)
-		err = s.m.store.Bank(nativeBank).Delete(string(id))
+		err = s.m.store.Reserved(nativeBank).Delete(string(id))
 	}
 	if err != nil {
 		s.m.log.Error("A minion's protocol was not recorded: "+err.Error(), "minion", id)

@@ -17,6 +17,9 @@ type Bank struct {
 // Bank returns a bank, which need not hold anything.
 func (s *Store) Bank(path string) Bank { return Bank{s, strings.Trim(path, "/")} }
 
+// Reserved returns a bank of the master's own. No path given to [Store.Bank] names it, so the cache runners cannot write there.
+func (s *Store) Reserved(name string) Bank { return Bank{s, "/" + name} }
+
 // Put stores a value.
 func (b Bank) Put(name string, value wire.Data) error {
 	return b.store.exec(`INSERT INTO banks VALUES (?, ?, ?) ON CONFLICT (bank, name) DO UPDATE SET value = excluded.value`, b.path, name, []byte(value))
@@ -31,10 +34,29 @@ func (b Bank) Get(ctx context.Context, name string) (wire.Data, error) {
 	return values[0], err
 }
 
+// All returns the values that lie directly in the bank, by name.
+func (b Bank) All(ctx context.Context) (map[string]wire.Data, error) {
+	type row struct {
+		name  string
+		value []byte
+	}
+	all := map[string]wire.Data{}
+	keep := func(r row) error {
+		all[r.name] = r.value
+		return nil
+	}
+	return all, each(ctx, b.store.db, func(r *row) []any { return []any{&r.name, &r.value} }, keep, `SELECT name, value FROM banks WHERE bank = ?`, b.path)
+}
+
 // within selects a bank and those in it. Its arguments are those of [Bank.bounds].
 const within = `(bank = ? OR (bank >= ? AND bank < ?))`
 
-func (b Bank) bounds() []any { return []any{b.path, b.path + "/", b.path + string('/'+1)} }
+func (b Bank) bounds() []any {
+	if b.path == "" { // the reserved banks would pass for those in it
+		return []any{"", "", ""}
+	}
+	return []any{b.path, b.path + "/", b.path + string('/'+1)}
+}
 
 // List returns the names of the values and the banks that lie directly in this one, sorted.
 func (b Bank) List(ctx context.Context) ([]string, error) {

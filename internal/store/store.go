@@ -19,15 +19,17 @@ import (
 )
 
 // The schema's version is the number of these that have been applied. A released one never changes.
+// It is also the version of what the columns hold, so a change to that needs a migration too.
 //
 //go:embed migrations/*.sql
 var migrations embed.FS
 
 // Store is an open database. It is safe for concurrent use, also by several processes.
 type Store struct {
-	db     handle
-	writes chan write
-	done   chan struct{}
+	db      handle
+	writes  chan write
+	closing chan struct{}
+	closed  chan struct{} // once the last write is committed
 
 	cipher       func() (cipher.AEAD, error) // for what holds secrets
 	notesSecrets bool
@@ -61,7 +63,10 @@ func Open(ctx context.Context, location string) (*Store, error) {
 	}
 	db.SetMaxOpenConns(connections)
 	db.SetMaxIdleConns(connections) // a new one has to read the schema and prepare its statements
-	s := &Store{db: handle{database: &database{DB: db, dialect: dialect}}, writes: make(chan write), done: make(chan struct{})}
+	s := &Store{
+		db:     handle{database: &database{DB: db, dialect: dialect}},
+		writes: make(chan write), closing: make(chan struct{}), closed: make(chan struct{}),
+	}
 	if err := s.migrate(ctx); err != nil {
 		name, _, _ := strings.Cut(location, "?") // a password may be among the parameters too
 		return nil, errors.Join(fmt.Errorf("open %s: %w", module.RedactURLs(name), err), db.Close())
@@ -73,10 +78,10 @@ func Open(ctx context.Context, location string) (*Store, error) {
 // Ping reports whether the database answers.
 func (s *Store) Ping(ctx context.Context) error { return s.db.PingContext(ctx) }
 
-// Close closes the database. No other call may be under way.
+// Close waits for the commit that is under way, and closes the database. Later calls fail.
 func (s *Store) Close() error {
-	close(s.writes)
-	<-s.done
+	close(s.closing)
+	<-s.closed
 	return s.db.Close()
 }
 
@@ -114,8 +119,12 @@ type write struct {
 // commit returns once the change is on disk.
 func (s *Store) commit(do func(context.Context, handle) error) error {
 	w := write{do, make(chan error, 1)}
-	s.writes <- w
-	return <-w.committed
+	select {
+	case s.writes <- w:
+		return <-w.committed
+	case <-s.closing:
+		return errors.New("the store is closed")
+	}
 }
 
 func (s *Store) exec(statement string, args ...any) error {
@@ -127,16 +136,24 @@ func (s *Store) exec(statement string, args ...any) error {
 
 // commitInGroups gives all waiting changes one fsync, since one each would allow only some 200 a second.
 func (s *Store) commitInGroups(ctx context.Context) {
-	defer close(s.done)
-	for first := range s.writes {
-		group := s.gather(first)
-		err := s.apply(ctx, group)
-		for i, w := range group {
-			if err != nil && len(group) > 1 { // so that only the one at fault fails
-				w.committed <- s.apply(ctx, group[i:i+1])
-			} else {
-				w.committed <- err
-			}
+	defer close(s.closed)
+	for {
+		select {
+		case first := <-s.writes:
+			s.commitGroup(ctx, s.gather(first))
+		case <-s.closing:
+			return
+		}
+	}
+}
+
+func (s *Store) commitGroup(ctx context.Context, group []write) {
+	err := s.apply(ctx, group)
+	for i, w := range group {
+		if err != nil && len(group) > 1 { // so that only the one at fault fails
+			w.committed <- s.apply(ctx, group[i:i+1])
+		} else {
+			w.committed <- err
 		}
 	}
 }
@@ -146,10 +163,7 @@ func (s *Store) gather(first write) []write {
 	group := []write{first}
 	for len(group) < largestGroup {
 		select {
-		case w, open := <-s.writes:
-			if !open {
-				return group
-			}
+		case w := <-s.writes:
 			group = append(group, w)
 		default:
 			return group

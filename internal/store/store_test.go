@@ -242,3 +242,26 @@ func TestRefusesALaterVersion(t *testing.T) {
 		t.Error("it opened")
 	}
 }
+
+func TestAWriteAfterCloseFails(t *testing.T) {
+	s, err := Open(t.Context(), filepath.Join(t.TempDir(), "master.db"))
+	must(t, err)
+	must(t, s.Close())
+	if s.Bank("late").Put("name", nil) == nil {
+		t.Error("it was written")
+	}
+}
+
+func TestNoBankReachesAReservedOne(t *testing.T) {
+	s := open(t, filepath.Join(t.TempDir(), "master.db"))
+	must(t, s.Reserved("tokens").Put("hash", wire.Pack(value.True)))
+	for _, path := range []string{"", "/", "/tokens", "//tokens"} {
+		if names, err := s.Bank(path).List(t.Context()); len(names) > 0 || err != nil {
+			t.Errorf("%q lists %q: %v", path, names, err)
+		}
+		must(t, s.Bank(path).Clear())
+	}
+	if all, err := s.Reserved("tokens").All(t.Context()); len(all) != 1 {
+		t.Errorf("it holds %v: %v", all, err)
+	}
+}
