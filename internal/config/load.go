@@ -101,7 +101,7 @@ func (c *Config) load(role, dir string, flags, unsupported *value.Dict) (warning
 		c.Opts.Set("saltenv", c.Get("environment")) // its former name
 	}
 	for key, usual := range unsupported.Named() {
-		if set := written.Get(key); value.Truth(set) && !value.Equal(set, usual) {
+		if set := written.Get(key); (value.Truth(set) || set == value.False && usual == value.True) && !value.Equal(set, usual) {
 			warnings = append(warnings, fmt.Sprintf("The setting '%s' has no effect: Brine does not support it", key))
 		}
 	}

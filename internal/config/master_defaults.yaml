@@ -2,6 +2,7 @@
 allow_minion_key_revoke: true
 api_logfile: "/var/log/salt/api"
 api_pidfile: "/var/run/salt-api.pid"
+auth_events: true
 auto_accept: false
 autoreject_file: null
 autosign_file: null

@@ -1,13 +1,20 @@
 # Settings that Salt's master honours and Brine's does not, with their defaults. Any other value gets a warning.
+archive_jobs: false
 cluster_pki_dir: null
 eauth_acl_module: ""
+enable_ssh_minions: false
 ext_job_cache: ""
 fips_mode: false
 gpg_cache: false
+job_cache: true
 log_granular_levels: {}
 log_rotate_max_bytes: 0
 master_job_cache: "local_cache"
+master_stats: false
+minion_data_cache: true
 open_mode: false
 order_masters: false
+require_minion_sign_messages: false
 rest_tornado: {}
+ssl: null
 syndic_master: "masterofmasters"

@@ -34,9 +34,7 @@ decrypt_pillar_renderers: ["gpg"]
 default_include: "minion.d/*.conf"
 default_top: "base"
 disable_modules: []
-disable_returners: []
 disabled_requisites: []
-discovery: false
 enable_fqdns_grains: false
 enable_gpu_grains: true
 enable_legacy_startup_events: true
@@ -99,7 +97,6 @@ gpg_cache_backend: "disk"
 gpg_cache_ttl: 86400
 gpg_decrypt_must_succeed: true
 grains: {}
-grains_blacklist: []
 grains_cache_expiration: 300
 grains_deep_merge: false
 grains_dirs: []
@@ -149,13 +146,11 @@ minion_id_lowercase: false
 minion_id_remove_domain: false
 minion_jid_queue_hwm: 100
 minion_restart_command: []
-minion_sign_messages: false
 minionfs_update_interval: 60
 module_dirs: []
 multifunc_ordered: false
 multiprocessing: true
 on_demand_ext_pillar: ["libvirt", "virtkey"]
-open_mode: false
 optimization_order: [0, 1, 2]
 password: null
 permissive_pki_access: false
@@ -220,10 +215,7 @@ sock_dir: "/var/run/salt/minion"
 sock_pool_size: 1
 source_address: ""
 source_interface_name: ""
-source_publish_port: 0
-source_ret_port: 0
 ssh_merge_pillar: true
-ssl: null
 start_event_grains: []
 startup_states: ""
 state_aggregate: false

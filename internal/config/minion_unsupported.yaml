@@ -1,16 +1,24 @@
 # Settings that Salt honours and Brine does not, with their defaults. Any other value gets a warning.
 cython_enable: false
+disable_returners: []
+discovery: false
 enable_zip_modules: false
 ext_job_cache: ""
 features: {}
 fips_mode: false
 gpg_cache: false
+grains_blacklist: []
 grains_cache: false
 id_function: {}
 log_granular_levels: {}
 log_rotate_max_bytes: 0
+minion_sign_messages: false
 module_executors: []
 modules_max_memory: -1
+open_mode: false
 outputter_dirs: []
 snapper_states: false
+source_publish_port: 0
+source_ret_port: 0
+ssl: null
 use_master_when_local: false
