@@ -31,6 +31,7 @@ const (
 	KeysChanged Action = "keys-changed" // cut off the minions whose keys are gone, and fire Events
 	RunRunner   Action = "run"          // call Runner
 	Record      Action = "record"       // keep Job, which a runner was, with Return
+	Reactions   Action = "reactions"    // apply Edit to the reactor's rules, and answer with them
 	Login       Action = "login"        // check Credentials, and answer with a Session
 	Identify    Action = "identify"     // answer with the Session of Bearer
 	Logout      Action = "logout"       // end it
@@ -48,9 +49,8 @@ const (
 
 // What both do.
 const (
-	Fire      Action = "fire"      // put Events on the bus
-	Listen    Action = "listen"    // send the events whose tags match Pattern
-	Reactions Action = "reactions" // apply Edit to the reactor's rules, and answer with them
+	Fire   Action = "fire"   // put Events on the bus
+	Listen Action = "listen" // send the events whose tags match Pattern
 )
 
 // Request is what a command asks of a daemon.
@@ -62,7 +62,7 @@ type Request struct {
 	// KeepsID has the job go under Job's id, which the asker chose, in place of a new one.
 	KeepsID bool `json:"keeps_id,omitempty"`
 	// Only, if not nil, limits the job to those of the target's minions, for a batch or a subset.
-	Only []wire.MinionID `json:"only,omitempty"`
+	Only []wire.MinionID `json:"only,omitzero"`
 	// Patience is how long a connected minion may take to claim the job, or one that was running it to come back.
 	Patience time.Duration `json:"patience,omitempty"`
 	// Queue is how long the job waits for a minion that is not connected.
@@ -177,14 +177,21 @@ func (c Client) Watch(ctx context.Context, id wire.JobID, patience time.Duration
 }
 
 func (c Client) stream(ctx context.Context, request Request, each func(Update) error) error {
+	request.Bearer = bearerOf(ctx)
+	line, err := json.Marshal(request)
+	if err != nil {
+		return err
+	}
+	if len(line) >= MaxRequest {
+		return fmt.Errorf("the request has %d bytes, and the limit is %d", len(line), MaxRequest)
+	}
 	conn, err := (&net.Dialer{}).DialContext(ctx, "unix", string(c))
 	if err != nil {
 		return c.unreachable(err)
 	}
 	defer conn.Close()
 	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
-	request.Bearer = bearerOf(ctx)
-	err = json.NewEncoder(conn).Encode(request)
+	_, err = conn.Write(append(line, '\n'))
 	for updates := json.NewDecoder(conn); err == nil; {
 		var u Update
 		err = updates.Decode(&u)

@@ -4,17 +4,17 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"log/slog"
 	"net"
 	"os"
-	"os/user"
 	"path/filepath"
-	"strconv"
 	"sync"
 	"time"
 
+	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
 )
 
@@ -26,6 +26,16 @@ type Peer struct {
 
 // Handler answers a request. It may first send any number of updates. Its context ends if the command goes away.
 type Handler func(ctx context.Context, from Peer, request Request, send func(Update) error) (Update, error)
+
+// guarded makes a bug cost one command, and not the daemon.
+func (h Handler) guarded(ctx context.Context, from Peer, request Request, send func(Update) error) (_ Update, err error) {
+	defer func() {
+		if problem := recover(); problem != nil {
+			err = fmt.Errorf("the daemon met a bug in Brine, please report it: %v", problem)
+		}
+	}()
+	return h(ctx, from, request, send)
+}
 
 // OpenSocket listens at path, for the daemon's own account or for everyone.
 func OpenSocket(ctx context.Context, path string, forEveryone bool) (net.Listener, error) {
@@ -71,7 +81,7 @@ func serveOne(ctx context.Context, conn *net.UnixConn, handle Handler) {
 	context.AfterFunc(ctx, func() { _ = conn.Close() })
 
 	var request Request
-	sender, err := identify(conn)
+	sender, err := identify(ctx, conn)
 	if err = errors.Join(err, conn.SetReadDeadline(time.Now().Add(requestTime))); err == nil {
 		err = json.NewDecoder(io.LimitReader(conn, MaxRequest)).Decode(&request)
 	}
@@ -81,7 +91,7 @@ func serveOne(ctx context.Context, conn *net.UnixConn, handle Handler) {
 			_, _ = io.Copy(io.Discard, conn) // until the command goes away
 			cancel()
 		}()
-		answer, err = handle(ctx, sender, request, func(u Update) error { return updates.Encode(u) })
+		answer, err = handle.guarded(ctx, sender, request, func(u Update) error { return updates.Encode(u) })
 	}
 	if err != nil {
 		answer = Update{Error: err.Error(), Denied: errors.Is(err, ErrDenied), Throttled: errors.Is(err, ErrThrottled)}
@@ -93,7 +103,7 @@ func serveOne(ctx context.Context, conn *net.UnixConn, handle Handler) {
 }
 
 // identify asks the kernel who is at the other end.
-func identify(conn *net.UnixConn) (Peer, error) {
+func identify(ctx context.Context, conn *net.UnixConn) (Peer, error) {
 	raw, err := conn.SyscallConn()
 	if err != nil {
 		return Peer{}, err
@@ -103,9 +113,5 @@ func identify(conn *net.UnixConn) (Peer, error) {
 	if err := raw.Control(func(socket uintptr) { uid, peerErr = peerUID(int(socket)) }); err != nil || peerErr != nil {
 		return Peer{}, errors.Join(err, peerErr)
 	}
-	sender := Peer{Name: strconv.Itoa(uid), Privileged: uid == 0 || uid == os.Geteuid()}
-	if account, err := user.LookupId(sender.Name); err == nil {
-		sender.Name = account.Username
-	}
-	return sender, nil
+	return Peer{Name: host.New().UserName(ctx, uid), Privileged: uid == 0 || uid == os.Geteuid()}, nil
 }

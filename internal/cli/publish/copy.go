@@ -178,9 +178,7 @@ func (c *copying) sendFile(ctx context.Context, local, remote string) error {
 func (c *copying) sendPart(ctx context.Context, remote string, part value.Value, isLater bool, mode fs.FileMode) error {
 	var healthy []wire.MinionID
 	err := c.call(ctx, "cp.recv_chunked", module.Positional(remote, part, isLater, false, int(mode.Perm())), func(id wire.MinionID, result value.Value) {
-		files := c.results.Dict(string(id)).Copy()
-		files.Set(remote, result)
-		c.results.Set(string(id), files)
+		c.results.Child(string(id)).Set(remote, result)
 		if result == value.True {
 			healthy = append(healthy, id)
 		} else {

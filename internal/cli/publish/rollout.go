@@ -10,7 +10,7 @@ import (
 
 	"github.com/brine-cm/brine/internal/cli"
 	"github.com/brine-cm/brine/internal/control"
-	"github.com/brine-cm/brine/internal/inspect/rollout"
+	"github.com/brine-cm/brine/internal/control/rollout"
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/shell"
 	"github.com/brine-cm/brine/internal/value"
