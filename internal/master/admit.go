@@ -46,6 +46,8 @@ func (m *master) decide(id wire.MinionID, key *rsa.PublicKey, grains map[string]
 		return keys.Pending
 	case status == keys.Denied:
 		m.log.Error("Authentication was denied: another key has this id", "minion", id)
+	case status != keys.Rejected:
+		m.newcomers.note(id)
 	}
 	m.announceSignIn(id, key, map[keys.Status]string{
 		keys.Accepted: "accept",
@@ -145,7 +147,7 @@ func (m *master) dropRevoked(ctx context.Context) error {
 		m.sessions.end(id)
 		m.cluster.SessionsEnded(id)
 		m.stock.noteProtocol(id, false)
-		err = errors.Join(err, m.store.Forget(id, "Its key is no longer accepted"), drift.ForgetLatest(m.store, id))
+		err = errors.Join(err, m.store.Forget(id, "Its key is no longer accepted"), drift.Forget(m.store, id))
 	}
 	return err
 }

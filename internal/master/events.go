@@ -33,6 +33,9 @@ func (m *master) fire(ctx context.Context, from broker.Principal, sent wire.Even
 }
 
 func (m *master) announceSignIn(id wire.MinionID, key *rsa.PublicKey, act string) {
+	if !m.cfg.Bool("auth_events") {
+		return
+	}
 	m.events.Publish("salt/auth", func() *value.Dict {
 		return value.DictOf("result", act == "accept" || act == "pend", "act", act, "id", id, "pub", keys.Encode(key))
 	})

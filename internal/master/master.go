@@ -4,10 +4,10 @@ package master
 
 import (
 	"context"
+	"crypto/rsa"
 	"errors"
 	"fmt"
 	"log/slog"
-	"runtime/debug"
 	"sync"
 	"time"
 
@@ -48,6 +48,7 @@ type master struct {
 	keysChanged chan struct{} // another master says so
 	admitting   sync.Mutex
 	sessions    sessions
+	newcomers   newcomers
 	watchers    watchers
 	counts      counts
 }
@@ -75,96 +76,51 @@ func Run(ctx context.Context, cfg *config.Config, log *slog.Logger) (err error) 
 	if m.reactor, err = reactor.New(cfg, log, m.events, reactorHost{m}); err != nil {
 		return err
 	}
+	return m.serve(ctx, key)
+}
+
+// serve answers commands and minions, until ctx ends.
+func (m *master) serve(ctx context.Context, key *rsa.PrivateKey) error {
 	// Other accounts may connect only if publisher_acl or external_auth grants any of them something.
-	listener, err := control.OpenSocket(ctx, control.SocketPath(cfg), cfg.Bool("publisher_acl") || cfg.Bool("external_auth"))
+	listener, err := control.OpenSocket(ctx, control.SocketPath(m.cfg), m.cfg.Bool("publisher_acl") || m.cfg.Bool("external_auth"))
 	if err != nil {
 		return fmt.Errorf("listen in sock_dir: %w", err)
 	}
 	defer listener.Close()
-	options := broker.Options{
-		Host:     cfg.Text("interface"),
-		Port:     cfg.Int("ret_port"),
-		Key:      key,
-		Log:      log,
-		Admit:    m.admit,
-		Handlers: m.handlers(),
-		Cluster:  clusterOptions(cfg),
-	}
-	if options.Signature, err = keys.MasterSignature(cfg, &key.PublicKey); err != nil {
-		return err
-	}
-	if err := m.serveStock(ctx, key, &options); err != nil {
-		return err
-	}
-	if m.bus, err = broker.Start(ctx, options); err != nil {
+	if m.bus, err = m.startBus(ctx, key); err != nil {
 		return err
 	}
 	defer m.workers.retire(0)
 	defer m.bus.Stop()
-	err = errors.Join(m.joinCluster(ctx), metrics.Start(ctx, cfg, log, m))
+	err = errors.Join(m.joinCluster(ctx), metrics.Start(ctx, m.cfg, m.log, m))
 	close(m.busIsSet)
 	if err != nil {
 		return err
 	}
-	log.InfoContext(ctx, fmt.Sprintf("The master is listening on port %d", m.bus.Port))
+	m.log.InfoContext(ctx, fmt.Sprintf("The master is listening on port %d", m.bus.Port))
 	m.startAutomation(ctx)
-	m.tasks.Go(func() { control.Serve(ctx, listener, log, m.obey) })
+	m.tasks.Go(func() { control.Serve(ctx, listener, m.log, m.obey) })
 	control.AnnounceReady(ctx)
 	m.keepHouse(ctx)
 	m.tasks.Wait()
 	return m.store.SetSeen(m.sessions.ids(), time.Now())
 }
 
-// keepHouse does what falls due with time, until ctx ends.
-func (m *master) keepHouse(ctx context.Context) {
-	const (
-		tick        = 500 * time.Millisecond
-		ticksPerRun = 120 // of the slow chores
-		workerRest  = 2 * time.Second
-	)
-	var keysStamp, lastProblem string
-	for ticks := 0; ticks == 0 || m.rest(ctx, tick); ticks++ {
-		failures := []error{m.endLostSessions(), m.withdrawOffers(ctx)}
-		m.bus.Sweep(nil)
-		m.workers.retire(workerRest)
-		slowChores := ticks%ticksPerRun == 0
-		if stamp, err := m.keys.Stamp(); err == nil && (slowChores || stamp != keysStamp) {
-			if err = m.dropRevoked(ctx); err == nil {
-				keysStamp = stamp
-			}
-			failures = append(failures, err)
-		}
-		if slowChores {
-			failures = append(failures, m.pruneJobs(), m.logins.Prune(ctx), m.store.SetSeen(m.sessions.ids(), time.Now()))
-			debug.FreeOSMemory()
-		}
-		if err := errors.Join(failures...); err == nil {
-			lastProblem = ""
-		} else if err.Error() != lastProblem && ctx.Err() == nil {
-			lastProblem = err.Error()
-			m.log.ErrorContext(ctx, lastProblem)
-		}
+func (m *master) startBus(ctx context.Context, key *rsa.PrivateKey) (_ *broker.Broker, err error) {
+	options := broker.Options{
+		Host:     m.cfg.Text("interface"),
+		Port:     m.cfg.Int("ret_port"),
+		Key:      key,
+		Log:      m.log,
+		Admit:    m.admit,
+		Handlers: m.handlers(),
+		Cluster:  clusterOptions(m.cfg),
 	}
-}
-
-// rest waits until there may be chores, and reports false if ctx ended first.
-func (m *master) rest(ctx context.Context, longest time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-m.keysChanged:
-	case <-time.After(longest):
+	if options.Signature, err = keys.MasterSignature(m.cfg, &key.PublicKey); err != nil {
+		return nil, err
 	}
-	return true
-}
-
-func (m *master) pruneJobs() error {
-	kept := time.Duration(m.cfg.Int("keep_jobs_seconds")) * time.Second
-	if m.cfg.Opts.Has("keep_jobs") { // its former name, in hours
-		kept = time.Duration(m.cfg.Int("keep_jobs")) * time.Hour
+	if err := m.serveStock(ctx, key, &options); err != nil {
+		return nil, err
 	}
-	if kept <= 0 {
-		return nil
-	}
-	return m.store.Prune(time.Now().Add(-kept))
+	return broker.Start(ctx, options)
 }

@@ -30,9 +30,10 @@ func (m *master) resolve(ctx context.Context, user acl.User, request control.Req
 		Kind: request.Job.TargetType, Expression: expression, Delimiter: request.Delimiter, Only: request.Only,
 		WithFacts: user.IsLimitedByTarget(), FromMinion: user.IsMinion(),
 	}
+	needed := acl.Needs(request.Job)
 	err = m.inventory().Each(ctx, target, func(minion match.Subject) error {
 		selected = append(selected, wire.MinionID(minion.ID))
-		return acl.Authorize(user, request.Job.Calls, minion)
+		return acl.Authorize(user, needed, minion)
 	})
 	if err != nil {
 		return nil, err
@@ -48,11 +49,12 @@ func strangers(job wire.Job, selected []wire.MinionID) (unknown []wire.MinionID)
 	target, _ := job.Target.Unpack() // resolve has read it
 	for _, name := range inventory.ListedNames(target) {
 		id, err := wire.ParseMinionID(name)
-		if _, known := slices.BinarySearch(selected, id); err == nil && !known && !slices.Contains(unknown, id) {
+		if _, known := slices.BinarySearch(selected, id); err == nil && !known {
 			unknown = append(unknown, id)
 		}
 	}
-	return unknown
+	slices.Sort(unknown)
+	return slices.Compact(unknown)
 }
 
 // publish records a job, and then offers it.
@@ -73,42 +75,56 @@ func (m *master) publish(ctx context.Context, user acl.User, request control.Req
 	if !user.Privileged || job.User == "" { // root may say whose sudo it is
 		job.User = user.Name
 	}
-	if request.KeepsID && job.ID != "" {
-		err = m.store.AddJob(job, targets)
-	} else {
-		for err = store.ErrJobExists; errors.Is(err, store.ErrJobExists); {
-			job.ID = wire.NewJobID()
-			err = m.store.AddJob(job, targets)
-		}
+	if !request.KeepsID {
+		job.ID = ""
 	}
-	if err != nil {
+	if job.ID, err = m.addJob(job, targets); err != nil {
 		return control.Update{}, fmt.Errorf("the job was not sent, since it could not be recorded: %w", err)
 	}
 	m.counts.jobs.Add(1)
 	m.announceJob(job, targets)
-	notice, answer := wire.Notice{ID: job.ID}, control.Update{JobID: job.ID}
+	m.offer(job, targets, request)
+	answer := control.Update{JobID: job.ID}
+	for _, target := range targets {
+		answer.Minions = append(answer.Minions, target.Minion)
+	}
+	return answer, nil
+}
+
+// addJob records a job under its id or, if it has none, under one that no master has used.
+func (m *master) addJob(job wire.Job, targets []store.Target) (wire.JobID, error) {
+	if job.ID != "" {
+		return job.ID, m.store.AddJob(job, targets)
+	}
+	for {
+		job.ID = wire.NewJobID()
+		if err := m.store.AddJob(job, targets); !errors.Is(err, store.ErrJobExists) {
+			return job.ID, err
+		}
+	}
+}
+
+// offer tells the minions of a job that is on record.
+func (m *master) offer(job wire.Job, targets []store.Target, request control.Request) {
+	notice := wire.Notice{ID: job.ID}
 	if job.IsPing() && job.Returners.Names == "" {
 		notice.Inline = &job
 	}
 	var stockMinions []wire.MinionID
 	for _, target := range targets {
-		answer.Minions = append(answer.Minions, target.Minion)
 		if target.Stage == store.Claimed {
 			stockMinions = append(stockMinions, target.Minion)
-		}
-		if target.Stage == store.Offered && m.isConnected(target.Minion) {
+		} else if target.Stage == store.Offered && m.isConnected(target.Minion) {
 			_ = m.bus.Notify(target.Minion, notice) // if it fails, the offer lapses and says so
 		}
 	}
 	if len(stockMinions) > 0 {
 		m.stock.send(job, stockMinions, request.Only == nil && len(stockMinions) == len(targets), request.Patience)
 	}
-	return answer, nil
 }
 
 // plan decides how long each minion has to take a job. One that is down has no time, unless the job is queued.
 func (m *master) plan(ctx context.Context, selected []wire.MinionID, request control.Request) ([]store.Target, error) {
-	const regathering = 15 * time.Second // after a start, minions are still on their way back
 	if err := m.endLostSessions(); err != nil {
 		return nil, err
 	}
@@ -126,7 +142,7 @@ func (m *master) plan(ctx context.Context, selected []wire.MinionID, request con
 				}
 			}
 			target.Missing = notConnected(seen[id])
-			if isExpected := time.Since(m.started) < regathering && seen[id].Before(m.started); request.Queue <= 0 && !isExpected {
+			if request.Queue <= 0 && !m.isExpected(id, seen[id]) {
 				target.Stage = store.Missing
 			}
 		}

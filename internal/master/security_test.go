@@ -194,3 +194,17 @@ func TestNoPushLeadsOutOfItsMinionsFolder(t *testing.T) {
 		t.Errorf("the marker holds %q, beside %v: %v", text, entries, err)
 	}
 }
+
+func TestAReturnersOptionsNeedAGrant(t *testing.T) {
+	m := offline(t)
+	job := wire.Job{Calls: []wire.Call{{Function: "test.ping"}}, Target: wire.Pack(value.Str("web1")), TargetType: "glob"}
+	withOptions := job
+	withOptions.Returners = wire.NewReturners("rawfile_json", "", value.DictOf("filename", "/etc/motd"))
+	for grant, isAllowed := range map[string]bool{"test.*": false, ".*": true, "test.ping|ret_kwargs": true} {
+		user := acl.User{Name: "dev", Grants: []value.Value{value.Str(grant)}}
+		_, plainErr := m.resolve(t.Context(), user, control.Request{Job: job})
+		if _, err := m.resolve(t.Context(), user, control.Request{Job: withOptions}); plainErr != nil || (err == nil) != isAllowed {
+			t.Errorf("%s: %v, %v", grant, plainErr, err)
+		}
+	}
+}

@@ -127,6 +127,7 @@ func (m *master) hello(ctx context.Context, from broker.Principal, request wire.
 		m.tell(cluster.JobNews{Job: job, Minion: id})
 	}
 	m.sessions.begin(id, request.Connection)
+	m.newcomers.forget(id)
 	m.stock.noteProtocol(id, true)
 	m.cluster.SessionBegan(id, m.bus.Address(request.Connection))
 	offered, err := m.store.Offers(ctx, id)

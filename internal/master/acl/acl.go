@@ -3,6 +3,7 @@
 package acl
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -25,20 +26,28 @@ type User struct {
 	// Grants are what a user who is not privileged may do, and Setting is where they come from.
 	Grants  []value.Value
 	Setting string
+
+	underSudo string // the name by which the blacklist knows one who came through sudo: sudo_NAME
 }
 
 // Local returns the user for an account on the master's machine.
 func Local(cfg *config.Config, peer control.Peer) User {
-	return User{peer.Name, peer.Privileged, grantsOf(cfg.Dict("publisher_acl"), peer.Name, match.Name), "publisher_acl"}
+	grants := grantsOf(cfg.Dict("publisher_acl"), peer.Name, match.Name)
+	return User{Name: peer.Name, Privileged: peer.Privileged, Grants: grants, Setting: "publisher_acl"}
 }
 
 // Sender is [Local] for a job. With sudo_acl, whoever came to root through sudo has only their own grants.
 func Sender(cfg *config.Config, peer control.Peer, job wire.Job) User {
-	if name, isSudo := strings.CutPrefix(job.User, "sudo_"); isSudo && peer.Privileged && cfg.Bool("sudo_acl") && cfg.Bool("publisher_acl") {
-		peer.Name = name
-		peer.Privileged = name == "root" || name == cfg.Text("user")
+	name, isSudo := strings.CutPrefix(job.User, "sudo_")
+	if !isSudo || !peer.Privileged {
+		return Local(cfg, peer)
 	}
-	return Local(cfg, peer)
+	if cfg.Bool("sudo_acl") && cfg.Bool("publisher_acl") {
+		peer = control.Peer{Name: name, Privileged: name == "root" || name == cfg.Text("user")}
+	}
+	user := Local(cfg, peer)
+	user.underSudo = job.User
+	return user
 }
 
 // Minion returns the user for a minion that publishes to its peers.
@@ -75,8 +84,8 @@ func Admit(cfg *config.Config, user User, calls []wire.Call) error {
 	bars := func(key, name string) bool {
 		return slices.ContainsFunc(value.Strings(blacklist.Get(key)), func(pattern string) bool { return match.Name(pattern, name) })
 	}
-	if bars("users", user.Name) {
-		return fmt.Errorf("%w: publisher_acl_blacklist bars the user %s", ErrDenied, user.Name)
+	if name := cmp.Or(user.underSudo, user.Name); bars("users", name) {
+		return fmt.Errorf("%w: publisher_acl_blacklist bars the user %s", ErrDenied, name)
 	}
 	for _, call := range calls {
 		if bars("modules", call.Function) {
@@ -87,6 +96,15 @@ func Admit(cfg *config.Config, user User, calls []wire.Call) error {
 		return fmt.Errorf("%w: %s grants %s nothing", ErrDenied, user.Setting, user.Name)
 	}
 	return nil
+}
+
+// Needs returns what a job's sender must be granted. A returner's options can name any file
+// or server, so they count as a call of their own, which '.*' and 'ret_kwargs' cover.
+func Needs(job wire.Job) []wire.Call {
+	if len(job.Returners.Options) == 0 {
+		return job.Calls
+	}
+	return append(slices.Clone(job.Calls), wire.Call{Function: "ret_kwargs"})
 }
 
 // Authorize refuses the calls unless the user may make every one of them on the minion.

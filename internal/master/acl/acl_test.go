@@ -56,3 +56,13 @@ func TestGrants(t *testing.T) {
 		}
 	}
 }
+
+func TestTheBlacklistKnowsWhoCameThroughSudo(t *testing.T) {
+	cfg := &config.Config{Opts: value.DictOf("publisher_acl_blacklist", value.DictOf("users", []string{"^(?!sudo_).*$", "sudo_bob"}))}
+	for name, isAllowed := range map[string]bool{"": false, "sudo_ann": true, "sudo_bob": false} {
+		user := Sender(cfg, control.Peer{Name: "root", Privileged: true}, wire.Job{User: name})
+		if err := Admit(cfg, user, nil); (err == nil) != isAllowed {
+			t.Errorf("%q: %v", name, err)
+		}
+	}
+}

@@ -40,7 +40,9 @@ func Work(ctx context.Context, input io.Reader, output, console io.Writer) (err 
 		return err
 	}
 	w := &worker{cfg: &config.Config{Opts: settings.Dict().Copy()}, console: console}
-	w.log, err = logging.New(w.cfg, console)
+	if w.log, err = logging.New(w.cfg, console); err != nil {
+		return err
+	}
 	for err == nil {
 		var task pool.Task
 		var answer pool.Answer
@@ -54,6 +56,7 @@ func Work(ctx context.Context, input io.Reader, output, console io.Writer) (err 
 	if errors.Is(err, io.EOF) {
 		return nil
 	}
+	w.log.ErrorContext(ctx, "A worker has stopped: "+err.Error()) // a daemon may have no console
 	return err
 }
 
