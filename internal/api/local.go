@@ -102,11 +102,7 @@ func (s *server) gather(ctx context.Context, chunk *value.Dict, spread control.S
 		switch {
 		case result.Missing != "":
 		case inFull:
-			full := value.DictOf("ret", result.Shown(), "retcode", result.Retcode, "jid", gathered.JobID)
-			answer = full
-			if result.Outputter != "" {
-				full.Set("out", value.Str(result.Outputter))
-			}
+			answer = result.InFull(gathered.JobID)
 		default:
 			answer = result.Shown()
 		}

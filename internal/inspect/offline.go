@@ -17,7 +17,8 @@ import (
 
 // harmless are the functions whose answer depends only on their arguments, the tree, the grains and the pillar.
 const harmless = `config.* defaults.* grains.* match.* netaddress.* slsutil.* sys.* sdb.get state.sls_exists pkg.version_cmp
-	pillar.[dfgiklor]* hashutil.*digest hashutil.base64_*string hashutil.base64_b64* hashutil.*signature hashutil.hmac_compute
+	pillar.data pillar.fetch pillar.file_exists pillar.filter_by pillar.get pillar.item pillar.items pillar.keys pillar.ls pillar.obfuscate pillar.raw
+	hashutil.*digest hashutil.base64_*string hashutil.base64_b64* hashutil.*signature hashutil.hmac_compute
 	cp.envs cp.list_master* cp.list_states cp.get_file_str cp.hash_file cp.stat_file random.hash random.seed random.str_encode
 	file.apply_template_on_contents file.basename file.dirname file.join file.normpath file.pardir
 	network.calc_net network.convert_cidr network.ip_in_subnet network.iphexval network.is_* network.reverse_ip

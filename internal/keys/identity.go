@@ -53,26 +53,38 @@ func ReadPrivate(path string) (*rsa.PrivateKey, error) {
 	return key, nil
 }
 
-// Generate makes dir/name.pem and dir/name.pub. It never replaces a private key.
-func Generate(dir, name string, bits int) error {
+// Pair is an identity, as PEM.
+type Pair struct{ Private, Public string }
+
+// NewPair makes an identity, and writes it nowhere.
+func NewPair(bits int) (Pair, error) {
 	if bits > mostBits {
-		return fmt.Errorf("a key has at most %d bits", mostBits)
+		return Pair{}, fmt.Errorf("a key has at most %d bits", mostBits)
 	}
 	key, err := rsa.GenerateKey(rand.Reader, max(bits, leastBits))
+	if err != nil {
+		return Pair{}, err
+	}
+	private := pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(key)})
+	return Pair{string(private), Encode(&key.PublicKey)}, nil
+}
+
+// Generate makes dir/name.pem and dir/name.pub. It never replaces a private key.
+func Generate(dir, name string, bits int) error {
+	pair, err := NewPair(bits)
 	if err = cmp.Or(err, os.MkdirAll(filepath.Dir(dir), 0o755), os.MkdirAll(dir, 0o700)); err != nil {
 		return err
 	}
 	path := filepath.Join(dir, name+".pem")
 	draft := path + "." + rand.Text()
-	text := pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(key)})
-	if err := host.New().WriteText(draft, string(text), host.Attributes{Mode: new(host.Mode(0o400))}); err != nil {
+	if err := host.New().WriteText(draft, pair.Private, host.Attributes{Mode: new(host.Mode(0o400))}); err != nil {
 		return err
 	}
 	defer os.Remove(draft)
 	if err := os.Link(draft, path); err != nil {
 		return err
 	}
-	return writeKey(filepath.Join(dir, name+".pub"), Encode(&key.PublicKey))
+	return writeKey(filepath.Join(dir, name+".pub"), pair.Public)
 }
 
 // Preseed is [Generate] for a key that goes to another machine. It returns the fingerprint.

@@ -99,19 +99,20 @@ func (h *handler) WithGroup(string) slog.Handler { return h }
 
 // logFile opens its file for each record: most runs log nothing, and logrotate may move it at any time.
 type logFile struct {
-	path    string
-	console io.Writer
-	broken  bool
+	path      string
+	console   io.Writer
+	isFailing bool // which the console has been told
 }
 
 func (f *logFile) Write(line []byte) (int, error) {
-	if f.broken || f.path == "" {
+	if f.path == "" {
 		return len(line), nil
 	}
-	if err := f.append(line); err != nil {
-		f.broken = true
+	err := f.append(line)
+	if err != nil && !f.isFailing {
 		fmt.Fprintf(f.console, "[WARNING ] The log file cannot be written: %v\n", err)
 	}
+	f.isFailing = err != nil
 	return len(line), nil
 }
 

@@ -14,6 +14,15 @@ var facilities = []string{
 	"LOCAL0", "LOCAL1", "LOCAL2", "LOCAL3", "LOCAL4", "LOCAL5", "LOCAL6", "LOCAL7",
 }
 
+// Facility reads the name of one of syslog's, such as LOG_DAEMON or DAEMON.
+func Facility(name string) (syslog.Priority, error) {
+	number := slices.Index(facilities, strings.TrimPrefix(name, "LOG_"))
+	if number < 0 || facilities[number] == "" {
+		return 0, fmt.Errorf("%s is not a syslog facility, such as LOG_USER", name)
+	}
+	return syslog.Priority(number) * syslog.LOG_USER, nil
+}
+
 // sendToSyslog serves a log_file such as file:///dev/log or udp://host:514/LOG_DAEMON.
 func sendToSyslog(address string, line []byte) error {
 	target, err := url.Parse(address)
@@ -21,12 +30,11 @@ func sendToSyslog(address string, line []byte) error {
 		return err
 	}
 	facility, socket := syslog.LOG_USER, target.Path
-	if name, ok := strings.CutPrefix(path.Base(socket), "LOG_"); ok {
-		number := slices.Index(facilities, name)
-		if number < 0 {
-			return fmt.Errorf("LOG_%s is not a syslog facility", name)
+	if name := path.Base(socket); strings.HasPrefix(name, "LOG_") {
+		if facility, err = Facility(name); err != nil {
+			return err
 		}
-		facility, socket = syslog.Priority(number<<3), path.Dir(socket)
+		socket = path.Dir(socket)
 	}
 	network, peer := target.Scheme, target.Host
 	if network == "file" {

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/brine-cm/brine/internal/logging"
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/value"
 )
@@ -38,21 +39,20 @@ func appendToFile(_ context.Context, env *module.Env, o options, records []*valu
 	return errors.Join(err, file.Close())
 }
 
-// The names of syslog's levels and facilities, in the order of their numbers.
-const (
-	levelNames    = "EMERG ALERT CRIT ERR WARNING NOTICE INFO DEBUG"
-	facilityNames = "KERN USER MAIL DAEMON AUTH SYSLOG LPR NEWS UUCP CRON AUTHPRIV FTP - - - - LOCAL0 LOCAL1 LOCAL2 LOCAL3 LOCAL4 LOCAL5 LOCAL6 LOCAL7"
-)
+// levelNames are those of syslog, in the order of their numbers.
+const levelNames = "EMERG ALERT CRIT ERR WARNING NOTICE INFO DEBUG"
 
 func writeToSyslog(_ context.Context, _ *module.Env, o options, records []*value.Dict) error {
 	levelName := cmp.Or(o.text("level"), "LOG_INFO")
-	facilityName := cmp.Or(o.text("facility"), "LOG_USER")
 	level := slices.Index(strings.Fields(levelNames), strings.TrimPrefix(levelName, "LOG_"))
-	facility := slices.Index(strings.Fields(facilityNames), strings.TrimPrefix(facilityName, "LOG_"))
-	if level < 0 || facility < 0 {
-		return fmt.Errorf("%s and %s are not a level and a facility such as LOG_INFO and LOG_USER", levelName, facilityName)
+	if level < 0 {
+		return fmt.Errorf("%s is not a syslog level, such as LOG_INFO", levelName)
 	}
-	log, err := syslog.New(syslog.Priority(facility)*syslog.LOG_USER|syslog.Priority(level), cmp.Or(o.text("tag"), "salt-minion"))
+	facility, err := logging.Facility(cmp.Or(o.text("facility"), "LOG_USER"))
+	if err != nil {
+		return err
+	}
+	log, err := syslog.New(facility|syslog.Priority(level), cmp.Or(o.text("tag"), "salt-minion"))
 	if err != nil {
 		return err
 	}

@@ -275,7 +275,10 @@ func latestJobs(ctx context.Context, env *module.Env, a latestArgs) (*value.List
 	jobs, err := searchArgs{listingArgs: a.listingArgs}.search(ctx, env)
 	listing := value.NewList()
 	for _, job := range slices.Backward(jobs) {
-		if summary := summarize(job); len(listing.Items) < a.Count && (!a.SkipProbes || summary.Text("Function") != "saltutil.find_job") {
+		if listing.Len() >= a.Count {
+			break
+		}
+		if summary := summarize(job); !a.SkipProbes || summary.Text("Function") != "saltutil.find_job" {
 			summary.Set("JID", value.Str(job.ID))
 			listing.Append(summary)
 		}

@@ -59,7 +59,7 @@ func execute(ctx context.Context, env *module.Env, _ *host.Writer, a executeArgs
 		}
 		answer := result.Shown()
 		if a.Whole {
-			answer = fullReturn(gathered.JobID, result)
+			answer = result.InFull(gathered.JobID)
 		}
 		if result.Missing == "" || a.Expect {
 			answers.Set(string(id), answer)
@@ -71,17 +71,6 @@ func execute(ctx context.Context, env *module.Env, _ *host.Writer, a executeArgs
 // appliesStates reports whether a function takes test=True.
 func appliesStates(function string) bool {
 	return slices.Contains([]string{"state.apply", "state.sls", "state.sls_id", "state.highstate", "state.top", "state.single", "state.high"}, function)
-}
-
-func fullReturn(id wire.JobID, result wire.Return) *value.Dict {
-	if result.Missing != "" {
-		return value.DictOf("failed", true, "ret", result.Shown(), "retcode", 1)
-	}
-	full := value.DictOf("ret", result.Shown(), "retcode", result.Retcode, "jid", id)
-	if result.Outputter != "" {
-		full.Set("out", value.Str(result.Outputter))
-	}
-	return full
 }
 
 func (a executeArgs) publish(ctx context.Context, env *module.Env, call wire.Call) (*value.Dict, error) {

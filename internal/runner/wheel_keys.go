@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -148,10 +146,14 @@ func (a changeArgs) find(ring keys.Ring, statuses []keys.Status) ([]keys.Filed, 
 	if !isExact {
 		return ring.Find(strings.Join(value.Strings(a.Match), ","), statuses...)
 	}
+	isNamed := map[keys.Filed]bool{}
+	for status, ids := range names.Named() {
+		for _, id := range value.Strings(ids) {
+			isNamed[keys.Filed{ID: wire.MinionID(id), Status: keys.Status(status)}] = true
+		}
+	}
 	found, err := ring.Find("*", statuses...)
-	return slices.DeleteFunc(found, func(key keys.Filed) bool {
-		return !slices.Contains(value.Strings(names.Get(string(key.Status))), string(key.ID))
-	}), err
+	return slices.DeleteFunc(found, func(key keys.Filed) bool { return !isNamed[key] }), err
 }
 
 func (c keyChange) run(ctx context.Context, env *module.Env, _ *host.Writer, a changeArgs) (*value.Dict, error) {
@@ -185,17 +187,10 @@ type generateArgs struct {
 	Force bool   `arg:"force" doc:"For key.gen_accept, replace a key that is accepted already."`
 }
 
-func generateKey(_ context.Context, env *module.Env, a generateArgs) (*value.Dict, error) {
-	dir, remove, err := env.Host.TempDir()
-	if err != nil {
-		return nil, err
-	}
-	defer remove()
-	err = keys.Generate(dir, "minion", a.Bits)
-	private, privateErr := os.ReadFile(filepath.Join(dir, "minion.pem"))
-	public, publicErr := os.ReadFile(filepath.Join(dir, "minion.pub"))
-	secret.Note(value.Str(private)) // for a runner or a step that passes it on in its own return
-	return value.DictOf("priv", string(private), "pub", string(public)), errors.Join(err, privateErr, publicErr)
+func generateKey(_ context.Context, _ *module.Env, a generateArgs) (*value.Dict, error) {
+	pair, err := keys.NewPair(a.Bits)
+	secret.Note(value.Str(pair.Private)) // for a runner or a step that passes it on in its own return
+	return value.DictOf("priv", pair.Private, "pub", pair.Public), err
 }
 
 func generateAndAccept(ctx context.Context, env *module.Env, _ *host.Writer, a generateArgs) (*value.Dict, error) {

@@ -178,7 +178,7 @@ func (s *Scheduler) attempt(t *timer, obstacle string, planned, now time.Time) {
 	switch {
 	case s.isOff || !entry.Enabled:
 		obstacle = isDisabled
-	case obstacle == "" && entry.Counted && s.running[entry.Name] >= entry.MaxRunning:
+	case obstacle == "" && entry.Counted && s.running[entry.Name] >= max(entry.MaxRunning, 1):
 		obstacle = tooManyActive
 		s.log.Warn(fmt.Sprintf("The scheduled job %s is skipped: its last run has not ended, and maxrunning is %d", entry.Name, entry.MaxRunning))
 	}

@@ -3,11 +3,13 @@ package ssh
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"strings"
 	"sync"
 	"unicode"
 
+	"github.com/brine-cm/brine/internal/bus"
 	"github.com/brine-cm/brine/internal/control"
 	"github.com/brine-cm/brine/internal/logging"
 	"github.com/brine-cm/brine/internal/ssh/link"
@@ -151,6 +153,9 @@ func (v *visit) tops(ctx context.Context, grains wire.Data) (wire.Data, error) {
 func (v *visit) pillar(ctx context.Context, request wire.PillarRequest) (wire.PillarResponse, error) {
 	request.Grains = v.trusted(request.Grains)
 	response, err := v.pillars.Compile(ctx, v.target.ID, request)
+	for errors.Is(err, bus.ErrBusy) { // unlike a minion, a target does not ask again
+		response, err = v.pillars.Compile(ctx, v.target.ID, request)
+	}
 	if v.collect != nil {
 		response.Pillar = withMasterMineFunctions(v.cfg, response.Pillar)
 	}

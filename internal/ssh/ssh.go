@@ -56,6 +56,7 @@ type Controller struct {
 	ownKey         func() (string, error)
 	pluginSaltenvs func() ([]string, error)
 	store          func() (*store.Store, error)
+	closeStore     func() // nil until the store is open
 	mines          mines
 }
 
@@ -70,14 +71,20 @@ func New(ctx context.Context, cfg *config.Config, log *slog.Logger, options Opti
 	c.pillars = pool.New(cfg, cfg.Int("worker_threads"))
 	c.ownKey = sync.OnceValues(func() (string, error) { return ownKey(ctx, cfg) })
 	c.pluginSaltenvs = sync.OnceValues(func() ([]string, error) { return pluginSaltenvs(ctx, c.env.Upstream) })
-	c.store = sync.OnceValues(func() (*store.Store, error) { return store.OpenFor(context.WithoutCancel(ctx), cfg) })
+	c.store = sync.OnceValues(func() (*store.Store, error) {
+		kept, err := store.OpenFor(context.WithoutCancel(ctx), cfg)
+		if err == nil {
+			c.closeStore = func() { _ = kept.Close() } // all in it is committed
+		}
+		return kept, err
+	})
 	return c, nil
 }
 
 // Close stops the controller's helper processes.
 func (c *Controller) Close() {
-	if kept, err := c.store(); err == nil {
-		_ = kept.Close() // all in it is committed
+	if c.closeStore != nil {
+		c.closeStore()
 	}
 	c.pillars.Retire(0)
 	python.Stop(c.env.Job)

@@ -205,6 +205,18 @@ func (r Return) Shown() value.Value {
 // Failed reports whether the job failed on the minion, or did not run there.
 func (r Return) Failed() bool { return r.Retcode != 0 || r.Missing != "" }
 
+// InFull gives the return in the form that full_return asks for.
+func (r Return) InFull(id JobID) *value.Dict {
+	if r.Missing != "" {
+		return value.DictOf("failed", true, "ret", r.Shown(), "retcode", 1)
+	}
+	full := value.DictOf("ret", r.Shown(), "retcode", r.Retcode, "jid", id)
+	if r.Outputter != "" {
+		full.Set("out", value.Str(r.Outputter))
+	}
+	return full
+}
+
 // Describe gives a minion's return in the form that Salt's events and returners have.
 func (r Return) Describe(job Job, minion MinionID) *value.Dict {
 	about := job.Describe()
@@ -213,9 +225,9 @@ func (r Return) Describe(job Job, minion MinionID) *value.Dict {
 	if r.Missing != "" {
 		d.Set("retcode", value.Int(1))
 	}
-	for key, text := range map[string]string{"out": r.Outputter, "schedule": job.Schedule, "user": job.User} {
-		if text != "" {
-			d.Set(key, value.Str(text))
+	for _, field := range []struct{ key, text string }{{"out", r.Outputter}, {"schedule", job.Schedule}, {"user", job.User}} {
+		if field.text != "" {
+			d.Set(field.key, value.Str(field.text))
 		}
 	}
 	if about.Has("metadata") {

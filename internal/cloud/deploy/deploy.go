@@ -14,6 +14,7 @@ import (
 	"github.com/brine-cm/brine/internal/cloud/driver"
 	"github.com/brine-cm/brine/internal/config"
 	"github.com/brine-cm/brine/internal/control"
+	"github.com/brine-cm/brine/internal/keys"
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/shell"
 	"github.com/brine-cm/brine/internal/ssh/install"
@@ -147,7 +148,7 @@ func (m *Minion) Deploy(ctx context.Context, address string, agents *install.Age
 	}
 	defer machine.Close()
 	m.order.Announce("deploying", "executing deploy script", value.DictOf("kwargs", value.DictOf("name", m.order.Name, "host", address)))
-	key, err := newKey(m.KeyBits)
+	key, err := keys.NewPair(m.KeyBits) // its private half is never written on this machine
 	if err == nil {
 		err = m.install(machine, agents, key)
 	}

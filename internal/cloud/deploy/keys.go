@@ -2,10 +2,6 @@ package deploy
 
 import (
 	"context"
-	"crypto/rand"
-	"crypto/rsa"
-	"crypto/x509"
-	"encoding/pem"
 	"errors"
 	"io/fs"
 
@@ -16,21 +12,8 @@ import (
 	"github.com/brine-cm/brine/internal/wire"
 )
 
-// keyPair is a minion's identity, as PEM. The private half is never written on this machine.
-type keyPair struct{ private, public string }
-
-func newKey(bits int) (keyPair, error) {
-	const leastBits = 2048
-	key, err := rsa.GenerateKey(rand.Reader, max(bits, leastBits))
-	if err != nil {
-		return keyPair{}, err
-	}
-	private := pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(key)})
-	return keyPair{string(private), keys.Encode(&key.PublicKey)}, nil
-}
-
 // acceptKey replaces any accepted key of the id. undo puts back what was there, also after an interruption.
-func acceptKey(ctx context.Context, master *config.Config, id wire.MinionID, key keyPair) (undo func() error, err error) {
+func acceptKey(ctx context.Context, master *config.Config, id wire.MinionID, key keys.Pair) (undo func() error, err error) {
 	ctx = context.WithoutCancel(ctx)
 	var former string
 	replace := func(public string) error {
@@ -50,7 +33,7 @@ func acceptKey(ctx context.Context, master *config.Config, id wire.MinionID, key
 	if err := keys.Folder(master.Text("pki_dir")).Prepare(); err != nil {
 		return nil, err
 	}
-	return func() error { return replace(former) }, replace(key.public)
+	return func() error { return replace(former) }, replace(key.Public)
 }
 
 // RemoveKey removes the keys of an id, and reports whether there was one. A rejected one stays.

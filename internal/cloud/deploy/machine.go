@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/brine-cm/brine/internal/config"
+	"github.com/brine-cm/brine/internal/keys"
 	"github.com/brine-cm/brine/internal/shell"
 	"github.com/brine-cm/brine/internal/ssh/install"
 	"github.com/brine-cm/brine/internal/ssh/remote"
@@ -73,7 +74,7 @@ func runAll(machine *remote.Shell, setting string, commands []string) error {
 	return nil
 }
 
-func (m *Minion) install(machine *remote.Shell, agents *install.Agents, key keyPair) error {
+func (m *Minion) install(machine *remote.Shell, agents *install.Agents, key keys.Pair) error {
 	agent, err := agents.For(machine)
 	if err == nil {
 		_, err = machine.Check(functions + shell.Join("mkdir", "-p", m.ProgramDir))
@@ -107,7 +108,7 @@ func (m *Minion) copyFiles(machine *remote.Shell) error {
 	return nil
 }
 
-func (m *Minion) configure(machine *remote.Shell, key keyPair) error {
+func (m *Minion) configure(machine *remote.Shell, key keys.Pair) error {
 	pki := m.place("pki_dir")
 	file := path.Join(m.ConfigDir, "minion")
 	masterKey := path.Join(pki, "minion_master.pub")
@@ -120,10 +121,10 @@ func (m *Minion) configure(machine *remote.Shell, key keyPair) error {
 			return err
 		}
 	}
-	if err := put(machine, path.Join(pki, "minion.pem"), "400", key.private); err != nil {
+	if err := put(machine, path.Join(pki, "minion.pem"), "400", key.Private); err != nil {
 		return err
 	}
-	if err := put(machine, path.Join(pki, "minion.pub"), "644", key.public); err != nil {
+	if err := put(machine, path.Join(pki, "minion.pub"), "644", key.Public); err != nil {
 		return err
 	}
 	return put(machine, file, "600", yaml.Dump(m.settings(), yaml.DumpOptions{Layout: yaml.LayoutOf(value.False)}))

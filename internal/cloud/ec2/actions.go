@@ -63,8 +63,10 @@ func (r *region) Destroy(ctx context.Context, machine driver.Machine) (value.Val
 		return nil, fmt.Errorf("it is protected from termination; to lift that, run: salt-cloud -a disable_term_protect %s", machine.Name)
 	}
 	answer, err := ask(ctx, r, r.api.TerminateInstances, &sdk.TerminateInstancesInput{InstanceIds: []string{machine.ID}})
-	if err != nil {
+	if isRefusal(err) {
 		return nil, err
+	} else if err != nil {
+		return nil, driver.Unsure(err)
 	}
 	report := value.NewDict()
 	if r.Renames { // EC2 lists it for another hour. A failure leaves the old name, which does no harm.

@@ -269,7 +269,7 @@ func (l *launch) build(ctx context.Context) (driver.Machine, error) {
 	// The SDK gives the request a token, so that trying again cannot make two.
 	answer, err := ask(ctx, l.region, l.region.api.RunInstances, l.input)
 	instances := items(answer, "instancesSet")
-	if _, isRefused := errors.AsType[*refusalError](err); isRefused {
+	if isRefusal(err) {
 		return driver.Machine{}, err
 	} else if len(instances) == 0 {
 		return driver.Machine{}, driver.Unsure(cmp.Or(err, errors.New("EC2 did not say what it made")))

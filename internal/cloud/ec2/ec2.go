@@ -124,6 +124,11 @@ type refusalError struct{ code, message string }
 
 func (e *refusalError) Error() string { return "EC2 answered " + e.code + ": " + e.message }
 
+func isRefusal(err error) bool {
+	_, ok := errors.AsType[*refusalError](err)
+	return ok
+}
+
 // isUnknownYet is true of the errors that EC2 gives for a moment after it has made something.
 func isUnknownYet(err error) bool {
 	refusal, ok := errors.AsType[*refusalError](err)

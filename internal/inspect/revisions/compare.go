@@ -84,8 +84,8 @@ func (c *comparison) compare(ctx context.Context, minion inspect.Minion) (d Diff
 	defer old.Close()
 	defer next.Close()
 	var lasting []string
-	d.OldErrors, _ = c.old.errorsOf(old.Run, next.Run)
-	d.Errors, lasting = c.new.errorsOf(next.Run, old.Run)
+	d.OldErrors, _ = c.old.errorsOf(old.Run, c.new.summariesOf(next.Run))
+	d.Errors, lasting = c.new.errorsOf(next.Run, c.old.summariesOf(old.Run))
 	for _, message := range lasting {
 		d.notes = append(d.notes, "both revisions have this error: "+message)
 	}

@@ -87,14 +87,23 @@ func (h highstate) filesOf(ctx context.Context, chunk *module.Chunk) map[string]
 	return files
 }
 
+// summariesOf returns what a run's errors say, without scratch paths.
+func (s side) summariesOf(run *inspect.Run) map[string]bool {
+	summaries := map[string]bool{}
+	for _, problem := range run.Errors {
+		summaries[s.home.Replace(problem.Summary)] = true
+	}
+	return summaries
+}
+
 // errorsOf parts the errors of a run into its own, and those that the other revision's run has too.
-func (s side) errorsOf(run, other *inspect.Run) (own, shared []string) {
+func (s side) errorsOf(run *inspect.Run, ofOther map[string]bool) (own, shared []string) {
 	for _, problem := range run.Errors {
 		summary := s.home.Replace(problem.Summary)
 		message := s.home.Replace(problem.Brief())
 		switch {
 		case strings.Contains(summary, "'accumulator'"): // only a run fills it
-		case slices.ContainsFunc(other.Errors, func(known *diag.Diagnostic) bool { return known.Summary == summary }):
+		case ofOther[summary]:
 			shared = append(shared, message)
 		default:
 			own = append(own, message)
