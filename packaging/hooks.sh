@@ -26,7 +26,7 @@ arrange_rotation() {
     role=${unit#salt-}
     log=/var/log/salt/${role%.service}
     grep -rqsF "$log" "${rotation%/*}" ||
-      printf '%s {\n  weekly\n  rotate 7\n  compress\n  missingok\n  notifempty\n}\n' "$log" >>"$rotation"
+      printf '%s {\n  weekly\n  rotate 7\n  compress\n  create\n  missingok\n  notifempty\n}\n' "$log" >>"$rotation"
   done
 }
 

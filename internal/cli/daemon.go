@@ -4,10 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"log/slog"
 	"os"
-	"os/user"
 	"path/filepath"
 	"strconv"
 	"syscall"
@@ -50,7 +48,7 @@ func (f *Flags) Serve(ctx context.Context, cfg *config.Config, warnings []string
 		log.WarnContext(ctx, "The pidfile was not written: "+err.Error())
 	}
 	defer os.Remove(pidfile)
-	if err := becomeUser(cfg); err != nil {
+	if err := becomeUser(ctx, cfg); err != nil {
 		return fmt.Errorf("run as the user '%s': %w", cfg.Text("user"), err)
 	}
 	if err := serve(control.OnReady(ctx, func() { starter.report(nil) }), cfg, log); err != nil {
@@ -81,47 +79,4 @@ func lockCache(cfg *config.Config, name string) (*os.File, error) {
 		return nil, errors.Join(fmt.Errorf("An instance is already running, with the cachedir %s", cfg.CachePath()), lock.Close())
 	}
 	return lock, nil
-}
-
-// becomeUser gives up root, after handing the daemon's folders to its user.
-func becomeUser(cfg *config.Config) error {
-	if os.Geteuid() != 0 || cfg.Text("user") == "root" {
-		return nil
-	}
-	account, err := user.Lookup(cfg.Text("user"))
-	if err != nil {
-		return err
-	}
-	names, err := account.GroupIds()
-	if err != nil {
-		return err
-	}
-	ids := make([]int, len(names)+2)
-	for i, name := range append([]string{account.Uid, account.Gid}, names...) {
-		if ids[i], err = strconv.Atoi(name); err != nil {
-			return err
-		}
-	}
-	uid, gid := ids[0], ids[1]
-	for _, setting := range []string{"pki_dir", "cachedir", "sock_dir"} {
-		if err := handOver(cfg.Text(setting), uid, gid); err != nil {
-			return err
-		}
-	}
-	return errors.Join(syscall.Setgroups(ids[1:]), syscall.Setgid(gid), syscall.Setuid(uid), os.Setenv("HOME", account.HomeDir))
-}
-
-// handOver works within an [os.Root], since the user may have left links in the folder.
-func handOver(dir string, uid, gid int) error {
-	if err := os.MkdirAll(dir, 0o755); err != nil {
-		return err
-	}
-	root, err := os.OpenRoot(dir)
-	if err != nil {
-		return err
-	}
-	defer root.Close()
-	return fs.WalkDir(root.FS(), ".", func(path string, _ fs.DirEntry, err error) error {
-		return errors.Join(err, root.Lchown(path, uid, gid))
-	})
 }

@@ -29,6 +29,8 @@ type Flags struct {
 	aliases        map[string]string
 	settings       map[string]string // the setting that each such flag overrides
 	saltName       string            // its section of a Saltfile
+
+	returnerOptions *value.Dict
 }
 
 // NewFlags returns the flags of a command, with --help.

@@ -13,6 +13,21 @@ import (
 	"golang.org/x/term"
 )
 
+// ReadLine returns the next line of input with its ending, or "" if the input has ended. It fails as soon as ctx ends.
+func (in Invocation) ReadLine(ctx context.Context) (string, error) {
+	lines := make(chan string, 1)
+	go func() {
+		line, _ := bufio.NewReader(in.Stdin).ReadString('\n')
+		lines <- line
+	}()
+	select {
+	case line := <-lines:
+		return line, ctx.Err()
+	case <-ctx.Done():
+		return "", ctx.Err()
+	}
+}
+
 // Terminal asks a person questions, one at a time. Whoever else prints holds its lock, so as not to print over one.
 type Terminal struct {
 	sync.Mutex

@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"errors"
+
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/value"
 	"github.com/brine-cm/brine/internal/wire"
@@ -11,12 +13,17 @@ func (f *Flags) AddReturnerFlags() {
 	f.String("return", "", "Also send the return to these `RETURNERS`, joined by commas.")
 	f.String("return-config", "", "Take their settings from those that begin with this `PREFIX`.")
 	f.Alias("return-config", "return_config")
-	f.String("return-kwargs", "", "Give them these options, as a `YAML` mapping.")
+	f.Func("return-kwargs", "Give them these options, as a `YAML` mapping.", func(text string) error {
+		var isMapping bool
+		if f.returnerOptions, isMapping = module.ParseArg(text).(*value.Dict); !isMapping {
+			return errors.New("it must be a mapping, such as '{filename: /tmp/returns}'")
+		}
+		return nil
+	})
 	f.Alias("return-kwargs", "return_kwargs")
 }
 
 // Returners returns the returners that the flags chose.
 func (f *Flags) Returners() wire.Returners {
-	options, _ := module.ParseArg(f.Text("return-kwargs")).(*value.Dict)
-	return wire.NewReturners(f.Text("return"), f.Text("return-config"), options)
+	return wire.NewReturners(f.Text("return"), f.Text("return-config"), f.returnerOptions)
 }

@@ -103,7 +103,7 @@ func Examine(ctx context.Context, role Role, dir string, patience time.Duration)
 		return e.findings
 	}
 	e.run(Config, "The settings of "+e.cfg.Text("conf_file")+" are sound.", func() { e.checkSettings(unsupported) })
-	e.run(Permissions, "No other user can change the settings, keys or trees.", e.checkPermissions)
+	e.run(Permissions, "No other user can change the settings, keys or trees.", func() { e.checkPermissions(ctx) })
 	e.run(Keys, "No key is needed without a master.", e.checkKeys)
 	e.run(Link, "This minion has no master.", func() { e.checkLink(ctx) })
 	e.run(Clock, fmt.Sprintf("It is %s, and no file of Brine's is newer.", time.Now().UTC().Format(time.RFC3339)), e.checkClock)

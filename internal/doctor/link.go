@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"os"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -92,6 +94,9 @@ func (e *examination) checkFleet(ctx context.Context) {
 	job := wire.NewJob(wire.NewCall("test.ping", module.Positional()))
 	job.Target, job.TargetType = wire.Pack(value.Str("*")), "glob"
 	fleet, err := control.ClientOf(e.cfg).Resolve(ctx, control.Request{Job: job})
+	if err == nil {
+		e.checkSettingsAreInUse()
+	}
 	switch {
 	case errors.Is(err, control.ErrDenied):
 		e.report(Skipped, "The master runs, but does not tell this user about its minions.", "")
@@ -104,6 +109,21 @@ func (e *examination) checkFleet(ctx context.Context) {
 			"Run `brine-agent doctor` on them. For a machine that is gone, run `salt-key -d ID`.")
 	default:
 		e.report(OK, fmt.Sprintf("The master runs, and every minion is connected (%d).", len(fleet.Minions)), "")
+	}
+}
+
+// checkSettingsAreInUse finds a file that was changed after the master, which writes its pidfile as it starts, had read it.
+func (e *examination) checkSettingsAreInUse() {
+	started, err := os.Stat(e.cfg.Text("pidfile"))
+	if err != nil {
+		return
+	}
+	included, _ := filepath.Glob(filepath.Join(e.cfg.Dir(), e.cfg.Text("default_include"))) // a malformed pattern matches nothing
+	for _, path := range append(included, e.cfg.Text("conf_file")) {
+		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.ModTime().After(started.ModTime()) {
+			e.report(Warning, path+" was changed after the master started.", "Restart the master, which reads its settings only then.")
+			return
+		}
 	}
 }
 

@@ -1,21 +1,22 @@
 package doctor
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
-	"os/user"
 	"path/filepath"
 	"slices"
 
 	"golang.org/x/sys/unix"
 
+	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/shell"
 )
 
-func (e *examination) checkPermissions() {
-	if _, err := user.Lookup(e.cfg.Text("user")); err != nil && os.Geteuid() == 0 {
+func (e *examination) checkPermissions(ctx context.Context) {
+	if _, err := host.New().User(ctx, e.cfg.Text("user")); err != nil && os.Geteuid() == 0 {
 		e.report(Failed, fmt.Sprintf("The daemon is to run as '%s', and there is no such user.", e.cfg.Text("user")), "Make that account, or correct 'user'.")
 	}
 	for _, setting := range []string{"pki_dir", "cachedir", "sock_dir"} {

@@ -17,7 +17,6 @@ import (
 	"github.com/brine-cm/brine/internal/python"
 	"github.com/brine-cm/brine/internal/uplink"
 	"github.com/brine-cm/brine/internal/value"
-	"github.com/brine-cm/brine/internal/wire"
 )
 
 const saltName = "salt-call"
@@ -88,50 +87,24 @@ func newEnv(ctx context.Context, in cli.Invocation, f *flags) (*module.Env, erro
 }
 
 func callFunction(ctx context.Context, env *module.Env, f *flags, printer *cli.Printer, master *uplink.Link) error {
-	name, words := f.Arg(0), f.Args()[1:]
+	name := f.Arg(0)
 	function, err := env.Table.Function(env, name)
 	if err != nil {
 		return &cli.ExitError{Status: cli.ExitNoFunction, Err: err}
 	}
 	env.Job.OnProgress = func(done, total int, stateID string) { printer.Status.Show("[%d/%d] %s", done, total, stateID) }
-	args := module.ParseArgs(words, f.verbatim)
+	args := f.arguments()
 	python.OriginOf(env.Job).Publish(name, args, value.DictOf("jid", env.Job.ID, "pid", os.Getpid(), "tgt", "salt-call"))
 	result, retcode, err := env.RunJob(ctx, name, args)
 	printer.Status.Clear()
-	isReported := master != nil && env.Config.Bool("pub_ret")
-	if err == nil && (isReported || f.Changed("return") || env.Config.Bool("return") || env.Config.Bool("cache_jobs")) {
-		call := wire.NewCall(name, module.ParseArgs(words, f.verbatim))
-		packed := wire.NewReturn(result, retcode, function.Outputter).Public()
-		job := wire.Job{ID: wire.JobID(env.Job.ID), Calls: []wire.Call{call}, Returners: f.Returners()}
-		node.CacheJob(ctx, env, job, packed)
-		node.SendToReturners(ctx, env, job, packed)
-		if isReported {
-			report(ctx, env, master, call, packed)
-		}
-	}
 	if _, ok := errors.AsType[*module.ArgumentError](err); ok {
 		return fmt.Errorf("Passed invalid arguments: %w\n\nUsage:\n%s", err, function.Help())
 	} else if err != nil {
 		return fmt.Errorf("Error running '%s': %w", name, err)
 	}
-	outputter := function.Outputter
-	if f.IsOn("metadata") {
-		job := value.DictOf("jid", env.Job.ID, "return", result, "retcode", retcode, "id", env.Config.ID(), "fun", name, "fun_args", words)
-		if outputter != "" {
-			job.Set("out", value.Str(outputter))
-		}
-		if f.Changed("set-metadata") {
-			job.Set("metadata", module.ParseArg(f.Text("set-metadata")))
-		}
-		result, outputter = job, ""
-	}
-	if err := printer.Print(value.DictOf("local", result), outputter, retcode); err != nil {
-		return err
-	}
-	if retcode != 0 && (!f.IsOn("retcode-passthrough") || retcode%256 == 0) {
-		retcode = cli.ExitFailure
-	}
-	return cli.Exit(retcode)
+	done := outcome{result, retcode, function.Outputter}
+	done.record(ctx, env, f, master)
+	return done.print(env, f, printer)
 }
 
 func startProfile(dir string) (stop func(), err error) {

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 
 	"github.com/brine-cm/brine/internal/cli"
+	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/value"
 )
 
@@ -37,7 +38,7 @@ func newFlags(in cli.Invocation) *flags {
 	f.Bool("enable-profiling", false, "Write a CPU profile, for 'go tool pprof'.")
 	f.String("profiling-path", "/tmp/stats", "Write that profile into this `DIR`.")
 	f.Bool("refresh-grains-cache", false, "Accepted for Salt's sake: grains are never cached.")
-	f.Bool("no-return-event", false, "Send the master no event for the return.")
+	f.Bool("no-return-event", false, "Do not tell the master of the job.")
 	f.Bool("hard-crash", false, "Accepted for Salt's sake: errors are always reported with their cause.")
 	f.StringSliceVarP(&f.moduleDirs, "module-dirs", "m", nil, "Look for Python modules in this `DIR` too.")
 	f.StringArrayVar(&f.stateDirs, "states-dir", nil, "Look for Python states in this `DIR` too.")
@@ -46,6 +47,9 @@ func newFlags(in cli.Invocation) *flags {
 	f.Refuse("executors", "module-executors", "executor-opts")
 	return f
 }
+
+// arguments returns those of the function, which may change them.
+func (f *flags) arguments() module.Args { return module.ParseArgs(f.Args()[1:], f.verbatim) }
 
 // settings returns what the command line overrides in the configuration.
 func (f *flags) settings() (*value.Dict, error) {

@@ -26,11 +26,3 @@ func signIn(ctx context.Context, env *module.Env) (*uplink.Link, error) {
 	node.UseMaster(env, master)
 	return master, nil
 }
-
-// report puts a call in the master's record of jobs.
-func report(ctx context.Context, env *module.Env, master *uplink.Link, call wire.Call, result wire.Return) {
-	job := wire.Job{ID: wire.JobID(env.Job.ID), Calls: []wire.Call{call}}
-	if _, err := bus.Call(ctx, master, wire.Deliver, wire.Delivery{Job: job, Return: result}); err != nil {
-		env.Log.WarnContext(ctx, "The master has no record of this job: "+err.Error())
-	}
-}

@@ -2,7 +2,6 @@
 package cloud
 
 import (
-	"bufio"
 	"context"
 	"encoding/json"
 	"errors"
@@ -104,20 +103,13 @@ func show(printer *cli.Printer, report cloudcall.Report) error {
 
 func confirm(ctx context.Context, in cli.Invocation, what string) error {
 	fmt.Fprintf(in.Stdout, "%s\nProceed? [N/y] ", what)
-	answers := make(chan string, 1)
-	go func() {
-		line, _ := bufio.NewReader(in.Stdin).ReadString('\n') // the end of input gives ""
-		answers <- line
-	}()
-	select {
-	case <-ctx.Done():
+	switch answer, err := in.ReadLine(ctx); {
+	case err != nil:
 		return errors.New("Interrupted, and nothing was done")
-	case answer := <-answers:
-		if answer == "" {
-			return errors.New("There was no answer, so nothing was done. -y asks no questions.")
-		} else if !strings.HasPrefix(strings.ToLower(strings.TrimSpace(answer)), "y") {
-			return errDeclined
-		}
+	case answer == "":
+		return errors.New("There was no answer, so nothing was done. -y asks no questions.")
+	case !strings.HasPrefix(strings.ToLower(strings.TrimSpace(answer)), "y"):
+		return errDeclined
 	}
 	_, err := fmt.Fprintln(in.Stdout, "... proceeding")
 	return err

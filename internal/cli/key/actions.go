@@ -1,7 +1,6 @@
 package key
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -104,7 +103,10 @@ func (k *keyring) change(ctx context.Context, act, verb, pattern string, statuse
 		return cli.Exit(status)
 	}
 	fmt.Fprintf(k.in.Stdout, "The following keys are going to be %s:\n", verb)
-	if err := k.show(found); err != nil || !k.confirm(verb != "deleted") {
+	if err := k.show(found); err != nil {
+		return err
+	}
+	if isConfirmed, err := k.confirm(ctx, act != "delete"); !isConfirmed {
 		return err
 	}
 	var events []wire.Event
@@ -121,16 +123,19 @@ func (k *keyring) change(ctx context.Context, act, verb, pattern string, statuse
 }
 
 // confirm takes an empty line for the usual answer, and the end of the input for no.
-func (k *keyring) confirm(usual bool) bool {
+func (k *keyring) confirm(ctx context.Context, usual bool) (bool, error) {
 	if k.flags.IsOn("yes") {
-		return true
+		return true, nil
 	}
 	choices := "[N/y]"
 	if usual {
 		choices = "[n/Y]"
 	}
 	fmt.Fprintf(k.in.Stdout, "Proceed? %s ", choices)
-	line, err := bufio.NewReader(k.in.Stdin).ReadString('\n')
+	line, err := k.in.ReadLine(ctx)
+	if err != nil {
+		return false, errors.New("\nInterrupted, and no key was changed")
+	}
 	answer := strings.ToLower(strings.TrimSpace(line))
-	return strings.HasPrefix(answer, "y") || (answer == "" && usual && err == nil)
+	return strings.HasPrefix(answer, "y") || (answer == "" && line != "" && usual), nil
 }
