@@ -35,8 +35,8 @@ func TestWhatCannotWorkIsRefusedBeforehand(t *testing.T) {
 
 func TestAFailedDeploymentPutsBackTheFormerKey(t *testing.T) {
 	cfg := master(t)
-	undoFirst, firstErr := acceptKey(t.Context(), cfg, "web1", keyPair{public: "first"})
-	undoSecond, secondErr := acceptKey(t.Context(), cfg, "web1", keyPair{public: "second"})
+	undoFirst, firstErr := acceptKey(t.Context(), cfg, "web1", keys.Pair{Public: "first"})
+	undoSecond, secondErr := acceptKey(t.Context(), cfg, "web1", keys.Pair{Public: "second"})
 	if firstErr != nil || secondErr != nil {
 		t.Fatal(firstErr, secondErr)
 	}
