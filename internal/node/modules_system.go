@@ -10,15 +10,16 @@ import (
 	"github.com/brine-cm/brine/internal/modules/disk"
 	"github.com/brine-cm/brine/internal/modules/dns"
 	"github.com/brine-cm/brine/internal/modules/firewalld"
+	"github.com/brine-cm/brine/internal/modules/health"
 	"github.com/brine-cm/brine/internal/modules/hosts"
 	"github.com/brine-cm/brine/internal/modules/iptables"
 	"github.com/brine-cm/brine/internal/modules/kmod"
 	"github.com/brine-cm/brine/internal/modules/locale"
 	"github.com/brine-cm/brine/internal/modules/logrotate"
+	"github.com/brine-cm/brine/internal/modules/loop"
 	"github.com/brine-cm/brine/internal/modules/mount"
 	"github.com/brine-cm/brine/internal/modules/network"
 	"github.com/brine-cm/brine/internal/modules/nftables"
-	"github.com/brine-cm/brine/internal/modules/probe"
 	"github.com/brine-cm/brine/internal/modules/selinux"
 	"github.com/brine-cm/brine/internal/modules/ssh"
 	"github.com/brine-cm/brine/internal/modules/status"
@@ -39,15 +40,16 @@ func systemModules() []module.Module {
 		disk.Module(),
 		dns.Dig(), dns.Util(),
 		firewalld.Module(),
+		health.Module(),
 		hosts.Module(),
 		iptables.Module(),
 		kmod.Module(),
 		locale.Module(),
 		logrotate.Module(),
+		loop.Module(),
 		mount.Module(),
 		network.Module(),
 		nftables.Module(),
-		probe.Module(),
 		selinux.Module(),
 		ssh.Module(),
 		status.Module(), status.PS(),

@@ -39,9 +39,12 @@ func (a configArgs) text() (string, error) {
 func directive(name string, setting value.Value) (string, error) {
 	_, isList := value.Sequence(setting)
 	_, isSection := setting.(*value.Dict)
-	if on, isBool := setting.(value.Bool); isBool { // YAML reads On and Off so.
-		return name + " " + map[value.Bool]string{true: "On", false: "Off"}[on], nil
-	} else if !isList && !isSection {
+	switch {
+	case setting == value.True: // YAML reads On and Off so.
+		return name + " On", nil
+	case setting == value.False:
+		return name + " Off", nil
+	case !isList && !isSection:
 		return name + " " + value.Text(setting), nil
 	}
 	var arguments []string
@@ -104,9 +107,7 @@ func planConfig(_ context.Context, env *module.Env, a configArgs) (module.Plan, 
 		return module.Unchanged("Configuration is up to date."), err
 	}
 	changes := value.DictOf("old", current, "new", text)
-	plan := tool.OneStep("Configuration will update.", "Successfully created configuration.", changes, func(_ context.Context, w *host.Writer) error {
+	return tool.ShownStep("Configuration will update.", "Successfully created configuration.", changes, func(_ context.Context, w *host.Writer) error {
 		return w.WriteText(a.Name, text+"\n", host.Attributes{})
-	})
-	plan.Changes = changes
-	return plan, nil
+	}), nil
 }

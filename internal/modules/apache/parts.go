@@ -112,7 +112,5 @@ func (p part) plan(ctx context.Context, env *module.Env, to direction, name stri
 		changes = value.DictOf("old", value.None, "new", name)
 	}
 	pending := fmt.Sprintf("Apache %s %s is set to be %s.", p.noun, name, to.participle())
-	plan := tool.OneStep(pending, "", changes, func(ctx context.Context, w *host.Writer) error { return p.turn(ctx, w, to, name) })
-	plan.Changes = changes
-	return plan, nil
+	return tool.ShownStep(pending, "", changes, func(ctx context.Context, w *host.Writer) error { return p.turn(ctx, w, to, name) }), nil
 }

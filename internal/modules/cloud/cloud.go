@@ -15,6 +15,7 @@ import (
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/modules/cloud/cloudcall"
+	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/value"
 	"github.com/brine-cm/brine/internal/wire"
 )
@@ -40,10 +41,7 @@ func findBrine(env *module.Env) string {
 	return env.Host.Which("brine")
 }
 
-// runner is [host.Writer.Run], or [host.Reader.Probe] for a request that changes nothing.
-type runner func(context.Context, host.Command) (host.Result, error)
-
-func perform(ctx context.Context, env *module.Env, run runner, request cloudcall.Request) (report cloudcall.Report, err error) {
+func perform(ctx context.Context, env *module.Env, run tool.Runner, request cloudcall.Request) (report cloudcall.Report, err error) {
 	request.ConfigDir = env.Config.Dir()
 	request.Pillar = wire.Pack(env.Pillar.Dict("cloud").Copy())
 	input, err := json.Marshal(request)

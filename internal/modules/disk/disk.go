@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/brine-cm/brine/internal/host"
@@ -42,15 +43,16 @@ type flagsArg struct {
 	Flags string `arg:"args" doc:"Letters of further options for df, from aBhHiklPtTxv."`
 }
 
-// df maps each mount point to its four figures, under the given keys.
 func (a flagsArg) df(ctx context.Context, env *module.Env, option, keys string) (*value.Dict, error) {
 	if strings.Trim(a.Flags, "aBhHiklPtTxv") != "" {
 		return nil, fmt.Errorf("Invalid flag among '%s'", a.Flags)
 	}
-	result, err := env.Host.Probe(ctx, host.Cmd("df", "-P"+option+a.Flags))
-	if err == nil && result.Stdout == "" { // One mount that cannot be read does not hide the others.
-		err = result.Err()
-	}
+	return df(ctx, env, keys, "-P"+option+a.Flags)
+}
+
+// df maps each mount point to its four figures, under the given keys.
+func df(ctx context.Context, env *module.Env, keys string, args ...string) (*value.Dict, error) {
+	result, err := env.Host.Probe(ctx, host.Cmd(append([]string{"df"}, args...)...))
 	mounts := value.NewDict()
 	for _, words := range tool.Rows(result.Stdout) {
 		// Both the device and the mount point may hold spaces.
@@ -63,11 +65,32 @@ func (a flagsArg) df(ctx context.Context, env *module.Env, option, keys string) 
 			}
 		}
 	}
+	if err == nil && mounts.Len() == 0 { // One mount that cannot be read does not hide the others.
+		err = result.Err()
+	}
 	return mounts, err
 }
 
+const spaceKeys = "1K-blocks used available capacity"
+
+// Space returns the KiB that are used and available on the file system that holds a path.
+func Space(ctx context.Context, env *module.Env, path string) (used, available int, err error) {
+	mounts, err := df(ctx, env, spaceKeys, "-Pk", "--", path)
+	if err != nil {
+		return 0, 0, err
+	}
+	_, only, _ := value.OnlyEntry(mounts)
+	figures, _ := only.(*value.Dict)
+	used, usedErr := strconv.Atoi(figures.Text("used"))
+	available, availableErr := strconv.Atoi(figures.Text("available"))
+	if usedErr != nil || availableErr != nil {
+		return 0, 0, fmt.Errorf("df tells no size for %s", path)
+	}
+	return used, available, nil
+}
+
 func usage(ctx context.Context, env *module.Env, a flagsArg) (*value.Dict, error) {
-	return a.df(ctx, env, "k", "1K-blocks used available capacity")
+	return a.df(ctx, env, "k", spaceKeys)
 }
 
 func inodeUsage(ctx context.Context, env *module.Env, a flagsArg) (*value.Dict, error) {
@@ -204,21 +227,23 @@ func format(ctx context.Context, _ *module.Env, w *host.Writer, a formatArgs) (b
 	if err := tool.CheckOperands(a.Device); err != nil {
 		return false, err
 	}
-	words := []string{"mkfs", "-t", a.Type}
-	add := func(wanted bool, options ...string) {
-		if wanted {
-			words = append(words, options...)
+	line := tool.Line{"mkfs", "-t", a.Type}
+	switch {
+	case strings.HasPrefix(a.Type, "ext"):
+		line.Pair("-i", a.InodeSize)
+		if a.LazyInit != "" {
+			line.Add("-E", "lazy_itable_init="+a.LazyInit)
 		}
+		line.Flag("-F", a.Force)
+	case a.Type == "xfs":
+		if a.InodeSize != "" {
+			line.Add("-i", "size="+a.InodeSize)
+		}
+		line.Flag("-f", a.Force)
+	case strings.HasSuffix(a.Type, "fat"):
+		line.Pair("-F", a.FAT)
 	}
-	isExt := strings.HasPrefix(a.Type, "ext")
-	isXFS := a.Type == "xfs"
-	add(isExt && a.InodeSize != "", "-i", a.InodeSize)
-	add(isXFS && a.InodeSize != "", "-i", "size="+a.InodeSize)
-	add(isExt && a.LazyInit != "", "-E", "lazy_itable_init="+a.LazyInit)
-	add(strings.HasSuffix(a.Type, "fat") && a.FAT != "", "-F", a.FAT)
-	add(isExt && a.Force, "-F")
-	add(isXFS && a.Force, "-f")
-	return tool.Done(w.Do(ctx, host.Cmd(append(words, a.Device)...)))
+	return tool.Done(w.Do(ctx, host.Cmd(append(line, a.Device)...)))
 }
 
 type formattedArgs struct {

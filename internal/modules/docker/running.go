@@ -53,7 +53,7 @@ func planStopped(ctx context.Context, env *module.Env, a stoppedArgs) (module.Pl
 		case stateOf(found) != "stopped":
 			running = append(running, name)
 			change := value.DictOf("result", true, "state", tool.Change(stateOf(found), "stopped"))
-			plan.Add(name, change, func(ctx context.Context, _ *host.Writer) error { return docker.stop(ctx, found, a.Timeout) })
+			tool.AddStep(&plan, name, change, func(ctx context.Context, _ *host.Writer) error { return docker.stop(ctx, found, a.Timeout) })
 		}
 	}
 	if len(a.Containers) == 1 {
@@ -62,7 +62,6 @@ func planStopped(ctx context.Context, env *module.Env, a stoppedArgs) (module.Pl
 	if len(running) == 0 {
 		return module.Plan{Comment: subject + absent + "not running"}, nil
 	}
-	plan.Changes = nil
 	plan.Pending = "The following container(s) will be stopped: " + strings.Join(running, ", ")
 	plan.Comment = "The following container(s) were stopped: " + strings.Join(running, ", ")
 	return plan, nil

@@ -3,7 +3,6 @@ package http
 import (
 	"cmp"
 	"compress/gzip"
-	"encoding/xml"
 	"errors"
 	"fmt"
 	"io"
@@ -13,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/brine-cm/brine/internal/host"
+	"github.com/brine-cm/brine/internal/modules/xmldata"
 	"github.com/brine-cm/brine/internal/pyjson"
 	"github.com/brine-cm/brine/internal/value"
 	"github.com/brine-cm/brine/internal/yaml"
@@ -122,13 +122,7 @@ func parse(text, format, contentType string) (data value.Value, err error) {
 	}
 	switch {
 	case is("xml"):
-		var root element
-		err := xml.Unmarshal([]byte(text), &root)
-		items := value.NewList()
-		for _, child := range root.Children {
-			items.Append(child.data())
-		}
-		return items, err
+		return xmldata.Items([]byte(text))
 	case is("json"):
 		return pyjson.LoadString(text)
 	case is("yaml"):
@@ -137,31 +131,4 @@ func parse(text, format, contentType string) (data value.Value, err error) {
 		err = fmt.Errorf("decode_type must be auto, json, xml, yaml or plain, not %s", format)
 	}
 	return data, err
-}
-
-// element is any XML element.
-type element struct {
-	XMLName  xml.Name
-	Text     string    `xml:",chardata"`
-	Children []element `xml:",any"`
-}
-
-// data maps the names of an element's children to their texts, or to lists where a name repeats.
-func (e element) data() value.Value {
-	if len(e.Children) == 0 {
-		return value.DictOf(e.XMLName.Local, e.Text)
-	}
-	fields := value.NewDict()
-	for _, child := range e.Children {
-		name := child.XMLName.Local
-		content := value.Value(value.Str(child.Text))
-		if len(child.Children) > 0 {
-			content = child.data()
-		}
-		if earlier := fields.Get(name); earlier != nil {
-			content = value.NewList(append(value.Listify(earlier), content)...)
-		}
-		fields.Set(name, content)
-	}
-	return fields
 }

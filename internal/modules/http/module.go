@@ -64,15 +64,13 @@ type intervalArg struct {
 // repeat calls try until it reports success, fails or the seconds are up.
 func (a intervalArg) repeat(ctx context.Context, seconds float64, try func(context.Context) (bool, error)) error {
 	const shortestPause = 0.1 // Without one, the loop would flood the server.
-	duration := func(seconds float64) time.Duration { return time.Duration(seconds * float64(time.Second)) }
-	for deadline := time.Now().Add(duration(seconds)); ; {
+	deadline := time.Now().Add(module.Seconds(seconds))
+	for {
 		if done, err := try(ctx); done || err != nil || !time.Now().Before(deadline) {
 			return err
 		}
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(duration(max(a.Interval, shortestPause))):
+		if err := module.Sleep(ctx, module.Seconds(max(a.Interval, shortestPause))); err != nil {
+			return err
 		}
 	}
 }
@@ -149,40 +147,54 @@ func planQuery(_ context.Context, env *module.Env, a stateArgs) (module.Plan, er
 	return plan, nil
 }
 
+// finding is the outcome of one check of an answer.
+type finding struct {
+	sentence string
+	passed   bool
+}
+
+func lookedFor(subject string, found bool) finding {
+	if found {
+		return finding{subject + " was found.", true}
+	}
+	return finding{subject + " was not found.", false}
+}
+
 // judge checks an answer, and puts what it found into out.
 func (a stateArgs) judge(answer *value.Dict, out *module.Outcome) (passed bool, err error) {
-	var findings []string
-	passed = true
-	note := func(subject string, found bool, checkErr error) {
-		passed, err = passed && found, errors.Join(err, checkErr)
-		findings = append(findings, subject+map[bool]string{true: " was found.", false: " was not found."}[found])
-	}
+	text, textErr := a.checkText(answer.Text("text"))
+	status, statusErr := a.checkStatus(answer.Text("status"))
+	out.Comment = strings.TrimSpace(text.sentence + " " + status.sentence)
+	out.Extra = value.DictOf("data", answer)
+	return text.passed && status.passed, errors.Join(textErr, statusErr)
+}
+
+func (a stateArgs) checkText(text string) (finding, error) {
 	switch {
 	case a.Match == nil:
+		return finding{passed: true}, nil
 	case a.MatchType == "pcre":
-		found, searchErr := search(*a.Match, answer.Text("text"))
-		note(`Match pattern "`+*a.Match+`"`, found, searchErr)
+		found, err := search(*a.Match, text)
+		return lookedFor(`Match pattern "`+*a.Match+`"`, found), err
 	case a.MatchType == "string":
-		note(`Match text "`+*a.Match+`"`, strings.Contains(answer.Text("text"), *a.Match), nil)
-	default:
-		return false, fmt.Errorf("match_type must be string or pcre, not %s", a.MatchType)
+		return lookedFor(`Match text "`+*a.Match+`"`, strings.Contains(text, *a.Match)), nil
 	}
-	switch status, wanted := answer.Text("status"), value.Strings(a.Status); {
+	return finding{}, fmt.Errorf("match_type must be string or pcre, not %s", a.MatchType)
+}
+
+func (a stateArgs) checkStatus(status string) (finding, error) {
+	switch {
 	case value.IsNone(a.Status):
+		return finding{passed: true}, nil
 	case a.StatusType == "pcre":
-		found, searchErr := search(value.Text(a.Status), status)
-		note(`Status pattern "`+value.Text(a.Status)+`"`, found, searchErr)
-	case slices.Contains(wanted, status):
-		note("Status "+status, true, nil)
+		found, err := search(value.Text(a.Status), status)
+		return lookedFor(`Status pattern "`+value.Text(a.Status)+`"`, found), err
+	case slices.Contains(value.Strings(a.Status), status):
+		return lookedFor("Status "+status, true), nil
 	case a.StatusType == "list":
-		passed = false
-		findings = append(findings, "Statuses "+value.String(a.Status)+" were not found.")
-	default:
-		note("Status "+value.String(a.Status), false, nil)
+		return finding{sentence: "Statuses " + value.String(a.Status) + " were not found."}, nil
 	}
-	out.Comment = strings.Join(findings, " ")
-	out.Extra = value.DictOf("data", answer)
-	return passed, err
+	return lookedFor("Status "+value.String(a.Status), false), nil
 }
 
 func search(pattern, text string) (bool, error) {

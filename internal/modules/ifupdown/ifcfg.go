@@ -35,7 +35,7 @@ func variables(settings *value.Dict, order string, quote func(string) string) (l
 		switch on, isBool := given.(value.Bool); {
 		case value.IsNone(given):
 		case isBool:
-			lines = append(lines, cmp.Or(variable, strings.ToUpper(argument))+"="+quote(map[value.Bool]string{true: "yes", false: "no"}[on]))
+			lines = append(lines, cmp.Or(variable, strings.ToUpper(argument))+"="+quote(yesOrNo(bool(on))))
 		case argument == "dns":
 			for i, server := range value.Strings(given) {
 				lines = append(lines, fmt.Sprint("DNS", i+1, "=", quote(server)))
@@ -50,6 +50,13 @@ func variables(settings *value.Dict, order string, quote func(string) string) (l
 		}
 	}
 	return lines
+}
+
+func yesOrNo(on bool) string {
+	if on {
+		return "yes"
+	}
+	return "no"
 }
 
 func doubleQuote(text string) string {
@@ -111,14 +118,8 @@ func (a *interfaceArgs) completeKind(settings *value.Dict) error {
 		"ipip":   "IPIP",
 		"ib":     "InfiniBand",
 	}[a.Kind]))
-	for _, name := range []string{"team_config", "team_port_config"} {
-		if config := settings.Dict(name); config != nil {
-			text, err := pyjson.Dump(config, pyjson.Options{})
-			settings.Set(name, value.Str(text))
-			if err != nil {
-				return err
-			}
-		}
+	if err := encodeTeamConfigs(settings); err != nil {
+		return err
 	}
 	switch a.Kind {
 	case "eth", "bridge", "ipip", "ib", "alias":
@@ -145,12 +146,30 @@ func (a *interfaceArgs) completeKind(settings *value.Dict) error {
 	return nil
 }
 
+// encodeTeamConfigs writes as JSON those that are given as mappings.
+func encodeTeamConfigs(settings *value.Dict) error {
+	for _, name := range []string{"team_config", "team_port_config"} {
+		if config := settings.Dict(name); config != nil {
+			text, err := pyjson.Dump(config, pyjson.Options{})
+			if err != nil {
+				return err
+			}
+			settings.Set(name, value.Str(text))
+		}
+	}
+	return nil
+}
+
 func completeBonding(settings *value.Dict) error {
 	mode, err := bondMode(settings.Text("mode"))
 	settings.Set("mode", value.Int(mode))
 	if interval, watched := value.AsInt(settings.Get("miimon")); watched {
 		setDefault(settings, "downdelay", 2*interval)
-		settings.Set("use_carrier", value.Int(map[bool]int{true: 1, false: 0}[module.IsOn(value.OrNone(settings.Get("use_carrier")))]))
+		carrier := 0
+		if module.IsOn(value.OrNone(settings.Get("use_carrier"))) {
+			carrier = 1
+		}
+		settings.Set("use_carrier", value.Int(carrier))
 	}
 	if mode == lacp {
 		setDefault(settings, "ad_select", 0)

@@ -44,8 +44,11 @@ func optionName(argument string) string {
 
 // spell writes a setting on one line, with a boolean as on or off.
 func spell(given value.Value) string {
-	if on, isBool := given.(value.Bool); isBool {
-		return map[value.Bool]string{true: "on", false: "off"}[on]
+	switch given {
+	case value.True:
+		return "on"
+	case value.False:
+		return "off"
 	}
 	return strings.Join(value.Strings(given), " ")
 }
@@ -166,8 +169,10 @@ func (a *interfaceArgs) lines() (lines, ignored []string, err error) {
 	}
 	preamble := len(lines)
 	for _, family := range []string{"inet", "inet6"} {
-		settings := s.families[family]
-		wanted := map[string]*bool{"inet": a.IPv4, "inet6": a.IPv6}[family]
+		settings, wanted := s.families[family], a.IPv4
+		if family == "inet6" {
+			wanted = a.IPv6
+		}
 		if !settings.Has("proto") || (wanted != nil && !*wanted) {
 			continue
 		}

@@ -31,8 +31,11 @@ func numbered(variable string, texts []string) (lines []string) {
 // suseIfcfg returns the lines of the interface's file, for wicked.
 func (a *interfaceArgs) suseIfcfg() (lines, ignored []string, err error) {
 	settings := a.Settings.Copy()
-	setDefault(settings, "startmode", map[bool]string{true: "auto", false: "off"}[a.Enabled])
-	if settings.Get("startmode") == value.False { // YAML reads off so.
+	setDefault(settings, "startmode", a.Enabled)
+	switch settings.Get("startmode") { // YAML reads off as False too.
+	case value.True:
+		settings.Set("startmode", value.Str("auto"))
+	case value.False:
 		settings.Set("startmode", value.Str("off"))
 	}
 	addresses := slices.Concat(value.Strings(settings.Delete("ipaddrs")), value.Strings(settings.Delete("ipv6addr")), value.Strings(settings.Delete("ipv6addrs")))

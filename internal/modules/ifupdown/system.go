@@ -235,7 +235,7 @@ func (a *systemArgs) edit(env *module.Env) (files []*sysfile.File, change string
 	}
 	old := m.summary()
 	if a.Enabled != nil {
-		m.defaults.SetVariable("CONFIGURE_INTERFACES", map[module.Switch]string{true: "yes", false: "no"}[*a.Enabled])
+		m.defaults.SetVariable("CONFIGURE_INTERFACES", yesOrNo(bool(*a.Enabled)))
 	}
 	short, domain, _ := strings.Cut(a.Hostname, ".")
 	if a.Hostname != "" && m.name() != short && m.name() != a.Hostname {

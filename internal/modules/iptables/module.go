@@ -126,8 +126,7 @@ func ruleText(_ context.Context, env *module.Env, a buildArgs) (string, error) {
 	if a.Chain == "" || a.Command == "" {
 		return "", errors.New("Error: Chain and command need to be specified")
 	}
-	flag := "--"[:min(len(a.Command), 2)] + a.Command
-	return fmt.Sprintf("%s --wait -t %s %s %s %s %s", env.Host.Which(a.program()), a.Table, flag, a.Chain, a.Position, rule), nil
+	return fmt.Sprintf("%s --wait -t %s %s %s %s %s", env.Host.Which(a.program()), a.Table, dashed(a.Command), a.Chain, a.Position, rule), nil
 }
 
 func getPolicy(ctx context.Context, env *module.Env, a chainArgs) (value.Value, error) {

@@ -56,9 +56,17 @@ func buildRule(keywords *value.Dict) (string, error) {
 	}
 	target := b.target()
 	for key := range b.left.Named() {
-		b.option(key, "--"[:min(len(key), 2)]+key, "")
+		b.option(key, dashed(key), "")
 	}
 	return strings.Join(append(b.parts, target...), " "), nil
+}
+
+// dashed spells a name as a short option or a long one.
+func dashed(name string) string {
+	if len(name) == 1 {
+		return "-" + name
+	}
+	return "--" + name
 }
 
 func quote(text string) string {

@@ -72,7 +72,7 @@ func isAvailable(ctx context.Context, env *module.Env, a localeArg) (bool, error
 func settings(env *module.Env) (*sysfile.File, string, error) {
 	path, variable := "/etc/locale.conf", "LANG"
 	switch family := env.Grains.Text("os_family"); {
-	case env.Grains.Text("kernel") != "Linux":
+	case !tool.IsLinux(env):
 		return &sysfile.File{}, "", fmt.Errorf("%s has no system locale that Brine can manage", env.Grains.Text("os"))
 	case family == "Debian":
 		path = "/etc/default/locale"
@@ -126,7 +126,7 @@ func generate(ctx context.Context, env *module.Env, w *host.Writer, a generateAr
 	}
 	result, err := w.Run(ctx, command)
 	if a.Verbose {
-		return value.DictOf("pid", result.PID, "retcode", result.Code, "stdout", result.Stdout, "stderr", result.Stderr), err
+		return tool.ReportOf(result), err
 	}
 	return tool.Done(cmp.Or(err, result.Err()))
 }
@@ -169,8 +169,5 @@ func planSystem(ctx context.Context, env *module.Env, a localeArg) (module.Plan,
 		return module.Unchanged("System locale %s already set", a.Name), err
 	}
 	return tool.OneStep("System locale "+a.Name+" needs to be set", "Set system locale "+a.Name, value.DictOf("locale", a.Name),
-		func(ctx context.Context, w *host.Writer) error {
-			_, err := setLocale(ctx, env, w, a)
-			return err
-		}), a.check()
+		tool.Calls(env, setLocale, a)), a.check()
 }

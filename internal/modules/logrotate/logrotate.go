@@ -113,7 +113,5 @@ func planSet(_ context.Context, env *module.Env, a stateArgs) (module.Plan, erro
 		return module.Unchanged("%s already has value: %s", subject, value.String(after)), nil
 	}
 	changes := value.DictOf("old", before, "new", after)
-	plan := tool.OneStep(subject+" will be set to value: "+value.String(after), "Set "+lower+" value: "+value.String(after), changes, file.Commit)
-	plan.Changes = changes
-	return plan, nil
+	return tool.ShownStep(subject+" will be set to value: "+value.String(after), "Set "+lower+" value: "+value.String(after), changes, file.Commit), nil
 }

@@ -1,11 +1,11 @@
 package lvm
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
@@ -59,29 +59,31 @@ func onDevices(program string) func(context.Context, *module.Env, *host.Writer, 
 	}
 }
 
-// creation runs a state's plan for a function that creates something, and returns what that reports.
-func creation(ctx context.Context, w *host.Writer, plan module.Plan, err error) (value.Value, error) {
-	if err != nil {
-		return nil, err
-	}
-	if !strings.HasSuffix(plan.Pending, "created") {
+// creation carries out the plan that creates something, and returns what that reports.
+func creation(ctx context.Context, w *host.Writer, existing *value.Dict, plan module.Plan) (value.Value, error) {
+	if existing.Len() > 0 {
 		return nil, errors.New("it exists already")
 	}
-	out := plan.Apply(ctx, w)
-	if out.Result == module.Failed {
-		return nil, errors.New(out.Comment)
-	}
-	return out.Changes.Get("created"), nil
+	changes, err := tool.CarryOut(ctx, w, plan)
+	return changes.Get("created"), err
 }
 
 func createGroup(ctx context.Context, env *module.Env, w *host.Writer, a groupArgs) (value.Value, error) {
+	existing, lookErr := displayGroups(ctx, env, groupQuery{Name: a.Name})
 	plan, err := planGroup(ctx, env, a)
-	return creation(ctx, w, plan, err)
+	if err = cmp.Or(lookErr, err); err != nil {
+		return nil, err
+	}
+	return creation(ctx, w, existing, plan)
 }
 
 func createLogical(ctx context.Context, env *module.Env, w *host.Writer, a logicalArgs) (value.Value, error) {
+	existing, lookErr := displayLogical(ctx, env, logicalQuery{Name: a.path()})
 	plan, err := planLogical(ctx, env, a)
-	return creation(ctx, w, plan, err)
+	if err = cmp.Or(lookErr, err); err != nil {
+		return nil, err
+	}
+	return creation(ctx, w, existing, plan)
 }
 
 func extendGroup(ctx context.Context, _ *module.Env, w *host.Writer, a groupArgs) (*value.Dict, error) {

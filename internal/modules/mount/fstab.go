@@ -199,8 +199,11 @@ type removeArgs struct {
 
 func removeFstab(_ context.Context, env *module.Env, w *host.Writer, a removeArgs) (bool, error) {
 	t, err := a.read(env)
+	if err != nil {
+		return false, err
+	}
 	t.remove(a.Name, a.Device)
-	return tool.Done(cmp.Or(err, t.Save(w)))
+	return tool.Done(t.Save(w))
 }
 
 type entryNameArgs struct {
@@ -223,11 +226,13 @@ func (a mountByArg) convert(ctx context.Context, env *module.Env, device string)
 		query = module.Positional(device)
 	}
 	devices, err := blockIDs(ctx, env, query)
-	for path := range devices.Named() {
-		if devices.Len() == 1 && tag == "DEVICE" {
+	if only, _, found := value.OnlyEntry(devices); found {
+		path := value.Text(only)
+		if tag == "DEVICE" {
 			return path, nil
-		} else if devices.Len() == 1 && devices.Dict(path).Has(tag) {
-			return tag + "=" + devices.Dict(path).Text(tag), nil
+		}
+		if tags := devices.Dict(path); tags.Has(tag) {
+			return tag + "=" + tags.Text(tag), nil
 		}
 	}
 	return "", cmp.Or(err, fmt.Errorf("Device %s cannot be converted to %s", device, a.MountBy))

@@ -53,10 +53,8 @@ type mounted struct {
 	details               []string // mountinfo's first fields: id, parent, major:minor and root
 }
 
-func isLinux(env *module.Env) bool { return env.Grains.Text("kernel") == "Linux" }
-
 func readActive(ctx context.Context, env *module.Env) (mounts []mounted, err error) {
-	if !isLinux(env) {
+	if !tool.IsLinux(env) {
 		out, err := tool.Ask(ctx, env.Host, "mount")
 		for _, line := range tool.Lines(out) { // device on point (type, option, option)
 			device, rest, _ := strings.Cut(line, " on ")
@@ -238,11 +236,15 @@ func (a mountArgs) run(ctx context.Context, w *host.Writer, first ...string) err
 	return w.Do(ctx, host.Command{Args: append(words, a.Name), User: a.User})
 }
 
-func mountDevice(ctx context.Context, _ *module.Env, w *host.Writer, a mountArgs) (bool, error) {
+func (a mountArgs) mount(ctx context.Context, w *host.Writer) error {
 	if err := a.makePoint(ctx, w); err != nil {
-		return false, err
+		return err
 	}
-	return tool.Done(a.run(ctx, w))
+	return a.run(ctx, w)
+}
+
+func mountDevice(ctx context.Context, _ *module.Env, w *host.Writer, a mountArgs) (bool, error) {
+	return tool.Done(a.mount(ctx, w))
 }
 
 func remount(ctx context.Context, env *module.Env, w *host.Writer, a mountArgs) (bool, error) {
@@ -251,7 +253,7 @@ func remount(ctx context.Context, env *module.Env, w *host.Writer, a mountArgs) 
 		return false, err
 	case m == nil:
 		return mountDevice(ctx, env, w, a)
-	case isLinux(env):
+	case tool.IsLinux(env):
 		return tool.Done(a.run(ctx, w, "remount"))
 	}
 	return tool.Done(a.run(ctx, w, "update"))

@@ -10,6 +10,7 @@ import (
 
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
+	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/pyre"
 	"github.com/brine-cm/brine/internal/value"
 )
@@ -29,17 +30,6 @@ type mountedArgs struct {
 
 func (a mountedArgs) mounting() mountArgs {
 	return mountArgs{pointArg: a.pointArg, Device: a.Device, makeArg: a.makeArg, Type: a.Type, optionsArg: a.optionsArg, userArg: a.userArg}
-}
-
-// then adds a step that reports one change.
-func then(plan *module.Plan, key string, change any, do func(context.Context, *host.Writer) (bool, error)) {
-	plan.Do(func(ctx context.Context, w *host.Writer, out *module.Outcome) error {
-		_, err := do(ctx, w)
-		if err == nil {
-			out.Changes.Set(key, value.Of(change))
-		}
-		return err
-	})
 }
 
 func planMounted(ctx context.Context, env *module.Env, a mountedArgs) (plan module.Plan, err error) {
@@ -67,11 +57,12 @@ func (a mountedArgs) planPoint(env *module.Env, plan *module.Plan, isActive bool
 	switch {
 	case isActive:
 	case env.Host.Exists(a.Name):
+		plan.Pending = a.Name + " would not be mounted"
 		plan.Comment = a.Name + " not mounted"
 	case a.Make:
 		plan.Pending = a.Name + " would be created, but not mounted"
 		plan.Comment = a.Name + " was created, not mounted"
-		then(plan, "directory", "new", func(ctx context.Context, w *host.Writer) (bool, error) { return true, a.mounting().makePoint(ctx, w) })
+		tool.AddStep(plan, "directory", "new", a.mounting().makePoint)
 	default:
 		plan.Pending = a.Name + " does not exist and would neither be created nor mounted"
 		plan.Comment = a.Name + " not present and not mounted"
@@ -89,49 +80,54 @@ func (a mountedArgs) planMount(env *module.Env, plan *module.Plan) {
 	default:
 		plan.Pending = a.Name + " does not exist and would not be created"
 	}
-	then(plan, "mount", true, func(ctx context.Context, w *host.Writer) (bool, error) {
+	tool.AddStep(plan, "mount", true, func(ctx context.Context, w *host.Writer) error {
 		if !a.Make && !w.Exists(a.Name) {
-			return false, errors.New("Mount directory is not present")
+			return errors.New("Mount directory is not present")
 		}
-		return mountDevice(ctx, env, w, a.mounting())
+		return a.mounting().mount(ctx, w)
 	})
+}
+
+// unmounting is the step that takes off whatever is mounted there.
+func (a mountedArgs) unmounting(env *module.Env, lazy bool) func(context.Context, *host.Writer) error {
+	return tool.Calls(env, unmount, unmountArgs{pointArg: a.pointArg, userArg: a.userArg, Lazy: lazy})
 }
 
 // planCorrection deals with a mount of another device, or with other options.
 func (a mountedArgs) planCorrection(ctx context.Context, env *module.Env, plan *module.Plan, active *mounted) error {
-	detach := func(ctx context.Context, w *host.Writer) (bool, error) {
-		return unmount(ctx, env, w, unmountArgs{pointArg: a.pointArg, userArg: a.userArg})
-	}
 	plan.Comment = "Target was already mounted"
 	if !active.isOf(ctx, env, a.Device) {
 		tolerated, err := a.tolerates(active.device)
-		plan.Comment = "An umount will not be forced because device matched device_name_regex: " + active.device
 		if !tolerated {
-			then(plan, "umount", fmt.Sprintf("Forced unmount because devices don't match. Wanted: %s, current: %s", a.Device, active.device), detach)
+			reason := fmt.Sprintf("because devices don't match. Wanted: %s, current: %s", a.Device, active.device)
+			tool.AddStep(plan, "umount", "Forced unmount "+reason, a.unmounting(env, false))
 			a.planMount(env, plan)
-			plan.Pending = "An umount would have been forced because devices do not match.  Watched: " + a.Device
+			plan.Pending = "An umount would have been forced because devices do not match. Watched: " + a.Device
 			return err
 		}
+		plan.Comment = "An umount will not be forced because device matched device_name_regex: " + active.device
 	}
-	lacking := append(a.lacking(ctx, env, active, a.Options), a.dropped(env, active)...)
-	if len(lacking) == 0 {
-		return nil
+	if differing := append(a.lacking(ctx, env, active, a.Options), a.dropped(env, active)...); len(differing) > 0 {
+		a.planRemount(env, plan, differing)
 	}
-	reason := fmt.Sprintf("because options (%s) changed", strings.Join(lacking, ","))
+	return nil
+}
+
+func (a mountedArgs) planRemount(env *module.Env, plan *module.Plan, differing []string) {
+	reason := fmt.Sprintf("because options (%s) changed", strings.Join(differing, ","))
 	plan.Pending = "Remount would be forced " + reason
 	if !slices.Contains([]string{"nfs", "nfs4", "cvfs"}, a.Type) && !strings.HasPrefix(a.Type, "fuse") {
-		then(plan, "umount", "Forced remount "+reason, func(ctx context.Context, w *host.Writer) (bool, error) { return remount(ctx, env, w, a.mounting()) })
-		return nil
+		tool.AddStep(plan, "umount", "Forced remount "+reason, tool.Calls(env, remount, a.mounting()))
+		return
 	}
-	then(plan, "umount", "Forced unmount and mount "+reason, func(ctx context.Context, w *host.Writer) (bool, error) {
-		if _, busy := detach(ctx, w); busy != nil {
-			if _, err := unmount(ctx, env, w, unmountArgs{pointArg: a.pointArg, userArg: a.userArg, Lazy: true}); err != nil {
-				return false, err
+	tool.AddStep(plan, "umount", "Forced unmount and mount "+reason, func(ctx context.Context, w *host.Writer) error {
+		if busy := a.unmounting(env, false)(ctx, w); busy != nil {
+			if err := a.unmounting(env, true)(ctx, w); err != nil {
+				return err
 			}
 		}
-		return mountDevice(ctx, env, w, a.mounting())
+		return a.mounting().mount(ctx, w)
 	})
-	return nil
 }
 
 // dropped returns the options in force that fstab's entry has and the state no longer does.
@@ -166,18 +162,24 @@ func (a mountedArgs) planPersistence(env *module.Env, plan *module.Plan) error {
 		plan.Comment += ". Entry already exists in the fstab."
 		return err
 	}
-	pending := map[bool]string{
-		true:  a.Name + " is mounted, but needs to be written to the fstab in order to be made persistent.",
-		false: a.Name + " needs to be written to the fstab in order to be made persistent.",
-	}
-	if result == entryChanged {
-		pending = map[bool]string{true: a.Name + " is mounted, but its fstab entry must be updated.", false: "The " + a.Name + " fstab entry must be updated."}
-	}
 	if !a.Mount || len(plan.Steps) == 0 {
-		plan.Pending = cmp.Or(plan.Pending, strings.Replace(plan.Comment, " not mounted", " would not be mounted", 1)) + ". " + pending[a.Mount]
+		plan.Pending = cmp.Or(plan.Pending, plan.Comment) + ". " + a.pendingEntry(result)
 	}
 	t.persist(plan, result)
 	return nil
+}
+
+// pendingEntry is what a dry run says of an entry that is missing or differs.
+func (a mountedArgs) pendingEntry(result outcome) string {
+	switch {
+	case result == entryChanged && a.Mount:
+		return a.Name + " is mounted, but its fstab entry must be updated."
+	case result == entryChanged:
+		return "The " + a.Name + " fstab entry must be updated."
+	case a.Mount:
+		return a.Name + " is mounted, but needs to be written to the fstab in order to be made persistent."
+	}
+	return a.Name + " needs to be written to the fstab in order to be made persistent."
 }
 
 // persist adds the step that writes a new or changed entry.
@@ -187,7 +189,7 @@ func (t fstab) persist(plan *module.Plan, result outcome) {
 		change, comment = "update", ". Updated the entry in the fstab."
 	}
 	plan.Comment += comment
-	then(plan, "persist", change, func(_ context.Context, w *host.Writer) (bool, error) { return true, t.Save(w) })
+	tool.AddStep(plan, "persist", change, t.Commit)
 }
 
 type unmountedArgs struct {
@@ -203,9 +205,7 @@ func planUnmounted(ctx context.Context, env *module.Env, a unmountedArgs) (modul
 	if active != nil {
 		plan.Pending = "Mount point " + a.Name + " is mounted but should not be"
 		plan.Comment = "Target was successfully unmounted"
-		then(&plan, "umount", true, func(ctx context.Context, w *host.Writer) (bool, error) {
-			return unmount(ctx, env, w, unmountArgs{pointArg: a.pointArg, Device: a.Device, userArg: a.userArg})
-		})
+		tool.AddStep(&plan, "umount", true, tool.Calls(env, unmount, unmountArgs{pointArg: a.pointArg, Device: a.Device, userArg: a.userArg}))
 	}
 	if err != nil || !a.Persist {
 		return plan, err
@@ -221,7 +221,7 @@ func planUnmounted(ctx context.Context, env *module.Env, a unmountedArgs) (modul
 	default:
 		plan.Comment += ". Removed target from fstab"
 		plan.Pending = cmp.Or(plan.Pending, fmt.Sprintf("Mount point %s is unmounted but needs to be purged from %s to be made persistent", a.Name, a.Config))
-		then(&plan, "persist", "purged", func(_ context.Context, w *host.Writer) (bool, error) { return true, t.Save(w) })
+		tool.AddStep(&plan, "persist", "purged", t.Commit)
 	}
 	return plan, err
 }
@@ -237,6 +237,6 @@ func planWatch(_ context.Context, env *module.Env, a watchArgs) (module.Plan, er
 		return module.Unchanged("Watch not supported in %s at this time", a.Function), nil
 	}
 	plan := module.Plan{Pending: a.Name + " would be remounted", Comment: a.Name + " remounted"}
-	then(&plan, "remount", true, func(ctx context.Context, w *host.Writer) (bool, error) { return remount(ctx, env, w, a.mountArgs) })
+	tool.AddStep(&plan, "remount", true, tool.Calls(env, remount, a.mountArgs))
 	return plan, nil
 }

@@ -14,7 +14,7 @@ import (
 
 func swaps(ctx context.Context, env *module.Env, _ module.NoArgs) (*value.Dict, error) {
 	command, keys := []string{"swapon", "--summary"}, "- type size used priority"
-	if !isLinux(env) {
+	if !tool.IsLinux(env) {
 		command, keys = []string{"swapinfo", "-k"}, "- size used"
 	}
 	out, err := tool.Ask(ctx, env.Host, command...)

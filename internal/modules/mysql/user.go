@@ -35,10 +35,7 @@ type accountArgs struct {
 
 func userInfo(ctx context.Context, s *session, a accountArgs) (value.Value, error) {
 	row, err := a.row(ctx, s)
-	if row == nil {
-		return value.None, err
-	}
-	return row, err
+	return tool.DictOrNone(row), err
 }
 
 func removeUser(ctx context.Context, s *session, a accountArgs) (bool, error) {

@@ -10,6 +10,7 @@ import (
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/modules/sysfile"
+	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/value"
 )
 
@@ -39,7 +40,7 @@ func setHostname(ctx context.Context, env *module.Env, w *host.Writer, a hostnam
 		return false, err
 	}
 	command := host.Cmd("hostname", a.Name)
-	if w.IsDir("/run/systemd/system") && w.Which("hostnamectl") != "" {
+	if tool.RunsSystemd(env.Host) && w.Which("hostnamectl") != "" {
 		command = host.Cmd("hostnamectl", "set-hostname", a.Name)
 	}
 	if err := w.Do(ctx, command); err != nil {

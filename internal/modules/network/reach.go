@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
@@ -53,7 +52,7 @@ func connect(ctx context.Context, _ *module.Env, a connectArgs) (*value.Dict, er
 	case a.Protocol != "udp":
 		a.Protocol = "tcp"
 	}
-	ctx, cancel := context.WithTimeout(ctx, time.Duration(a.Timeout*float64(time.Second)))
+	ctx, cancel := context.WithTimeout(ctx, module.Seconds(a.Timeout))
 	defer cancel()
 	found, _ := net.DefaultResolver.LookupNetIP(ctx, cmp.Or(map[string]string{"ipv4": "ip4", "ipv6": "ip6"}[a.Family], "ip"), a.Host)
 	if len(found) == 0 {

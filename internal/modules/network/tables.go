@@ -44,9 +44,12 @@ func routes(ctx context.Context, env *module.Env, a familyArg) (all []*value.Dic
 		return nil, fmt.Errorf("Invalid address family %s", a.Family)
 	}
 	for _, f := range []family{ipv4, ipv6} {
-		table := map[family]string{ipv4: "main", ipv6: "all"}[f]
 		if a.Family != "" && a.Family != f.String() {
 			continue
+		}
+		table := "main"
+		if f == ipv6 {
+			table = "all"
 		}
 		rows, err := f.ip(ctx, env, "route", "show", "table", table)
 		if exit, ok := errors.AsType[*host.ExitError](err); err != nil && (!ok || !strings.Contains(exit.Stderr, "does not exist")) {

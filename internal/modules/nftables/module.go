@@ -99,7 +99,7 @@ func (a chainArgs) change(ctx context.Context, w *host.Writer, verb, kind, rest,
 	if err == nil {
 		err = w.Do(ctx, host.Cmd("nft", "--", verb, cmp.Or(kind, own), name, rest))
 	}
-	return verdict(true, comment), err
+	return tool.Verdict(true, "%s", comment), err
 }
 
 // list returns the object's text, which is empty if it does not exist.
@@ -119,15 +119,11 @@ func (a chainArgs) String() string {
 	return fmt.Sprintf("%s in table %s in family %s", a.Chain, a.Table, a.Family)
 }
 
-func verdict(result bool, comment string) *value.Dict {
-	return value.DictOf("comment", comment, "result", result)
-}
-
 func existence(subject, found string) *value.Dict {
 	if found == "" {
-		return verdict(false, subject+" does not exist")
+		return tool.Verdict(false, "%s does not exist", subject)
 	}
-	return verdict(true, subject+" exists")
+	return tool.Verdict(true, "%s exists", subject)
 }
 
 func version(ctx context.Context, env *module.Env, _ module.NoArgs) (string, error) {

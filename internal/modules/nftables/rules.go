@@ -96,14 +96,14 @@ func checkRule(ctx context.Context, env *module.Env, a ruleArgs) (*value.Dict, e
 func ruleHandle(ctx context.Context, env *module.Env, a ruleArgs) (*value.Dict, error) {
 	handle, err := a.placed().handle(ctx, env)
 	if handle == "" {
-		return verdict(false, "Could not find rule "+a.Rule), err
+		return tool.Verdict(false, "Could not find rule %s", a.Rule), err
 	}
 	return value.DictOf("result", true, "handle", handle), nil
 }
 
 func (a placedRuleArgs) add(ctx context.Context, env *module.Env, w *host.Writer, verb string) (*value.Dict, error) {
 	if handle, err := a.handle(ctx, env); handle != "" || err != nil {
-		return verdict(false, fmt.Sprintf("Rule %s chain %s already exists", a.Rule, a.chain())), err
+		return tool.Verdict(false, "Rule %s chain %s already exists", a.Rule, a.chain()), err
 	}
 	return a.chain().change(ctx, w, verb, "rule", positioned(a.Position, a.Rule), fmt.Sprintf(`Added rule "%s" chain %s.`, a.Rule, a.chain()))
 }
@@ -119,7 +119,7 @@ func insertRule(ctx context.Context, env *module.Env, w *host.Writer, a placedRu
 func deleteRule(ctx context.Context, env *module.Env, w *host.Writer, a placedRuleArgs) (*value.Dict, error) {
 	handle, err := a.handle(ctx, env)
 	if handle == "" {
-		return verdict(false, fmt.Sprintf("Rule %s chain %s does not exist", cmp.Or(a.Rule, a.Position), a.chain())), err
+		return tool.Verdict(false, "Rule %s chain %s does not exist", cmp.Or(a.Rule, a.Position), a.chain()), err
 	}
 	return a.chain().change(ctx, w, "delete", "rule", "handle "+handle, fmt.Sprintf(`Deleted rule "%s" in chain %s.`, a.Rule, a.chain()))
 }

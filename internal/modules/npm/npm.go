@@ -152,14 +152,14 @@ func cacheClean(ctx context.Context, env *module.Env, w *host.Writer, a cacheCle
 	line := tool.Line{"cache", "clean"}
 	line.Flag("--force", a.Force)
 	line.Add("--")
-	line.Flag(a.Path, a.Path != "")
+	line.Operands(a.Path)
 	_, err := tool.Runner(w.Run).Output(ctx, a.command(ctx, env.Host, line...))
 	return true, err
 }
 
 func cacheList(ctx context.Context, env *module.Env, a cacheArgs) (string, error) {
 	line := tool.Line{"cache", "ls", "--"}
-	line.Flag(a.Path, a.Path != "")
+	line.Operands(a.Path)
 	return tool.Runner(env.Host.Probe).Output(ctx, a.command(ctx, env.Host, line...))
 }
 

@@ -119,7 +119,7 @@ func removePort(ctx context.Context, _ *module.Env, w *host.Writer, a removeArgs
 	var line tool.Line
 	line.Flag("--if-exists", a.IfExists)
 	line.Add("del-port")
-	line.Flag(a.Bridge, a.Bridge != "")
+	line.Operands(a.Bridge)
 	return tell(ctx, w, append(line, a.Port), a.Bridge, a.Port)
 }
 

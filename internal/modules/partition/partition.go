@@ -141,11 +141,22 @@ type xfsArgs struct {
 
 func makeXFS(ctx context.Context, _ *module.Env, w *host.Writer, a xfsArgs) (*value.Dict, error) {
 	line := tool.Line{"mkfs.xfs"}
-	for i, text := range []string{a.Label, a.Sector, a.Block, a.Metadata, a.Inode, a.Log, a.Realtime, a.Naming, a.Data} {
-		line.Flag("-"+"Lsbmilrnd"[i:i+1]+text, text != "")
-	}
+	line.Pair("-L", a.Label)
+	line.Pair("-s", a.Sector)
+	line.Pair("-b", a.Block)
+	line.Pair("-m", a.Metadata)
+	line.Pair("-i", a.Inode)
+	line.Pair("-l", a.Log)
+	line.Pair("-r", a.Realtime)
+	line.Pair("-n", a.Naming)
+	line.Pair("-d", a.Data)
 	line.Flag("-f", !a.NoForce)
 	out, err := tool.Tell(ctx, w, append(line, "--", a.Device)...)
+	return describeXFS(out), err
+}
+
+// describeXFS reads what mkfs.xfs prints.
+func describeXFS(out string) *value.Dict {
 	sections, current := value.NewDict(), value.NewDict()
 	for _, line := range tool.Lines(out) { // Such as "data     =      bsize=4096   blocks=76800, imaxpct=25".
 		name, rest, _ := strings.Cut(line, "=")
@@ -162,5 +173,5 @@ func makeXFS(ctx context.Context, _ *module.Env, w *host.Writer, a xfsArgs) (*va
 			}
 		}
 	}
-	return sections, err
+	return sections
 }

@@ -58,10 +58,7 @@ func (c catalog) find(ctx context.Context, env *module.Env, a named) (*value.Dic
 
 func (c catalog) get(ctx context.Context, env *module.Env, a named) (value.Value, error) {
 	found, err := c.find(ctx, env, a)
-	if found == nil {
-		return value.None, err
-	}
-	return found, nil
+	return tool.DictOrNone(found), err
 }
 
 func (c catalog) exists(ctx context.Context, env *module.Env, a named) (bool, error) {

@@ -106,10 +106,7 @@ func planCluster(ctx context.Context, env *module.Env, a createClusterArgs) (mod
 	return tool.Deed{
 		Pending: fmt.Sprintf("Cluster %s is set to be created", a.key()), Done: fmt.Sprintf("The cluster %s has been created", a.key()),
 		Key: a.key(), Change: "Present",
-		Do: func(ctx context.Context, w *host.Writer) error {
-			_, err := createCluster(ctx, env, w, a)
-			return err
-		},
+		Do: tool.Calls(env, createCluster, a),
 	}.Plan(current == nil, doubt, fmt.Sprintf("Cluster %s is already present", a.key()))
 }
 
@@ -118,10 +115,7 @@ func planNoCluster(ctx context.Context, env *module.Env, c cluster) (module.Plan
 	what := "Cluster " + c.key()
 	return tool.Deed{
 		Pending: what + " is set to be removed", Done: what + " has been removed", Key: c.Name, Change: "Absent",
-		Do: func(ctx context.Context, w *host.Writer) error {
-			_, err := removeCluster(ctx, env, w, removeClusterArgs{c, true})
-			return err
-		},
+		Do: tool.Calls(env, removeCluster, removeClusterArgs{c, true}),
 	}.Plan(found, doubt, what+" is not present, so it cannot be removed")
 }
 

@@ -126,10 +126,7 @@ func planDatabase(ctx context.Context, env *module.Env, a databaseStateArgs) (mo
 		Pending: fmt.Sprintf("Database %s exists, but parameters need to be changed", a.Name),
 		Done:    fmt.Sprintf("Parameters for database %s have been changed", a.Name),
 		Key:     a.Name, Change: "Parameters changed",
-		Do: func(ctx context.Context, w *host.Writer) error {
-			_, err := alterDatabase(ctx, env, w, alterDatabaseArgs{a.named(), a.Tablespace, a.Owner, a.Recurse})
-			return err
-		},
+		Do: tool.Calls(env, alterDatabase, alterDatabaseArgs{a.named(), a.Tablespace, a.Owner, a.Recurse}),
 	}.Plan(drifted, nil, fmt.Sprintf("Database %s is already present", a.Name))
 }
 

@@ -194,7 +194,5 @@ func planJoined(ctx context.Context, env *module.Env, a joinedArgs) (module.Plan
 		return module.Unchanged("Already in cluster"), err
 	}
 	changes := value.DictOf("old", "", "new", node)
-	plan := tool.OneStep("Node is set to join cluster "+node, "Joined cluster "+node, changes, tool.Calls(env, join, a.joinArgs))
-	plan.Changes = changes
-	return plan, nil
+	return tool.ShownStep("Node is set to join cluster "+node, "Joined cluster "+node, changes, tool.Calls(env, join, a.joinArgs)), nil
 }

@@ -83,9 +83,7 @@ func list[Row any](ctx context.Context, env *module.Env, c client, verb string, 
 // change is the plan of one command that turns old into new.
 func change(pending, done, before, after string, command host.Command) module.Plan {
 	changes := value.DictOf("old", before, "new", after)
-	plan := tool.OneStep(pending, done, changes, runs(command))
-	plan.Changes = changes
-	return plan
+	return tool.ShownStep(pending, done, changes, runs(command))
 }
 
 func listHosts(ctx context.Context, env *module.Env, c client) (names []string, err error) {

@@ -91,7 +91,12 @@ func randomText(_ context.Context, _ *module.Env, a textArgs) (string, error) {
 	if a.Length > maxLength {
 		return "", fmt.Errorf("length is over the limit of %d", maxLength)
 	}
-	text := make([]rune, max(a.Length, 0))
+	return Text(alphabet, max(a.Length, 0))
+}
+
+// Text draws a secret from an alphabet, which must not be empty.
+func Text(alphabet []rune, length int) (string, error) {
+	text := make([]rune, length)
 	for i := range text {
 		chosen, err := rand.Int(rand.Reader, big.NewInt(int64(len(alphabet))))
 		if err != nil {

@@ -11,6 +11,7 @@ import (
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/modules/file/diff"
+	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/value"
 	"github.com/brine-cm/brine/internal/yaml"
 )
@@ -84,9 +85,9 @@ type testArgs struct {
 // apply answers for a function that makes an edit.
 func (a testArgs) apply(ctx context.Context, w *host.Writer, t *table, entry string, e edit) (*value.Dict, error) {
 	if a.Test {
-		return verdict(true, "%s", e.pending), nil
+		return tool.Verdict(true, "%s", e.pending), nil
 	}
-	return verdict(true, "%s", e.done), t.set(ctx, w, entry, e.written, false)
+	return tool.Verdict(true, "%s", e.done), t.set(ctx, w, entry, e.written, false)
 }
 
 type beaconNameArgs struct {
@@ -111,10 +112,10 @@ func checkBeacon(ctx context.Context, env *module.Env, name string, settings val
 func addBeacon(ctx context.Context, env *module.Env, w *host.Writer, a beaconArgs) (*value.Dict, error) {
 	t, err := openBeacons(ctx, env)
 	if err != nil || t.all().Has(a.Name) {
-		return verdict(true, "Beacon %s is already configured.", a.Name), err
+		return tool.Verdict(true, "Beacon %s is already configured.", a.Name), err
 	}
 	if problem := checkBeacon(ctx, env, a.Name, a.Settings, "adding"); problem != nil {
-		return verdict(false, "%v", problem), nil
+		return tool.Verdict(false, "%v", problem), nil
 	}
 	return a.apply(ctx, w, t, a.Name, edit{
 		written: a.Settings,
@@ -127,13 +128,13 @@ func modifyBeacon(ctx context.Context, env *module.Env, w *host.Writer, a beacon
 	t, err := openBeacons(ctx, env)
 	current := t.all().Get(a.Name)
 	if err != nil || current == nil {
-		return verdict(false, "Beacon %s is not configured.", a.Name), err
+		return tool.Verdict(false, "Beacon %s is not configured.", a.Name), err
 	}
 	if problem := checkBeacon(ctx, env, a.Name, a.Settings, "modifying"); problem != nil {
-		return verdict(false, "%v", problem), nil
+		return tool.Verdict(false, "%v", problem), nil
 	}
 	if value.Equal(current, a.Settings) {
-		return verdict(true, "Job %s in correct state", a.Name), nil
+		return tool.Verdict(true, "Job %s in correct state", a.Name), nil
 	}
 	answer, err := a.apply(ctx, w, t, a.Name, edit{
 		written: a.Settings,
@@ -159,7 +160,7 @@ func compareSettings(before, after value.Value) string {
 func deleteBeacon(ctx context.Context, env *module.Env, w *host.Writer, a beaconNameArgs) (*value.Dict, error) {
 	t, err := openBeacons(ctx, env)
 	if err != nil || (t.pillar.Has(a.Name) && !t.own.Has(a.Name)) {
-		return verdict(false, "Cannot delete beacon item %s, it is configured in pillar.", a.Name), err
+		return tool.Verdict(false, "Cannot delete beacon item %s, it is configured in pillar.", a.Name), err
 	}
 	return a.apply(ctx, w, t, a.Name, edit{pending: "Beacon: " + a.Name + " would be deleted.", done: "Deleted beacon: " + a.Name + "."})
 }
@@ -180,7 +181,7 @@ func switchBeacon(on bool) func(context.Context, *module.Env, *host.Writer, beac
 	return func(ctx context.Context, env *module.Env, w *host.Writer, a beaconNameArgs) (*value.Dict, error) {
 		t, err := openBeacons(ctx, env)
 		if err != nil || !t.all().Has(a.Name) {
-			return verdict(false, "Beacon %s is not currently configured.", a.Name), err
+			return tool.Verdict(false, "Beacon %s is not currently configured.", a.Name), err
 		}
 		settings, _ := switched(t.all().Get(a.Name), on)
 		return a.apply(ctx, w, t, a.Name, edit{
@@ -209,20 +210,20 @@ func switchBeacons(on bool) func(context.Context, *module.Env, *host.Writer, tes
 func resetBeacons(ctx context.Context, env *module.Env, w *host.Writer, a testArgs) (*value.Dict, error) {
 	t, err := openBeacons(ctx, env)
 	if a.Test {
-		return verdict(true, "Beacons would be reset."), err
+		return tool.Verdict(true, "Beacons would be reset."), err
 	}
 	for name := range t.own.Copy().Named() {
 		err = errors.Join(err, t.set(ctx, w, name, nil, false))
 	}
-	return verdict(true, "Beacon configuration reset."), err
+	return tool.Verdict(true, "Beacon configuration reset."), err
 }
 
 func saveBeacons(ctx context.Context, env *module.Env, w *host.Writer, a testArgs) (*value.Dict, error) {
 	t, err := openBeacons(ctx, env)
 	if err != nil || a.Test {
-		return verdict(true, "Beacons would be saved to %s.", t.file), err
+		return tool.Verdict(true, "Beacons would be saved to %s.", t.file), err
 	}
-	return verdict(true, "Beacons saved to %s.", t.file), t.save(w)
+	return tool.Verdict(true, "Beacons saved to %s.", t.file), t.save(w)
 }
 
 type beaconStateArgs struct {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
+	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/value"
 )
 
@@ -16,11 +17,11 @@ type handOverArgs struct {
 
 func copyJob(ctx context.Context, env *module.Env, w *host.Writer, a handOverArgs) (*value.Dict, error) {
 	if a.Test {
-		return verdict(true, "Job: %s would be copied from schedule.", a.Name), nil
+		return tool.Verdict(true, "Job: %s would be copied from schedule.", a.Name), nil
 	}
 	t, err := openSchedule(ctx, env, a.Offline)
 	if err != nil || t.all().Dict(a.Name) == nil {
-		return verdict(false, "Job %s does not exist.", a.Name), err
+		return tool.Verdict(false, "Job %s does not exist.", a.Name), err
 	}
 	keywords := t.all().Dict(a.Name)
 	keywords.Update(value.DictOf("__kwarg__", true, "name", a.Name))
@@ -34,12 +35,12 @@ func copyJob(ctx context.Context, env *module.Env, w *host.Writer, a handOverArg
 			refused = append(refused, id)
 		}
 	}
-	answer := verdict(true, "Copied Job %s from schedule to minion(s).", a.Name)
+	answer := tool.Verdict(true, "Copied Job %s from schedule to minion(s).", a.Name)
 	if len(refused) > 0 {
-		answer = verdict(false, "the following minions return False")
+		answer = tool.Verdict(false, "the following minions return False")
 		took = refused
 	} else if len(took) == 0 {
-		return verdict(false, "no servers answered the published schedule.add command"), err
+		return tool.Verdict(false, "no servers answered the published schedule.add command"), err
 	}
 	answer.Set("minions", value.Of(took))
 	return answer, err
@@ -48,7 +49,7 @@ func copyJob(ctx context.Context, env *module.Env, w *host.Writer, a handOverArg
 // moveJob keeps the job unless every minion that answered has taken it.
 func moveJob(ctx context.Context, env *module.Env, w *host.Writer, a handOverArgs) (*value.Dict, error) {
 	if a.Test {
-		return verdict(true, "Job: %s would be moved from schedule.", a.Name), nil
+		return tool.Verdict(true, "Job: %s would be moved from schedule.", a.Name), nil
 	}
 	answer, err := copyJob(ctx, env, w, a)
 	if err == nil && value.Truth(answer.Get("result")) {

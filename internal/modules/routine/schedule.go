@@ -13,6 +13,7 @@ import (
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/jinja/pytext"
 	"github.com/brine-cm/brine/internal/module"
+	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/schedule"
 	"github.com/brine-cm/brine/internal/strptime"
 	"github.com/brine-cm/brine/internal/value"
@@ -170,7 +171,7 @@ func orReserved(err error) error {
 func buildItem(_ context.Context, env *module.Env, a jobArgs) (*value.Dict, error) {
 	job, err := a.build(env)
 	if err != nil {
-		return verdict(false, "%v", err), nil
+		return tool.Verdict(false, "%v", err), nil
 	}
 	return job, nil
 }
@@ -193,9 +194,9 @@ func (a nameArgs) apply(ctx context.Context, env *module.Env, w *host.Writer, de
 	switch {
 	case answer != nil:
 	case a.Test:
-		answer = verdict(true, "%s", e.pending)
+		answer = tool.Verdict(true, "%s", e.pending)
 	default:
-		answer = verdict(true, "%s", e.done)
+		answer = tool.Verdict(true, "%s", e.done)
 		err = t.set(ctx, w, a.Name, e.written, a.Persist)
 		changes.Set(a.Name, value.Of(e.change))
 	}
@@ -207,9 +208,9 @@ func addJob(ctx context.Context, env *module.Env, w *host.Writer, a jobArgs) (*v
 	return a.apply(ctx, env, w, func(current value.Value) (edit, *value.Dict) {
 		job, err := a.build(env)
 		if current != nil {
-			return edit{}, verdict(false, "Job %s already exists in schedule.", a.Name)
+			return edit{}, tool.Verdict(false, "Job %s already exists in schedule.", a.Name)
 		} else if err != nil {
-			return edit{}, verdict(false, "%v", err)
+			return edit{}, tool.Verdict(false, "%v", err)
 		}
 		return edit{job, "added", "Job: " + a.Name + " would be added to schedule.", "Added job: " + a.Name + " to schedule."}, nil
 	})
@@ -224,11 +225,11 @@ func modifyJob(ctx context.Context, env *module.Env, w *host.Writer, a jobArgs) 
 		job, err := a.build(env)
 		switch {
 		case current == nil:
-			return edit{}, verdict(false, "Job %s does not exist in schedule.", a.Name)
+			return edit{}, tool.Verdict(false, "Job %s does not exist in schedule.", a.Name)
 		case err != nil:
-			return edit{}, verdict(false, "%v", err)
+			return edit{}, tool.Verdict(false, "%v", err)
 		case value.Equal(before, describeJob(a.Name, job)):
-			return edit{}, verdict(true, "Job %s in correct state", a.Name)
+			return edit{}, tool.Verdict(true, "Job %s in correct state", a.Name)
 		}
 		return edit{job, value.DictOf("old", before, "new", job), "Job: " + a.Name + " would be modified in schedule.", "Modified job: " + a.Name + " in schedule."}, nil
 	})
@@ -240,7 +241,7 @@ func (a nameArgs) amend(ctx context.Context, env *module.Env, w *host.Writer, ch
 		if job, ok := current.(*value.Dict); ok {
 			return change(job), nil
 		}
-		return edit{}, verdict(false, "Job %s does not exist.", a.Name)
+		return edit{}, tool.Verdict(false, "Job %s does not exist.", a.Name)
 	})
 }
 
@@ -309,12 +310,12 @@ func runJob(ctx context.Context, env *module.Env, _ *host.Writer, a runJobArgs) 
 	case err != nil:
 		return nil, err
 	case current == nil:
-		return verdict(false, "Job %s does not exist.", a.Name), nil
+		return tool.Verdict(false, "Job %s does not exist.", a.Name), nil
 	case !a.Force && !value.Truth(describeJob(a.Name, current).Get("enabled")):
-		return verdict(true, "Job %s is disabled.", a.Name), nil
+		return tool.Verdict(true, "Job %s is disabled.", a.Name), nil
 	}
 	_, err = control.ClientOf(env.Config).Ask(ctx, control.Request{Action: control.StartJob, Edit: control.TableEdit{Entry: a.Name}})
-	return verdict(true, "Scheduling Job %s on minion.", a.Name), err
+	return tool.Verdict(true, "Scheduling Job %s on minion.", a.Name), err
 }
 
 type formatArgs struct {
@@ -349,7 +350,7 @@ func postponeJob(ctx context.Context, env *module.Env, w *host.Writer, a postpon
 func (a skipArgs) move(ctx context.Context, env *module.Env, w *host.Writer, times map[string]string, verb, done string) (*value.Dict, error) {
 	for _, text := range times {
 		if _, err := strptime.Parse(a.Format, text, time.Local); err != nil {
-			return verdict(false, "Date string could not be parsed."), nil //nolint:nilerr // Salt's answer
+			return tool.Verdict(false, "Date string could not be parsed."), nil //nolint:nilerr // Salt's answer
 		}
 	}
 	answer, err := nameArgs{a.Name, a.editArgs}.amend(ctx, env, w, func(job *value.Dict) edit {
@@ -388,9 +389,9 @@ func nextFireTime(ctx context.Context, env *module.Env, a statusArgs) (*value.Di
 func saveSchedule(ctx context.Context, env *module.Env, w *host.Writer, a editArgs) (*value.Dict, error) {
 	t, err := openSchedule(ctx, env, false)
 	if err != nil || a.Test {
-		return verdict(true, "Schedule would be saved."), err
+		return tool.Verdict(true, "Schedule would be saved."), err
 	}
-	return verdict(true, "Schedule (non-pillar items) saved."), t.save(w)
+	return tool.Verdict(true, "Schedule (non-pillar items) saved."), t.save(w)
 }
 
 func reloadSchedule(ctx context.Context, env *module.Env, w *host.Writer, _ module.NoArgs) (*value.Dict, error) {

@@ -95,8 +95,3 @@ func (t *table) save(w *host.Writer) error {
 func (t *table) dump(entries *value.Dict) string {
 	return yaml.Dump(value.DictOf(t.name, entries), yaml.DumpOptions{})
 }
-
-// verdict is the answer of most functions here.
-func verdict(succeeded bool, format string, args ...any) *value.Dict {
-	return value.DictOf("comment", fmt.Sprintf(format, args...), "result", succeeded)
-}

@@ -61,47 +61,43 @@ type copyArgs struct {
 	_      struct{} `arg:"saltenv,inert"`
 }
 
-// command takes what the arguments leave unset from the rsync.* settings.
-func (a copyArgs) command(env *module.Env) (host.Command, error) {
-	setting := func(key string) value.Value { return value.OrNone(env.Option("rsync." + key)) }
-	text := func(given, key string) string {
-		if given == "" && value.Truth(setting(key)) {
-			return value.Text(setting(key))
+// withSettings takes what the arguments leave unset from the rsync.* settings.
+func (a copyArgs) withSettings(env *module.Env) copyArgs {
+	texts := map[string]*string{"src": &a.Source, "dst": &a.Destination, "rsh": &a.Shell, "passwordfile": &a.PasswordFile, "excludefrom": &a.ExcludeFrom}
+	for key, text := range texts {
+		if setting := env.Option("rsync." + key); *text == "" && value.Truth(setting) {
+			*text = value.Text(setting)
 		}
-		return given
 	}
-	source := text(a.Source, "src")
-	destination := text(a.Destination, "dst")
-	if source == "" || destination == "" {
+	for key, on := range map[string]*bool{"delete": &a.Delete, "force": &a.Force, "update": &a.Update, "dryrun": &a.DryRun} {
+		*on = *on || value.Truth(env.Option("rsync."+key))
+	}
+	if setting := env.Option("rsync.exclude"); len(a.Exclude) == 0 && value.Truth(setting) {
+		a.Exclude = value.Strings(setting)
+	}
+	return a
+}
+
+func (a copyArgs) command(env *module.Env) (host.Command, error) {
+	a = a.withSettings(env)
+	if a.Source == "" || a.Destination == "" {
 		return host.Command{}, errors.New("src and dst cannot be empty")
 	}
-	if strings.HasPrefix(source, "salt://") {
+	if strings.HasPrefix(a.Source, "salt://") {
 		return host.Command{}, errors.New("Brine does not support a salt:// source for rsync; use file.recurse")
 	}
-	words := []string{"rsync", "-avz"}
-	flag := func(option string, on bool) {
-		if on {
-			words = append(words, option)
-		}
+	line := tool.Line{"rsync", "-avz"}
+	line.Flag("--delete", a.Delete)
+	line.Flag("--force", a.Force)
+	line.Flag("--update", a.Update)
+	line.Flag("--dry-run", a.DryRun)
+	line.Option("--rsh", a.Shell)
+	line.Option("--password-file", a.PasswordFile)
+	line.Option("--exclude-from", a.ExcludeFrom)
+	if a.ExcludeFrom == "" {
+		line.Option("--exclude", a.Exclude...)
 	}
-	valued := func(option, operand string) { flag(option+"="+operand, operand != "") }
-	flag("--delete", a.Delete || value.Truth(setting("delete")))
-	flag("--force", a.Force || value.Truth(setting("force")))
-	flag("--update", a.Update || value.Truth(setting("update")))
-	flag("--dry-run", a.DryRun || value.Truth(setting("dryrun")))
-	valued("--rsh", text(a.Shell, "rsh"))
-	valued("--password-file", text(a.PasswordFile, "passwordfile"))
-	if len(a.Exclude) == 0 && value.Truth(setting("exclude")) {
-		a.Exclude = value.Strings(setting("exclude"))
-	}
-	if file := text(a.ExcludeFrom, "excludefrom"); file != "" {
-		valued("--exclude-from", file)
-		a.Exclude = nil
-	}
-	for _, pattern := range a.Exclude {
-		valued("--exclude", pattern)
-	}
-	return host.Cmd(slices.Concat(words, a.Extra, []string{"--", source, destination})...), nil
+	return host.Cmd(slices.Concat(line, a.Extra, []string{"--", a.Source, a.Destination})...), nil
 }
 
 func copyFiles(ctx context.Context, env *module.Env, w *host.Writer, a copyArgs) (value.Value, error) {

@@ -4,7 +4,6 @@ package s3
 import (
 	"cmp"
 	"context"
-	"encoding/xml"
 	"errors"
 	"fmt"
 	"io"
@@ -15,7 +14,7 @@ import (
 
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
-	"github.com/brine-cm/brine/internal/modules/tool"
+	"github.com/brine-cm/brine/internal/modules/xmldata"
 	"github.com/brine-cm/brine/internal/source"
 	"github.com/brine-cm/brine/internal/value"
 )
@@ -91,9 +90,11 @@ func get(ctx context.Context, env *module.Env, w *host.Writer, a args) (answer v
 		case a.Path != "" && a.Action == "":
 			answer = value.Str(content)
 		default:
-			answer, err = listing(content)
+			if answer, err = xmldata.Items(content); err != nil {
+				return fmt.Errorf("read S3's answer: %w", err)
+			}
 		}
-		return err
+		return nil
 	})
 	return answer, err
 }
@@ -128,47 +129,4 @@ func head(ctx context.Context, env *module.Env, a args) (*value.Dict, error) {
 
 func remove(ctx context.Context, env *module.Env, _ *host.Writer, a args) (value.Value, error) {
 	return value.None, a.call(ctx, env, source.S3Request{Method: http.MethodDelete}, ignore)
-}
-
-// element is any part of an XML document.
-type element struct {
-	XMLName  xml.Name
-	Text     string    `xml:",chardata"`
-	Children []element `xml:",any"`
-}
-
-// listing gives a mapping for each child of the document's root.
-func listing(document []byte) (value.Value, error) {
-	var root element
-	if err := xml.Unmarshal(document, &root); err != nil {
-		return nil, fmt.Errorf("read S3's answer: %w", err)
-	}
-	items := value.NewList()
-	for _, child := range root.Children {
-		if len(child.Children) == 0 {
-			items.Append(value.DictOf(child.XMLName.Local, child.value()))
-		} else {
-			items.Append(child.value())
-		}
-	}
-	return items, nil
-}
-
-// value is an element's text, or else a mapping of its children, in which a name that repeats has a list.
-func (e element) value() value.Value {
-	if len(e.Children) == 0 {
-		return tool.OrNone(e.Text)
-	}
-	children := value.NewDict()
-	for _, child := range e.Children {
-		switch earlier := children.Get(child.XMLName.Local).(type) {
-		case nil:
-			children.Set(child.XMLName.Local, child.value())
-		case *value.List:
-			earlier.Append(child.value())
-		default:
-			children.Set(child.XMLName.Local, value.NewList(earlier, child.value()))
-		}
-	}
-	return children
 }

@@ -14,6 +14,7 @@ import (
 // masterFunctions work on a master's machine, where pillar, orchestrations and reactions are rendered.
 func masterFunctions() []*module.Function {
 	return []*module.Function{
+		module.Query("minion.list", "List the keys of a master on this machine, by their folder.", listMinions),
 		module.Action("saltutil.runner", "Run a runner, on a master's machine.", runner),
 		module.Action("saltutil.wheel", "Run a wheel function, on a master's machine.", wheel),
 		module.Action("saltutil.cmd", "Run a function on minions, from a master's machine.", cmd),

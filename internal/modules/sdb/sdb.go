@@ -5,16 +5,15 @@ package sdb
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
-	"math/big"
 	"strings"
 
 	"github.com/brine-cm/brine/internal/diag"
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
+	"github.com/brine-cm/brine/internal/modules/random"
 	"github.com/brine-cm/brine/internal/python"
 	"github.com/brine-cm/brine/internal/render"
 	"github.com/brine-cm/brine/internal/secret"
@@ -207,13 +206,9 @@ func getOrSetHash(ctx context.Context, env *module.Env, w *host.Writer, a hashAr
 	if a.Chars == "" || a.Length < 1 || a.Length > longest {
 		return nil, fmt.Errorf("chars must not be empty, and length must be from 1 to %d", longest)
 	}
-	alphabet, drawn := []rune(a.Chars), make([]rune, a.Length)
-	for i := range drawn {
-		n, err := rand.Int(rand.Reader, big.NewInt(int64(len(alphabet))))
-		if err != nil {
-			return nil, err
-		}
-		drawn[i] = alphabet[n.Int64()]
+	drawn, err := random.Text([]rune(a.Chars), a.Length)
+	if err != nil {
+		return nil, err
 	}
 	if _, err := r.write(ctx, env, w, value.Str(drawn)); err != nil {
 		return nil, err

@@ -12,27 +12,15 @@ import (
 	"github.com/brine-cm/brine/internal/value"
 )
 
-// run runs a tool with the options that have a value, and reports as cmd.run_all does.
-func run(ctx context.Context, w *host.Writer, words []string, operand string, options ...string) (*value.Dict, error) {
-	for i := 0; i < len(options); i += 2 {
-		if options[i+1] != "" {
-			words = append(words, options[i], options[i+1])
-		}
-	}
-	result, err := w.Run(ctx, host.Cmd(append(words, "--", operand)...))
+// run runs a tool that must succeed, and reports as cmd.run_all does.
+func run(ctx context.Context, w *host.Writer, line tool.Line, operand string) (*value.Dict, error) {
+	result, err := w.Run(ctx, host.Cmd(append(line, "--", operand)...))
 	return value.DictOf("pid", result.PID, "retcode", result.Code, "stdout", strings.TrimSpace(result.Stdout),
 		"stderr", strings.TrimSpace(result.Stderr)), cmp.Or(err, result.Err())
 }
 
 func parseContext(text string) *value.Dict {
 	return tool.Record("sel_user sel_role sel_type sel_level", strings.SplitN(text, ":", 4), tool.Text)
-}
-
-func orNone(found *value.Dict) value.Value {
-	if found == nil {
-		return value.None
-	}
-	return found
 }
 
 type fileTypeArg struct {
@@ -78,7 +66,12 @@ func (a contextArgs) find(ctx context.Context, env *module.Env) (entry *value.Di
 }
 
 func (a contextArgs) manage(ctx context.Context, w *host.Writer, action string) (*value.Dict, error) {
-	return run(ctx, w, []string{"semanage", "fcontext", action}, a.Pattern, "--ftype", a.FileType, "--type", a.Type, "--seuser", a.User, "--range", a.Level)
+	line := tool.Line{"semanage", "fcontext", action}
+	line.Pair("--ftype", a.FileType)
+	line.Pair("--type", a.Type)
+	line.Pair("--seuser", a.User)
+	line.Pair("--range", a.Level)
+	return run(ctx, w, line, a.Pattern)
 }
 
 func getContext(ctx context.Context, env *module.Env, a contextArgs) (value.Value, error) {
@@ -86,7 +79,7 @@ func getContext(ctx context.Context, env *module.Env, a contextArgs) (value.Valu
 	if !matches {
 		entry = nil
 	}
-	return orNone(entry), err
+	return tool.DictOrNone(entry), err
 }
 
 func addContext(ctx context.Context, env *module.Env, w *host.Writer, a contextArgs) (*value.Dict, error) {
@@ -126,9 +119,7 @@ func planNoContext(ctx context.Context, env *module.Env, a contextArgs) (module.
 			a.Pattern, a.FileType, cmp.Or(a.Type, "None")), err
 	}
 	changes := value.DictOf("old", value.DictOf(a.Pattern, entry), "new", value.NewDict())
-	plan := tool.OneStep("", "", changes, tool.Calls(env, deleteContext, a))
-	plan.Changes = changes
-	return plan, nil
+	return tool.ShownStep("", "", changes, tool.Calls(env, deleteContext, a)), nil
 }
 
 type labelArgs struct {

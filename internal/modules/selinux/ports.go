@@ -56,7 +56,7 @@ func (a portArgs) find(ctx context.Context, env *module.Env, wanted string) (*va
 
 func getPort(ctx context.Context, env *module.Env, a portArgs) (value.Value, error) {
 	entry, err := a.find(ctx, env, a.Type)
-	return orNone(entry), err
+	return tool.DictOrNone(entry), err
 }
 
 func portChanger(action string) func(context.Context, *module.Env, *host.Writer, portArgs) (*value.Dict, error) {
@@ -65,7 +65,10 @@ func portChanger(action string) func(context.Context, *module.Env, *host.Writer,
 		if err != nil {
 			return nil, err
 		}
-		return run(ctx, w, []string{"semanage", "port", action}, port, "--proto", protocol, "--type", a.Type, "--range", a.Range)
+		line := tool.Line{"semanage", "port", action, "--proto", protocol}
+		line.Pair("--type", a.Type)
+		line.Pair("--range", a.Range)
+		return run(ctx, w, line, port)
 	}
 }
 
@@ -90,7 +93,7 @@ func (a portArgs) change(env *module.Env, old *value.Dict, do func(context.Conte
 			return err
 		}
 		now, err := getPort(ctx, env, a)
-		out.Changes = value.DictOf("old", orNone(old), "new", now)
+		out.Changes = value.DictOf("old", tool.DictOrNone(old), "new", now)
 		return err
 	})
 	return plan

@@ -252,7 +252,7 @@ type topArgs struct {
 
 func top(ctx context.Context, env *module.Env, a topArgs) (busiest []*value.Dict, err error) {
 	before, err := processes(ctx, env)
-	if err = cmp.Or(err, module.Sleep(ctx, seconds(a.Interval))); err != nil {
+	if err = cmp.Or(err, module.Sleep(ctx, module.Seconds(a.Interval))); err != nil {
 		return nil, err
 	}
 	after, err := processes(ctx, env)

@@ -50,7 +50,7 @@ func PS() module.Module {
 }
 
 func needsProc(env *module.Env) error {
-	if !hasProc(env) {
+	if !tool.IsLinux(env) {
 		return errors.New("it needs Linux's /proc")
 	}
 	return nil
@@ -62,8 +62,6 @@ func percent(part, whole float64) float64 {
 	}
 	return math.Round(part/whole*1000) / 10
 }
-
-func seconds(count float64) time.Duration { return time.Duration(count * float64(time.Second)) }
 
 // ticksPerSecond is USER_HZ, which Linux fixes for every architecture that Brine runs on.
 const ticksPerSecond = 100
@@ -116,7 +114,7 @@ type cpuPercentArgs struct {
 
 func cpuPercent(ctx context.Context, env *module.Env, a cpuPercentArgs) (any, error) {
 	before, err := a.times(env)
-	err = errors.Join(err, module.Sleep(ctx, seconds(a.Interval)))
+	err = errors.Join(err, module.Sleep(ctx, module.Seconds(a.Interval)))
 	after, laterErr := a.times(env)
 	shares := make([]float64, min(len(before), len(after)))
 	for i := range shares {

@@ -24,7 +24,6 @@ import (
 func Module() module.Module {
 	return module.Module{Functions: []*module.Function{
 		module.Query("status.uptime", "Tell for how long the system has run.", uptime),
-		module.Query("minion.list", "List the keys of a master on this machine, by their folder.", listMinions),
 		module.Query("status.loadavg", "Return the load averages.", loadAverages),
 		module.Query("status.nproc", "Return the number of processors that can be used.", processors),
 		module.Query("status.version", "Return the kernel's version line.", kernelVersion),
@@ -45,10 +44,8 @@ func Module() module.Module {
 	}}
 }
 
-func hasProc(env *module.Env) bool { return env.Grains.Text("kernel") == "Linux" }
-
 func upSeconds(ctx context.Context, env *module.Env) (int, error) {
-	if hasProc(env) {
+	if tool.IsLinux(env) {
 		rows, err := sysfile.ReadRows(env.Host, "/proc/uptime")
 		if len(rows) == 0 {
 			return 0, errors.Join(errors.New("the kernel tells no uptime"), err)
@@ -77,7 +74,7 @@ func uptime(ctx context.Context, env *module.Env, _ module.NoArgs) (*value.Dict,
 
 func loadAverages(ctx context.Context, env *module.Env, _ module.NoArgs) (*value.Dict, error) {
 	text, err := env.Host.ReadText("/proc/loadavg")
-	if !hasProc(env) {
+	if !tool.IsLinux(env) {
 		text, err = tool.Ask(ctx, env.Host, "sysctl", "-n", "vm.loadavg")
 	}
 	return tool.Record("1-min 5-min 15-min", strings.Fields(strings.Trim(text, "{}")), tool.Number), err
@@ -88,7 +85,7 @@ func processors(context.Context, *module.Env, module.NoArgs) (int, error) {
 }
 
 func kernelVersion(ctx context.Context, env *module.Env, _ module.NoArgs) (string, error) {
-	if !hasProc(env) {
+	if !tool.IsLinux(env) {
 		return tool.Ask(ctx, env.Host, "sysctl", "-n", "kern.version")
 	}
 	text, err := env.Host.ReadText("/proc/version")
@@ -105,7 +102,7 @@ func currentTime(_ context.Context, _ *module.Env, a timeArgs) (string, error) {
 
 func whoIsOn(ctx context.Context, env *module.Env, _ module.NoArgs) (sessions []*value.Dict, err error) {
 	flags, keys := "-fh", "user tty login idle jcpu pcpu"
-	if !hasProc(env) {
+	if !tool.IsLinux(env) {
 		flags, keys = "-h", "user tty from login idle"
 	}
 	out, err := tool.Ask(ctx, env.Host, "w", flags)

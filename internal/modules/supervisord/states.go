@@ -19,11 +19,6 @@ type runningArgs struct {
 	control
 }
 
-// unreachable fails only a real run, since an earlier state may install and start the daemon.
-func unreachable(pending string, err error) module.Plan {
-	return tool.OneStep(pending, "", value.NewDict(), func(context.Context, *host.Writer) error { return err })
-}
-
 // step runs supervisorctl, and adds what it did to the changes of the state called name.
 func (c control) step(name, did, verb, operand string) module.Step {
 	return func(ctx context.Context, w *host.Writer, out *module.Outcome) error {
@@ -49,7 +44,7 @@ func planRunning(ctx context.Context, env *module.Env, a runningArgs) (module.Pl
 	plan := module.Plan{Pending: subject + " will be added and started"}
 	up, down, err := a.members(ctx, env, name)
 	if err != nil {
-		return unreachable(plan.Pending, err), nil
+		return tool.Doubtful(plan.Pending, err), nil
 	}
 	if len(up)+len(down) == 0 {
 		return a.planAdding(plan, name), nil
@@ -121,7 +116,7 @@ func planDead(ctx context.Context, env *module.Env, a deadArgs) (module.Plan, er
 	plan := module.Plan{Pending: "Service " + name + " is set to be stopped"}
 	switch up, down, err := a.members(ctx, env, name); {
 	case err != nil:
-		return unreachable(plan.Pending, err), nil
+		return tool.Doubtful(plan.Pending, err), nil
 	case len(up)+len(down) == 0:
 		return module.Unchanged("Service %s doesn't exist", name), nil
 	case len(up) == 0:

@@ -32,10 +32,8 @@ func Module() module.Module {
 	}
 }
 
-func isLinux(env *module.Env) bool { return env.Grains.Text("kernel") == "Linux" }
-
 func defaultConfig(_ context.Context, env *module.Env, _ module.NoArgs) (string, error) {
-	if env.Host.IsDir("/run/systemd/system") {
+	if tool.RunsSystemd(env.Host) {
 		return "/etc/sysctl.d/99-salt.conf", nil
 	}
 	return "/etc/sysctl.conf", nil
@@ -69,7 +67,7 @@ func show(ctx context.Context, env *module.Env, a showArgs) (*value.Dict, error)
 		return settingsOf(file.Lines), err
 	}
 	flags := "-ae"
-	if isLinux(env) {
+	if tool.IsLinux(env) {
 		flags = "-a"
 	}
 	result, err := env.Host.Probe(ctx, host.Cmd("sysctl", flags)) // Some parameters cannot be read.
@@ -89,7 +87,7 @@ func (a nameArg) path() string {
 }
 
 func get(ctx context.Context, env *module.Env, a nameArg) (string, error) {
-	if !isLinux(env) {
+	if !tool.IsLinux(env) {
 		return tool.Ask(ctx, env.Host, "sysctl", "-n", "--", a.Name)
 	}
 	data, err := env.Host.ReadFile(a.path())
@@ -108,7 +106,7 @@ func (a settingArgs) equals(text string) bool {
 }
 
 func assign(ctx context.Context, env *module.Env, w *host.Writer, a settingArgs) (*value.Dict, error) {
-	if isLinux(env) && !w.IsFile(a.path()) {
+	if tool.IsLinux(env) && !w.IsFile(a.path()) {
 		return nil, fmt.Errorf("sysctl %s does not exist", a.Name)
 	}
 	result, err := w.Run(ctx, host.Cmd("sysctl", "-w", "--", a.Name+"="+a.text()))
@@ -143,7 +141,7 @@ func (a persistArgs) inspect(ctx context.Context, env *module.Env) (s situation,
 	}
 	if !s.listed || !a.equals(sysfile.Unquote(configured.Text(a.Name))) {
 		line := a.Name + " = " + a.text()
-		if !isLinux(env) {
+		if !tool.IsLinux(env) {
 			line = a.Name + `="` + a.text() + `"`
 		}
 		s.file.Set(line, func(line string) bool {

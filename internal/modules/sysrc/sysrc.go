@@ -77,13 +77,6 @@ func (p place) variable(ctx context.Context, h *host.Reader, name string) (*valu
 	return p.read(ctx, h, name)
 }
 
-func orNone(files *value.Dict) value.Value {
-	if files == nil {
-		return value.None
-	}
-	return files
-}
-
 type getArgs struct {
 	Name string `arg:"name" doc:"The variable. By default, all."`
 	place
@@ -93,14 +86,14 @@ type getArgs struct {
 func get(ctx context.Context, env *module.Env, a getArgs) (value.Value, error) {
 	if a.Name != "" {
 		files, err := a.variable(ctx, env.Host, a.Name)
-		return orNone(files), err
+		return tool.DictOrNone(files), err
 	}
 	selector := "-a"
 	if a.Defaults {
 		selector = "-A"
 	}
 	files, err := a.read(ctx, env.Host, selector)
-	return orNone(files), err
+	return tool.DictOrNone(files), err
 }
 
 type setArgs struct {
@@ -153,11 +146,11 @@ func planManaged(ctx context.Context, env *module.Env, a setArgs) (module.Plan, 
 	return module.Plan{
 		Pending: fmt.Sprintf("The value of %q will be changed!", a.Name),
 		Comment: fmt.Sprintf("The value of %q was changed!", a.Name),
-		Changes: value.DictOf("old", orNone(old), "new", a.Name+" = "+a.text()+" will be set."),
+		Changes: value.DictOf("old", tool.DictOrNone(old), "new", a.Name+" = "+a.text()+" will be set."),
 		Steps: []module.Step{func(ctx context.Context, w *host.Writer, out *module.Outcome) error {
 			files, err := set(ctx, env, w, a)
 			if err == nil {
-				out.Changes = value.DictOf("old", orNone(old), "new", orNone(files))
+				out.Changes = value.DictOf("old", tool.DictOrNone(old), "new", tool.DictOrNone(files))
 			}
 			return err
 		}},

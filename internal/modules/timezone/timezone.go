@@ -3,7 +3,6 @@ package timezone
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -42,7 +41,7 @@ const (
 )
 
 func hasTimedated(h *host.Reader) bool {
-	return h.IsDir("/run/systemd/system") && h.Which("timedatectl") != ""
+	return tool.RunsSystemd(h) && h.Which("timedatectl") != ""
 }
 
 func date(format string) func(context.Context, *module.Env, module.NoArgs) (string, error) {
@@ -116,12 +115,15 @@ func setZone(ctx context.Context, env *module.Env, w *host.Writer, a zoneArg) (b
 // updateVariables sets those of the variables that the file has.
 func updateVariables(w *host.Writer, path, text string, names ...string) error {
 	file, err := sysfile.Read(&w.Reader, path)
+	if err != nil {
+		return err
+	}
 	for _, name := range names {
 		if _, found := file.Variable(name); found {
 			file.SetVariable(name, text)
 		}
 	}
-	return cmp.Or(err, file.Save(w))
+	return file.Save(w)
 }
 
 func getClock(_ context.Context, env *module.Env, _ module.NoArgs) (string, error) {
@@ -171,18 +173,12 @@ func planSystem(ctx context.Context, env *module.Env, a systemArgs) (module.Plan
 	if !inZone {
 		pending = append(pending, "Timezone "+a.Name+" needs to be set")
 		done = append(done, "Set timezone "+a.Name)
-		plan.Add("timezone", a.Name, func(ctx context.Context, w *host.Writer) error {
-			_, err := setZone(ctx, env, w, zoneArg{a.Name})
-			return err
-		})
+		tool.AddStep(&plan, "timezone", a.Name, tool.Calls(env, setZone, zoneArg{a.Name}))
 	}
 	if a.UTC && clock != universal {
 		pending = append(pending, "UTC needs to be set to True")
 		done = append(done, "Set UTC to True")
-		plan.Add("utc", true, func(ctx context.Context, w *host.Writer) error {
-			_, err := setClock(ctx, env, w, clockArg{universal})
-			return err
-		})
+		tool.AddStep(&plan, "utc", true, tool.Calls(env, setClock, clockArg{universal}))
 	}
 	if len(done) == 0 {
 		done = []string{"Timezone " + a.Name + " already set"}
@@ -192,6 +188,5 @@ func planSystem(ctx context.Context, env *module.Env, a systemArgs) (module.Plan
 	}
 	plan.Pending = strings.Join(pending, ", ")
 	plan.Comment = strings.Join(done, ", ")
-	plan.Changes = nil
 	return plan, err
 }

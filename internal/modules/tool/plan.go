@@ -26,15 +26,7 @@ func (d Deed) Plan(needed bool, doubt error, settled string) (module.Plan, error
 	case !needed:
 		return module.Plan{Comment: settled}, nil
 	}
-	plan := module.Plan{Comment: d.Done, Pending: d.Pending}
-	plan.Do(func(ctx context.Context, w *host.Writer, out *module.Outcome) error {
-		err := d.Do(ctx, w)
-		if err == nil {
-			out.Changes.Set(d.Key, value.Str(d.Change))
-		}
-		return err
-	})
-	return plan, nil
+	return OneStep(d.Pending, d.Done, value.DictOf(d.Key, d.Change), d.Do), nil
 }
 
 // Doubtful is the plan of a state whose server could not be asked. A real run fails with the cause.
@@ -61,6 +53,18 @@ func OneStep(pending, done string, changes *value.Dict, do func(context.Context,
 		return nil
 	})
 	return plan
+}
+
+// ShownStep is a [OneStep] whose changes a dry run shows too.
+func ShownStep(pending, done string, changes *value.Dict, do func(context.Context, *host.Writer) error) module.Plan {
+	plan := OneStep(pending, done, changes, do)
+	plan.Changes = changes
+	return plan
+}
+
+// AddStep is [module.Plan.Add] for a change that a dry run does not show.
+func AddStep(plan *module.Plan, key string, change any, do func(context.Context, *host.Writer) error) {
+	plan.Steps = append(plan.Steps, OneStep("", "", value.DictOf(key, change), do).Steps...)
 }
 
 // Runs returns the step of a [OneStep] that runs one command.

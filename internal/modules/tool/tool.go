@@ -5,7 +5,6 @@ package tool
 import (
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 
 	"github.com/brine-cm/brine/internal/host"
@@ -50,38 +49,6 @@ func ReportOf(result host.Result) Report {
 // Redact hides the credentials of every URL in a text.
 func Redact(text string) string { return module.RedactURLs(text) }
 
-// Line is a command line under construction.
-type Line []string
-
-// Add appends words.
-func (l *Line) Add(words ...string) { *l = append(*l, words...) }
-
-// Flag appends a flag if it is on.
-func (l *Line) Flag(flag string, on bool) {
-	if on {
-		l.Add(flag)
-	}
-}
-
-// Option appends flag=text for each text that is not empty.
-func (l *Line) Option(flag string, texts ...string) {
-	for _, text := range texts {
-		if text != "" {
-			l.Add(flag + "=" + text)
-		}
-	}
-}
-
-// CheckOperands refuses a word that a program would take for an option.
-func CheckOperands(words ...string) error {
-	for _, word := range words {
-		if strings.HasPrefix(word, "-") {
-			return fmt.Errorf("'%s' cannot be used as a name, since it begins with a dash", Redact(word))
-		}
-	}
-	return nil
-}
-
 // Variables turns a mapping into a [host.Command]'s Env.
 func Variables(mapping *value.Dict) []string {
 	var variables []string
@@ -122,17 +89,4 @@ func Lend(ctx context.Context, h *host.Reader, user, content string) (path strin
 		attrs.Owner = &host.Owner{UID: account.UID, GID: account.GID}
 	}
 	return h.TempProgram("", "", content, attrs)
-}
-
-// Change is the usual report of something that was replaced. Empty text is None.
-func Change(before, after string) *value.Dict {
-	return value.DictOf("old", OrNone(before), "new", OrNone(after))
-}
-
-// OrNone returns text, or None if it is empty.
-func OrNone(text string) value.Value {
-	if text == "" {
-		return value.None
-	}
-	return value.Str(text)
 }

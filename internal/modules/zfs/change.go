@@ -34,7 +34,7 @@ func create(ctx context.Context, _ *module.Env, w *host.Writer, a createArgs) (*
 	line := append(tool.Line{"create"}, assignments("-o", a.Properties)...)
 	line.Flag("-p", a.CreateParent)
 	line.Flag("-s", a.Sparse && a.Size != "")
-	option(&line, "-V", a.Size)
+	line.Pair("-V", a.Size)
 	return tell(ctx, w, "created", line, a.Name)
 }
 
@@ -101,7 +101,7 @@ type mountArgs struct {
 func mount(ctx context.Context, _ *module.Env, w *host.Writer, a mountArgs) (*value.Dict, error) {
 	line := tool.Line{"mount"}
 	line.Flag("-O", a.Overlay)
-	option(&line, "-o", a.Options)
+	line.Pair("-o", a.Options)
 	if a.Name == "" || a.Name == "-a" {
 		return tell(ctx, w, "mounted", append(line, "-a"))
 	}

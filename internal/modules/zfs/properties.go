@@ -78,8 +78,7 @@ func same(property string, a, b value.Value) bool {
 // assignments returns NAME=value for each property, after flag if there is one.
 func assignments(flag string, properties *value.Dict) (line tool.Line) {
 	for property, given := range properties.Named() {
-		line.Flag(flag, flag != "")
-		line.Add(property + "=" + encode(given))
+		line.Operands(flag, property+"="+encode(given))
 	}
 	return line
 }

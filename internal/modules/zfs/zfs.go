@@ -56,9 +56,7 @@ func Module() module.Module {
 
 // command puts the operands that are not empty after the options.
 func command(line tool.Line, operands ...string) (host.Command, error) {
-	for _, operand := range operands {
-		line.Flag(operand, operand != "")
-	}
+	line.Operands(operands...)
 	return host.Cmd(append([]string{"zfs"}, line...)...), tool.CheckOperands(operands...)
 }
 
@@ -82,12 +80,6 @@ func tell(ctx context.Context, w *host.Writer, done string, line tool.Line, oper
 		return nil, err
 	}
 	return value.DictOf(done, true), w.Do(ctx, change)
-}
-
-func option(line *tool.Line, flag, text string) {
-	if text != "" {
-		line.Add(flag, text)
-	}
 }
 
 type nameArg struct {
@@ -126,8 +118,8 @@ func (a *scopeArgs) line(verb string, columns []string) tool.Line {
 	line := tool.Line{verb, "-H", "-o", strings.Join(columns, ",")}
 	line.Flag("-p", a.Parsable)
 	line.Flag("-r", a.Recursive)
-	option(&line, "-d", a.Depth)
-	option(&line, "-t", a.Kind)
+	line.Pair("-d", a.Depth)
+	line.Pair("-t", a.Kind)
 	return line
 }
 
@@ -152,7 +144,7 @@ func list(ctx context.Context, env *module.Env, a listArgs) (*value.Dict, error)
 	if strings.HasPrefix(a.Order, "a") {
 		sorting = "-s"
 	}
-	option(&line, sorting, a.Sort)
+	line.Pair(sorting, a.Sort)
 	rows, err := ask(ctx, env, line, a.Name)
 	datasets := value.NewDict()
 	for _, row := range rows {
@@ -187,7 +179,7 @@ type getArgs struct {
 func get(ctx context.Context, env *module.Env, a getArgs) (*value.Dict, error) {
 	fields := slices.DeleteFunc(slices.Clone(a.Fields), func(field string) bool { return field == "name" || field == "property" })
 	line := a.line("get", append([]string{"name", "property"}, fields...))
-	option(&line, "-s", a.Source)
+	line.Pair("-s", a.Source)
 	rows, err := ask(ctx, env, line, append([]string{strings.Join(a.Properties, ",")}, a.Datasets...)...)
 	datasets := value.NewDict()
 	for _, row := range rows {

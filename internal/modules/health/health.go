@@ -1,27 +1,24 @@
-// Package probe holds the states that look at the machine, or wait for it, and succeed or fail by what they find.
-package probe
+// Package health holds the states that change nothing, and succeed or fail by how the machine is doing.
+package health
 
 import (
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/brine-cm/brine/internal/module"
-	"github.com/brine-cm/brine/internal/modules/tool"
+	"github.com/brine-cm/brine/internal/modules/disk"
 	"github.com/brine-cm/brine/internal/value"
 )
 
-// Module returns the states of disk, status and loop.
+// Module returns the states of disk and status.
 func Module() module.Module {
 	return module.Module{States: []*module.State{
 		module.DefineState("disk.status", "Fail unless a file system is as full as allowed.", planDisk),
 		module.DefineState("status.loadavg", "Fail unless the load is within bounds.", planLoad),
 		module.DefineState("status.process", "Fail unless a process is running.", planProcess),
-		module.DefineState("loop.until", "Call a function until a Python expression about its result is true.", planUntil),
-		module.DefineState("loop.until_no_eval", "Call a function until it returns what is expected.", planUntilExpected),
 	}}
 }
 
@@ -50,8 +47,8 @@ func isLess(a, b value.Value) bool {
 	return err == nil && order < 0
 }
 
-// judge passes a figure that is within the bounds.
-func (b bounds) judge(subject string, figure value.Value, unit string) (module.Plan, error) {
+// judge passes a figure that is within the bounds, and then says success.
+func (b bounds) judge(subject string, figure value.Value, unit, success string) (module.Plan, error) {
 	switch {
 	case b.Minimum != nil && b.Maximum != nil && !isLess(b.Minimum.Value, b.Maximum.Value):
 		return module.Plan{}, errors.New("minimum must be less than maximum")
@@ -60,7 +57,7 @@ func (b bounds) judge(subject string, figure value.Value, unit string) (module.P
 	case b.Maximum != nil && isLess(b.Maximum.Value, figure):
 		return module.Plan{}, fmt.Errorf("%s is above maximum of %s%s at %s%[3]s", subject, value.Text(b.Maximum.Value), unit, value.Text(figure))
 	}
-	return module.Unchanged("%s in acceptable range", strings.Replace(subject, "available", "used", 1)), nil
+	return module.Plan{Comment: success}, nil
 }
 
 type diskArgs struct {
@@ -71,7 +68,10 @@ type diskArgs struct {
 }
 
 func planDisk(ctx context.Context, env *module.Env, a diskArgs) (module.Plan, error) {
-	used, available, err := diskSpace(ctx, env, a.Name)
+	if !env.Host.IsDir(a.Name) {
+		return module.Plan{}, fmt.Errorf("Directory %s does not exist or is not a directory", a.Name)
+	}
+	used, available, err := disk.Space(ctx, env, a.Name)
 	if err != nil {
 		return module.Plan{}, err
 	}
@@ -80,25 +80,11 @@ func planDisk(ctx context.Context, env *module.Env, a diskArgs) (module.Plan, er
 		used = (100*used + used + available - 1) / max(used+available, 1) // rounded up, as df does
 		available, unit = 100-used, " %"
 	}
+	const success = "Disk used space in acceptable range" // Salt says so of free space too.
 	if a.Free {
-		return a.judge("Disk available space", value.Int(available), unit)
+		return a.judge("Disk available space", value.Int(available), unit, success)
 	}
-	return a.judge("Disk used space", value.Int(used), unit)
-}
-
-// diskSpace counts in KiB.
-func diskSpace(ctx context.Context, env *module.Env, path string) (used, available int, err error) {
-	if !env.Host.IsDir(path) {
-		return 0, 0, fmt.Errorf("Directory %s does not exist or is not a directory", path)
-	}
-	report, err := tool.Ask(ctx, env.Host, "df", "-P", "-k", "--", path)
-	var size int
-	if rows := tool.Rows(report); err == nil {
-		last := rows[len(rows)-1]
-		capacity := slices.IndexFunc(last, func(word string) bool { return strings.HasSuffix(word, "%") }) // a device's name may hold spaces
-		_, err = fmt.Sscan(strings.Join(last[max(capacity-3, 0):], " "), &size, &used, &available)
-	}
-	return used, available, err
+	return a.judge("Disk used space", value.Int(used), unit, success)
 }
 
 type loadArgs struct {
@@ -112,7 +98,7 @@ func planLoad(ctx context.Context, env *module.Env, a loadArgs) (module.Plan, er
 	if err != nil || !loads.Has(a.Name) {
 		return module.Plan{}, cmp.Or(err, fmt.Errorf("Requested load average %s not available", a.Name))
 	}
-	return a.judge("Load avg", loads.Get(a.Name), "")
+	return a.judge("Load avg", loads.Get(a.Name), "", "Load avg in acceptable range")
 }
 
 type processArgs struct {

@@ -1,4 +1,5 @@
-package probe
+// Package loop holds the states that call a function until its result is as wanted.
+package loop
 
 import (
 	"context"
@@ -12,6 +13,14 @@ import (
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/value"
 )
+
+// Module returns the loop states.
+func Module() module.Module {
+	return module.Module{States: []*module.State{
+		module.DefineState("loop.until", "Call a function until a Python expression about its result is true.", planUntil),
+		module.DefineState("loop.until_no_eval", "Call a function until it returns what is expected.", planUntilExpected),
+	}}
+}
 
 var errTimedOut = errors.New("timed out")
 
