@@ -88,17 +88,26 @@ func (t table) set(name, target string) error {
 	if name == "" || target == "" {
 		return errors.New("neither an alias nor its target can be an empty string")
 	}
+	if err := sysfile.OneLine("an alias", name, target); err != nil {
+		return err
+	}
 	if t.target(name) != target {
 		old := t.remove(name)
 		t.Lines = slices.Insert(t.Lines, old.from, name+": "+target+old.comment)
 	}
-	return sysfile.OneLine("an alias", name, target)
+	if t.target(name) != target {
+		return fmt.Errorf("the alias '%s' cannot be written: a name cannot hold a colon, and no word may begin with '#'", name)
+	}
+	return nil
 }
 
 // save also rebuilds the mail server's database. If that fails the file is put back, so that the next run tries again.
 func (t table) save(ctx context.Context, w *host.Writer) error {
 	before, err := w.ReadText(t.Path)
-	if err = cmp.Or(err, t.Save(w)); err != nil || !t.Changed() || w.Which("newaliases") == "" {
+	if err != nil || !t.Changed() {
+		return err
+	}
+	if err := t.Save(w); err != nil || w.Which("newaliases") == "" {
 		return err
 	}
 	if err := w.Do(ctx, host.Cmd("newaliases")); err != nil {

@@ -52,6 +52,9 @@ type updateArgs struct {
 func (a *updateArgs) changes(ctx context.Context, env *module.Env) (changes []string, err error) {
 	want := record{a.Zone, a.Name, a.Kind, a.Data, a.TTL}
 	found, err := a.lookUp(ctx, env, want)
+	if errors.Is(err, errNoAnswer) {
+		err = nil // It may take updates all the same, and says so if it does not.
+	}
 	exists := slices.ContainsFunc(found, func(have record) bool { return have.ttl == want.ttl && want.covers(have) })
 	if err != nil || (exists && (!a.Replace || len(found) == 1)) {
 		return nil, err

@@ -3,6 +3,7 @@ package ddns
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net/netip"
 	"slices"
@@ -80,13 +81,18 @@ func (r record) check() error {
 	return sysfile.OneLine("a record's data", r.data)
 }
 
+var errNoAnswer = errors.New("the name server will not tell")
+
 // lookUp returns the server's records with r's name and kind.
 func (s *server) lookUp(ctx context.Context, env *module.Env, r record) (found []record, err error) {
 	if err := r.check(); err != nil {
 		return nil, err
 	}
 	out, err := env.Host.Output(ctx, host.Cmd("dig", "@"+s.Address, "-p", strconv.Itoa(s.Port), "+time="+strconv.Itoa(s.Timeout), "+tries=1",
-		"+noall", "+answer", "+norecurse", "-q", r.owner(), "-t", cmp.Or(r.kind, "ANY")))
+		"+noall", "+comments", "+answer", "+norecurse", "-q", r.owner(), "-t", cmp.Or(r.kind, "ANY")))
+	if status := strings.TrimSuffix(tool.After(strings.Fields(out), "status:"), ","); status != "" && status != "NOERROR" && status != "NXDOMAIN" {
+		return nil, fmt.Errorf("%w about %s: %s", errNoAnswer, r.owner(), status)
+	}
 	const columns = 4 // name, TTL, class and type
 	for _, line := range tool.Lines(out) {
 		words := strings.Fields(line)

@@ -126,11 +126,15 @@ func blockIDs(ctx context.Context, env *module.Env, a blockIDArgs) (*value.Dict,
 	} else if a.Token != "" {
 		command.Args = append(command.Args, "-t", a.Token)
 	}
-	result, err := env.Host.Probe(ctx, command) // It also fails when it finds nothing.
+	const nothingFound = 2
+	result, err := env.Host.Probe(ctx, command)
+	if err == nil && result.Code != nothingFound {
+		err = result.Err()
+	}
 	devices, device := value.NewDict(), value.NewDict()
 	for _, line := range tool.Lines(result.Stdout) {
 		key, text, isTag := strings.Cut(line, "=")
-		text = strings.ReplaceAll(text, `\ `, " ")
+		text = unescape(text)
 		if key == "DEVNAME" {
 			device = devices.Child(text)
 		} else if isTag {
@@ -140,13 +144,27 @@ func blockIDs(ctx context.Context, env *module.Env, a blockIDArgs) (*value.Dict,
 	return devices, err
 }
 
+// unescape drops the backslashes with which blkid guards a value against a shell.
+func unescape(text string) string {
+	var plain strings.Builder
+	for i := 0; i < len(text); i++ {
+		if text[i] == '\\' && i+1 < len(text) {
+			i++
+		}
+		plain.WriteByte(text[i])
+	}
+	return plain.String()
+}
+
 type deviceArg struct {
 	Device string `arg:"device,required" doc:"The device."`
 }
 
 func fileSystemType(ctx context.Context, env *module.Env, a deviceArg) (string, error) {
 	devices, err := blockIDs(ctx, env, blockIDArgs{Device: a.Device})
-	return devices.Dict(a.Device).Text("TYPE"), err
+	_, only, _ := value.OnlyEntry(devices) // blkid may spell its name otherwise.
+	tags, _ := only.(*value.Dict)
+	return tags.Text("TYPE"), err
 }
 
 type pathArg struct {

@@ -13,3 +13,17 @@ func TestHealth(t *testing.T) {
 	n.Expect("disk.iostat", "{'sda': {'r/s': 2.0}, 'sys': {'%idle': 9.0, '%user': 1.5}}")
 	n.Expect("disk.smart_attributes sda, [194], [value, raw_value]", "{194: {'value': 64, 'raw_value': '36 (Min/Max 20/45)'}}")
 }
+
+func TestFormattingNeedsProofOfAnEmptyDevice(t *testing.T) {
+	n := moduletest.New(t, Module())
+	n.Write("disk", "")
+	n.Program("mkfs", "")
+	const state = "blockdev.formatted name: $DIR/disk"
+	n.Program("blkid", "echo 'cannot probe' >&2; exit 4")
+	n.ExpectState(state, "error: cannot probe")
+	n.Program("blkid", `printf '%s\n' DEVNAME=/dev/dm-3 'LABEL=ann\"s\ data' TYPE=xfs`)
+	n.ExpectState(state, "error: holds a file system of type xfs")
+	n.Expect("disk.blkid", `{'/dev/dm-3': {'LABEL': 'ann"s data', 'TYPE': 'xfs'}}`)
+	n.Program("blkid", "exit 2")
+	n.ExpectDryRun(state, "None | Changes to "+n.Dir+"/disk will be applied  | {}")
+}

@@ -87,15 +87,25 @@ func (e *engine) stop(ctx context.Context, container *value.Dict, seconds *int) 
 			return err
 		}
 	}
-	return e.tell(ctx, id, withTimeout("stop", seconds))
+	err := e.tell(ctx, id, withTimeout("stop", seconds))
+	if err != nil || stateOf(container) == "stopped" || !value.Truth(container.Dict("HostConfig").Get("AutoRemove")) {
+		return err
+	}
+	// While the daemon removes it, it refuses to remove it again, and its name is still taken.
+	return unlessGone(e.tell(ctx, id, "wait?condition=removed"))
+}
+
+// unlessGone drops the error that a container no longer exists.
+func unlessGone(err error) error {
+	if errors.Is(err, errNotFound) {
+		return nil
+	}
+	return err
 }
 
 // discard removes a container. One that has removed itself is no failure.
 func (e *engine) discard(ctx context.Context, id, query string) error {
-	if err := e.do(ctx, http.MethodDelete, pathOf("containers", id)+query, nil); !errors.Is(err, errNotFound) {
-		return err
-	}
-	return nil
+	return unlessGone(e.do(ctx, http.MethodDelete, pathOf("containers", id)+query, nil))
 }
 
 // create makes a container in its networks, or none.

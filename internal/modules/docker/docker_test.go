@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/brine-cm/brine/internal/module/moduletest"
@@ -87,4 +88,40 @@ func TestRegistriesAndProcesses(t *testing.T) {
 	n.Expect("docker.top web", "[{'PID': '1', 'CMD': 'serve -d'}]")
 	n.Expect("docker.push 'hub.test/app:1'", "error: pushing hub.test/app:1: denied")
 	n.Expect("docker.login", "{'retcode': 0, 'Errors': [], 'Results': {'hub.test': True}}")
+}
+
+func TestBuildArgumentsStayOffTheCommandLine(t *testing.T) {
+	n := mock(t, nil)
+	n.Program("docker", `echo "$* with $TOKEN" >&2; exit 1`)
+	n.Expect("docker.build /src, =: {buildargs: {TOKEN: word, HOME: /app}}", "error: --build-arg=TOKEN --build-arg=HOME=/app -- /src with word")
+}
+
+func TestAContainerThatRemovesItselfIsAwaited(t *testing.T) {
+	var isGone atomic.Bool
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		switch {
+		case isGone.Load():
+			w.WriteHeader(http.StatusNotFound)
+		case r.FormValue("condition") == "removed":
+			isGone.Store(true)
+		case r.Method == http.MethodDelete:
+			http.Error(w, "removal is already in progress", http.StatusConflict)
+		default:
+			fmt.Fprint(w, `{"Id": "c1", "State": {"Running": true}, "HostConfig": {"AutoRemove": true}}`)
+		}
+	}))
+	defer server.Close()
+	n := moduletest.New(t, Module())
+	n.Fill(n.Config.Opts, "docker.url: '"+server.URL+"'")
+	n.Expect("docker.rm web, =: {stop: true}", "['c1']")
+}
+
+func TestARefusedCopyMakesNoFolder(t *testing.T) {
+	n := mock(t, map[string]string{"GET /containers/web/archive?path=%2Fa": "no archive", "GET /containers/web/export": ""})
+	t.Chdir(n.Dir)
+	n.Expect("docker.copy_from web, /a, $DIR/new/a, =: {makedirs: true}", "error: EOF")
+	n.Expect("docker.export web, new/a.tar, =: {makedirs: true}", "error: absolute")
+	if n.Host.Exists("new") {
+		t.Error("it made the folder")
+	}
 }

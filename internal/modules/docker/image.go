@@ -152,6 +152,22 @@ type buildOptions struct {
 	Variables  *value.Dict `arg:"buildargs" doc:"Values for its ARG lines."`
 }
 
+// passVariables puts the values for ARG lines into the environment, where ps cannot show them.
+// Those that would steer Docker's own program there stay among its words.
+func (o buildOptions) passVariables() (words, variables []string) {
+	for _, variable := range tool.Variables(o.Variables) {
+		name, _, _ := strings.Cut(variable, "=")
+		family, _, _ := strings.Cut(name, "_")
+		if slices.Contains(strings.Fields("PATH HOME TMPDIR DOCKER BUILDX BUILDKIT XDG LD SSL"), family) || strings.HasSuffix(strings.ToUpper(name), "_PROXY") {
+			words = append(words, variable)
+		} else {
+			words = append(words, name)
+			variables = append(variables, variable)
+		}
+	}
+	return words, variables
+}
+
 type buildArgs struct {
 	Folder string `arg:"path,required" doc:"The folder to build from."`
 	referenceArgs
@@ -166,8 +182,11 @@ func build(ctx context.Context, env *module.Env, w *host.Writer, a buildArgs) (*
 		a.Dockerfile = filepath.Join(a.Folder, a.Dockerfile)
 	}
 	line.Option("--file", a.Dockerfile)
-	line.Option("--build-arg", tool.Variables(a.Variables)...)
-	id, err := tool.Runner(w.Run).Output(ctx, engineOf(env).client(append(line, "--", a.Folder)...))
+	words, variables := a.passVariables()
+	line.Option("--build-arg", words...)
+	command := engineOf(env).client(append(line, "--", a.Folder)...)
+	command.Env = append(command.Env, variables...)
+	id, err := tool.Runner(w.Run).Output(ctx, command)
 	report := value.DictOf("Time_Elapsed", time.Since(began).Seconds(), "Id", shortID(id))
 	if a.Repository != "" {
 		report.Set("Image", value.Of([]string{a.reference()}))

@@ -36,13 +36,16 @@ type destinationArgs struct {
 
 // prepare readies a path of this machine for a new file.
 func (a destinationArgs) prepare(w *host.Writer, path string) error {
+	if err := manage.CheckAbsolute(path); err != nil {
+		return err
+	}
 	switch parent := filepath.Dir(path); {
 	case w.Exists(path) && !a.Overwrite:
 		return fmt.Errorf("%s already exists. Use overwrite=True to overwrite it", path)
 	case !w.IsDir(parent) && !a.MakeDirs:
 		return fmt.Errorf("Directory %s does not exist. Use makedirs=True to create it.", parent)
 	default:
-		return cmp.Or(manage.CheckAbsolute(path), w.MkdirAll(parent, host.Attributes{}))
+		return w.MkdirAll(parent, host.Attributes{})
 	}
 }
 
@@ -126,10 +129,13 @@ func copyFrom(ctx context.Context, env *module.Env, w *host.Writer, a copyArgs) 
 	defer response.Body.Close()
 	archive := tar.NewReader(response.Body)
 	header, err := archive.Next()
-	if err == nil && header.Typeflag != tar.TypeReg {
-		err = fmt.Errorf("Source path %s is not a regular file", a.Source)
+	if err != nil {
+		return false, err
 	}
-	if err = cmp.Or(err, a.prepare(w, a.Destination)); err != nil {
+	if header.Typeflag != tar.TypeReg {
+		return false, fmt.Errorf("Source path %s is not a regular file", a.Source)
+	}
+	if err := a.prepare(w, a.Destination); err != nil {
 		return false, err
 	}
 	return tool.Done(w.WriteFile(a.Destination, archive, host.Attributes{Mode: new(host.Mode(header.Mode & 0o777))}))

@@ -46,3 +46,12 @@ func TestBodiesFromFilesAndForms(t *testing.T) {
 	n.Expect(call+"{data_file: $DIR/body, data_render: true, data_renderer: jinja, template_dict: {a: 1}, header_file: $DIR/headers}", "{'body': 'a:b1'}")
 	n.Expect(call+"{data: text, formdata: true, formdata_fieldname: upload, formdata_filename: f}", "{'body': 'text'}")
 }
+
+func TestHeadersAndLoginsAreNeverDropped(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, r.Header.Get("X-Team")) }))
+	defer server.Close()
+	n := moduletest.New(t, Module())
+	n.Write("headers", "\ufeffX-Team: red\r\n")
+	n.Expect("http.query '"+server.URL+"', =: {header_file: $DIR/headers}", "{'body': 'red'}")
+	n.Expect("http.query '"+server.URL+"', =: {auth: 'ann:word'}", "error: auth must be a list")
+}

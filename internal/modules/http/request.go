@@ -12,6 +12,7 @@ import (
 
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
+	"github.com/brine-cm/brine/internal/modules/sysfile"
 	"github.com/brine-cm/brine/internal/render"
 	"github.com/brine-cm/brine/internal/source"
 	"github.com/brine-cm/brine/internal/tlsclient"
@@ -126,9 +127,12 @@ func (r request) build(ctx context.Context, env *module.Env, address string) (*h
 	if contentType != "" && (r.FormData || message.Method == http.MethodPost) {
 		message.Header.Set("Content-Type", contentType)
 	}
-	if len(r.Auth) == 2 {
+	switch {
+	case len(r.Auth) == 2:
 		message.SetBasicAuth(r.Auth[0], r.Auth[1])
-	} else if r.Username != "" {
+	case len(r.Auth) > 0:
+		return nil, errors.New("auth must be a list of the user and the password")
+	case r.Username != "":
 		message.SetBasicAuth(r.Username, string(r.Password))
 	}
 	return message, r.addHeaders(ctx, env, message)
@@ -175,7 +179,7 @@ func (r request) addHeaders(ctx context.Context, env *module.Env, message *http.
 		if mapping, ok := loaded.(*value.Dict); ok {
 			headers.Update(mapping)
 		} else {
-			lines = strings.Split(value.Text(loaded), "\n")
+			lines = sysfile.Parse(r.HeaderFile, value.Text(loaded)).Lines
 		}
 	}
 	for _, line := range lines {

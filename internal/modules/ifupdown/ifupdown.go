@@ -162,6 +162,9 @@ func (a *interfaceArgs) wanted(env *module.Env, file *sysfile.File) (old, lines,
 		return old, file.Lines, ignored, err
 	}
 	if a.Kind == "source" {
+		if a.Source == "" {
+			return nil, nil, nil, errors.New("source is a required setting for source interfaces")
+		}
 		line := "source " + a.Source
 		lines = []string{line}
 		if slices.Contains(file.Lines, line) {

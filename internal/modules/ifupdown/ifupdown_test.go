@@ -19,3 +19,9 @@ func TestAStanzaInAnotherOrderIsKept(t *testing.T) {
 		t.Errorf("the diff shows a key: %s", got)
 	}
 }
+
+func TestAnInclusionNeedsItsSource(t *testing.T) {
+	n := moduletest.New(t, Module())
+	n.Fill(n.Grains, "os_family: Debian")
+	n.ExpectDryRun("network.managed name: extra, type: source, filename: $DIR/interfaces", "error: source is a required setting")
+}

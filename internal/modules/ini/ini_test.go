@@ -39,3 +39,8 @@ func TestAnyTextIsReadBackAndTakesAnOption(t *testing.T) {
 		}
 	}
 }
+
+func TestASectionsNameAddsNoLines(t *testing.T) {
+	n := moduletest.New(t, Module())
+	n.ExpectState(`ini.sections_present name: $DIR/a.ini, sections: ["a]\nkey = 1\n[b"]`, "error: cannot hold a line break")
+}

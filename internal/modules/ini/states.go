@@ -8,6 +8,7 @@ import (
 
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
+	"github.com/brine-cm/brine/internal/modules/sysfile"
 	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/value"
 )
@@ -156,6 +157,7 @@ func planSectionsPresent(_ context.Context, env *module.Env, a sectionsArgs) (mo
 	var words forecast
 	changes := value.NewDict()
 	for _, name := range a.Sections {
+		err = cmp.Or(err, sysfile.OneLine("a section's name", name))
 		if f.addSection(name) {
 			words.say("Created new section %s", name)
 			changes.Set(name, change(nil, value.NewDict()))

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/brine-cm/brine/internal/module"
@@ -87,6 +88,8 @@ func (r request) exchange(ctx context.Context, env *module.Env, client *http.Cli
 	switch {
 	case response.StatusCode == http.StatusNotFound:
 		err = errNotFound
+	case slices.Contains([]int{http.StatusMovedPermanently, http.StatusTemporaryRedirect, http.StatusPermanentRedirect}, response.StatusCode):
+		err = fmt.Errorf("Jenkins answered %s, and changed nothing: set jenkins.url to its own address", response.Status) // A change ends in 302 or 303.
 	case response.StatusCode >= http.StatusBadRequest:
 		err = errors.New(strings.TrimSpace("Jenkins answered " + response.Status + " " + response.Header.Get("X-Error")))
 	}

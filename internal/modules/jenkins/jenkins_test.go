@@ -20,3 +20,15 @@ func TestAJobInAFolder(t *testing.T) {
 	n.Expect("jenkins.build_job team/a b, {rev: 7}", "True")
 	n.Expect("jenkins.build_job other", "error: Job 'other' does not exist")
 }
+
+func TestAChangeThatWasSentElsewhereFails(t *testing.T) {
+	n := moduletest.New(t, Module())
+	routes := http.NewServeMux()
+	routes.Handle("/job/a/enable", http.RedirectHandler("/job/a", http.StatusFound))
+	routes.Handle("/job/a/disable", http.RedirectHandler("/new/job/a/disable", http.StatusMovedPermanently))
+	server := httptest.NewServer(routes)
+	defer server.Close()
+	n.Fill(n.Pillar, "jenkins: {url: '"+server.URL+"'}")
+	n.Expect("jenkins.enable_job a", "True")
+	n.Expect("jenkins.disable_job a", "error: 301 Moved Permanently")
+}

@@ -128,7 +128,13 @@ func generate(ctx context.Context, env *module.Env, w *host.Writer, a generateAr
 	if a.Verbose {
 		return tool.ReportOf(result), err
 	}
-	return tool.Done(cmp.Or(err, result.Err()))
+	if err = cmp.Or(err, result.Err()); err != nil {
+		return nil, err
+	}
+	if present, err := isAvailable(ctx, env, a.localeArg); !present { // locale-gen succeeds although it could not make one.
+		return nil, cmp.Or(err, fmt.Errorf("'locale -a' still does not list %s", a.Name))
+	}
+	return true, nil
 }
 
 // enable lists a locale in /etc/locale.gen, spelt as the C library has it.

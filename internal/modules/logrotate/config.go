@@ -119,7 +119,7 @@ func (c *config) include(path string, depth int) error {
 	}
 	paths := []string{path}
 	if c.host.IsDir(path) {
-		paths = slices.DeleteFunc(c.host.Glob(path+"/*"), c.host.IsDir)
+		paths = slices.DeleteFunc(c.host.Glob(path+"/*"), func(file string) bool { return c.host.IsDir(file) || isLeftover(file) })
 	}
 	included := c.global.settings.Child("include files")
 	for _, path := range paths {
@@ -134,6 +134,13 @@ func (c *config) include(path string, depth int) error {
 		included.Set(filepath.Base(path), value.Of(keys))
 	}
 	return nil
+}
+
+// isLeftover reports whether logrotate passes over a file of an included folder, as an editor's or a package manager's copy.
+func isLeftover(file string) bool {
+	const endings = ",v ~ .bak .cfsaved .disabled .dpkg-bak .dpkg-del .dpkg-dist .dpkg-new .dpkg-old .dpkg-tmp " +
+		".rpmnew .rpmorig .rpmsave .swp .ucf-dist .ucf-new .ucf-old"
+	return slices.ContainsFunc(strings.Fields(endings), func(ending string) bool { return strings.HasSuffix(file, ending) })
 }
 
 // get returns a directive's setting, or False.

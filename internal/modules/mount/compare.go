@@ -12,18 +12,22 @@ import (
 )
 
 // isOf reports whether this is a mount of the device, however that is named.
-func (m *mounted) isOf(ctx context.Context, env *module.Env, device string) bool {
+func (m *mounted) isOf(ctx context.Context, env *module.Env, device string) (bool, error) {
 	if _, remote, isFUSE := strings.Cut(device, "#"); isFUSE {
 		device = remote
 	}
 	if tag, id, tagged := strings.Cut(device, "="); tagged && !strings.Contains(tag, "/") {
-		devices, _ := blockIDs(ctx, env, module.Positional(m.device))
-		return strings.EqualFold(devices.Dict(m.device).Text(strings.ToUpper(tag)), strings.Trim(id, `"`))
+		devices, err := blockIDs(ctx, env, module.Positional(m.device))
+		return strings.EqualFold(devices.Dict(m.device).Text(strings.ToUpper(tag)), strings.Trim(id, `"`)), err
 	}
 	if !strings.HasPrefix(device, "/") || strings.HasPrefix(device, "//") {
-		return strings.TrimRight(device, "/") == strings.TrimRight(m.device, "/")
+		return strings.TrimRight(device, "/") == strings.TrimRight(m.device, "/"), nil
 	}
-	device = env.Host.RealPath(device)
+	return m.isOfPath(env, env.Host.RealPath(device)), nil
+}
+
+// isOfPath is isOf for the real path of a device, an image or a folder.
+func (m *mounted) isOfPath(env *module.Env, device string) bool {
 	if loop, isLoop := strings.CutPrefix(m.device, "/dev/loop"); isLoop {
 		if backing, _ := env.Host.ReadText("/sys/block/loop" + loop + "/loop/backing_file"); strings.TrimSpace(backing) == device {
 			return true
@@ -45,11 +49,9 @@ type visibility struct {
 }
 
 func (v visibility) hides(fstype, option string) bool {
-	const (
-		forUserSpace = "_netdev actimeo auto backup-volfile-servers bg bind comment credentials defaults delay_connect direct-io-mode " +
-			"fg group intr loop noauto nobootwait nofail nointr nonempty nouser owner password port rbind reconnect remount retry " +
-			"secretfile soft transform_symlinks users"
-	)
+	const forUserSpace = "_netdev actimeo auto backup-volfile-servers bg bind comment credentials defaults delay_connect direct-io-mode " +
+		"fg group intr loop noauto nobootwait nofail nointr nonempty nouser owner pass password port rbind reconnect remount retry " +
+		"secretfile soft transform_symlinks users"
 	key, _, _ := strings.Cut(option, "=")
 	keys := slices.Concat(strings.Fields(forUserSpace), v.InvisibleKeys, value.Strings(v.IgnoredKeys.Get(fstype)))
 	return slices.Contains(keys, key) || slices.Contains(v.Invisible, option) || slices.Contains(v.Hidden, option) ||
@@ -69,10 +71,7 @@ func (v visibility) shown(ctx context.Context, env *module.Env, fstype, option s
 	case key == "nfsvers":
 		return "vers=" + text
 	case key == "size":
-		digits := strings.TrimRight(text, "kmgtKMGT")
-		if size, err := strconv.Atoi(digits); err == nil && len(text) == len(digits)+1 {
-			return "size=" + strconv.Itoa(size<<(10*strings.Index("kmgt", strings.ToLower(text[len(digits):])))) + "k"
-		}
+		return "size=" + inKilobytes(text)
 	case key == "mode":
 		return "mode=" + strings.TrimLeft(text, "0")
 	case key == "uid":
@@ -85,6 +84,17 @@ func (v visibility) shown(ctx context.Context, env *module.Env, fstype, option s
 		}
 	}
 	return option
+}
+
+// inKilobytes spells a size as the kernel does. A share of the memory stays as it is.
+func inKilobytes(size string) string {
+	digits := strings.TrimRight(size, "kmgtKMGT")
+	number, err := strconv.Atoi(digits)
+	power := slices.Index([]string{"", "k", "m", "g", "t"}, strings.ToLower(size[len(digits):]))
+	if err != nil || power < 0 {
+		return size
+	}
+	return strconv.Itoa(number<<(10*power)/1024) + "k"
 }
 
 // lacking returns the wanted options that a mount does not have, sorted.
@@ -104,7 +114,10 @@ func (v visibility) lacking(ctx context.Context, env *module.Env, m *mounted, wa
 
 // satisfies knows that the kernel leaves out what is its default.
 func satisfies(have []string, option, fstype string) bool {
-	opposite := map[string]string{"exec": "noexec", "suid": "nosuid", "dev": "nodev", "atime": "noatime", "async": "sync", "rw": "ro"}[option]
+	opposite := map[string]string{
+		"exec": "noexec", "suid": "nosuid", "dev": "nodev", "atime": "noatime",
+		"diratime": "nodiratime", "nomand": "mand", "async": "sync", "rw": "ro",
+	}[option]
 	key, text, _ := strings.Cut(option, "=")
 	hasKey := func(prefix string) bool {
 		return slices.ContainsFunc(have, func(other string) bool { return strings.HasPrefix(other, prefix) })
@@ -112,6 +125,8 @@ func satisfies(have []string, option, fstype string) bool {
 	switch {
 	case opposite != "":
 		return !slices.Contains(have, opposite)
+	case option == "strictatime":
+		return !slices.Contains(have, "relatime") && !slices.Contains(have, "noatime")
 	case fstype == "tmpfs" && slices.Contains([]string{"mode=1777", "uid=0", "gid=0"}, option):
 		return !hasKey(key + "=")
 	case key == "size" && strings.HasSuffix(text, "%"): // shown in kilobytes, which depend on the machine

@@ -272,8 +272,10 @@ func unmount(ctx context.Context, env *module.Env, w *host.Writer, a unmountArgs
 	if m == nil {
 		return false, cmp.Or(err, fmt.Errorf("%s does not have anything mounted", a.Name))
 	}
-	if a.Device != "" && !m.isOf(ctx, env, a.Device) {
-		return false, fmt.Errorf("%s is mounted on %s, and not %s", m.device, a.Name, a.Device)
+	if a.Device != "" {
+		if isRight, err := m.isOf(ctx, env, a.Device); !isRight {
+			return false, cmp.Or(err, fmt.Errorf("%s is mounted on %s, and not %s", m.device, a.Name, a.Device))
+		}
 	}
 	words := []string{"umount"}
 	if a.Lazy {

@@ -96,7 +96,11 @@ func (a mountedArgs) unmounting(env *module.Env, lazy bool) func(context.Context
 // planCorrection deals with a mount of another device, or with other options.
 func (a mountedArgs) planCorrection(ctx context.Context, env *module.Env, plan *module.Plan, active *mounted) error {
 	plan.Comment = "Target was already mounted"
-	if !active.isOf(ctx, env, a.Device) {
+	isRight, err := active.isOf(ctx, env, a.Device)
+	if err != nil {
+		return err
+	}
+	if !isRight {
 		tolerated, err := a.tolerates(active.device)
 		if !tolerated {
 			reason := fmt.Sprintf("because devices don't match. Wanted: %s, current: %s", a.Device, active.device)

@@ -21,17 +21,17 @@ import (
 
 // connection says how to connect. What is empty comes from the mysql.* settings, and then from the option file.
 type connection struct {
-	ServerHost   string        `arg:"connection_host" doc:"The server's host. localhost means its socket, if that exists."`
-	ServerPort   string        `arg:"connection_port" doc:"The server's port."`
-	Socket       string        `arg:"connection_unix_socket" doc:"The server's socket."`
-	Login        string        `arg:"connection_user" doc:"The user to connect as."`
-	LoginPass    module.Secret `arg:"connection_pass" doc:"The password to connect with."`
-	InitialDB    string        `arg:"connection_db" doc:"The database to connect to."`
-	Charset      string        `arg:"connection_charset" doc:"The connection's character set."`
-	DefaultFile  string        `arg:"connection_default_file" doc:"An option file, used in place of the mysql.* settings."`
-	DefaultGroup string        `arg:"connection_default_group" doc:"The group of that file to read after [client]."`
-	Flags        []string      `arg:"client_flags" doc:"multi_statements, multi_results or found_rows."`
-	_            struct{}      `arg:"connection_conv,unsupported"`
+	ServerHost   string         `arg:"connection_host" doc:"The server's host. localhost means its socket, if that exists."`
+	ServerPort   string         `arg:"connection_port" doc:"The server's port."`
+	Socket       string         `arg:"connection_unix_socket" doc:"The server's socket."`
+	Login        string         `arg:"connection_user" doc:"The user to connect as."`
+	LoginPass    *module.Secret `arg:"connection_pass" doc:"The password to connect with."`
+	InitialDB    string         `arg:"connection_db" doc:"The database to connect to."`
+	Charset      string         `arg:"connection_charset" doc:"The connection's character set."`
+	DefaultFile  string         `arg:"connection_default_file" doc:"An option file, used in place of the mysql.* settings."`
+	DefaultGroup string         `arg:"connection_default_group" doc:"The group of that file to read after [client]."`
+	Flags        []string       `arg:"client_flags" doc:"multi_statements, multi_results or found_rows."`
+	_            struct{}       `arg:"connection_conv,unsupported"`
 	module.Lenient
 }
 
@@ -81,7 +81,10 @@ func (c connection) config(ctx context.Context, env *module.Env) (*driver.Config
 	}
 	config := driver.NewConfig()
 	config.User = cmp.Or(c.Login, setting("user"), file["user"], env.Host.UserName(ctx, os.Geteuid()))
-	config.Passwd = cmp.Or(string(c.LoginPass), setting("pass"), file["password"])
+	config.Passwd = cmp.Or(setting("pass"), file["password"])
+	if c.LoginPass != nil { // An empty one means that there is none.
+		config.Passwd = string(*c.LoginPass)
+	}
 	config.DBName = cmp.Or(c.InitialDB, setting("db"), file["database"])
 	config.Timeout, config.Logger = connectTimeout, &driver.NopLogger{}
 	config.Net, config.Addr = address(env.Host, cmp.Or(c.ServerHost, setting("host"), file["host"], "localhost"),

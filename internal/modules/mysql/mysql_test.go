@@ -1,8 +1,13 @@
 package mysql
 
 import (
+	"errors"
 	"slices"
 	"testing"
+
+	"github.com/brine-cm/brine/internal/module"
+	"github.com/brine-cm/brine/internal/module/moduletest"
+	"github.com/brine-cm/brine/internal/value"
 )
 
 func TestSplitStatements(t *testing.T) {
@@ -29,5 +34,20 @@ func TestOptionFile(t *testing.T) {
 	got := parseOptionFile("[client]\r\nuser = ann # note\r\npassword='a#b'\r\n[mysqld]\r\nuser=mysql", "client")
 	if got["user"] != "ann" || got["password"] != "a#b" {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestAnEmptyPasswordOverridesTheSetting(t *testing.T) {
+	n := moduletest.New(t, Module())
+	n.Fill(n.Config.Opts, "mysql.pass: word")
+	for given, want := range map[value.Value]string{value.None: "word", value.Str(""): "", value.Str("other"): "other"} {
+		c, bindErr := module.BindAs[connection]("mysql.version", value.DictOf("connection_pass", given))
+		config, err := c.config(t.Context(), n.Env)
+		if err = errors.Join(bindErr, err); err != nil {
+			t.Fatal(err)
+		}
+		if config.Passwd != want {
+			t.Errorf("%s gave %q", value.Repr(given), config.Passwd)
+		}
 	}
 }

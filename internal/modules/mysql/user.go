@@ -123,7 +123,7 @@ func (a userArgs) connect(ctx context.Context, env *module.Env) (*session, func(
 	s, disconnect, err := a.connection.connect(ctx, env)
 	if isRefusal(err, accessDenied) && a.Password != "" {
 		if config, _ := a.config(ctx, env); config != nil && config.User == a.User {
-			a.LoginPass = a.Password
+			a.LoginPass = &a.Password
 			return a.connection.connect(ctx, env)
 		}
 	}
@@ -168,7 +168,7 @@ type loginArgs struct {
 }
 
 func verifyLogin(ctx context.Context, env *module.Env, a loginArgs) (bool, error) {
-	a.Login, a.LoginPass = a.User, a.Password
+	a.Login, a.LoginPass = a.User, &a.Password
 	_, err := ask(ctx, env, a.connection, version)
 	if isRefusal(err, accessDenied, socketDenied) {
 		return false, nil

@@ -17,3 +17,9 @@ func TestAddressArithmetic(t *testing.T) {
 	n.Expect("netaddress.list_cidr_ips 10.0.0.0/8", "error: limit")
 	n.Expect("network.ping -f", "error: not a host name")
 }
+
+func TestAnInterfaceIsNoOption(t *testing.T) {
+	n := moduletest.New(t, Module())
+	n.Program("ethtool", "")
+	n.Expect("network.mod_bufsize --help, =: {rx: 1}", "error: begins with a dash")
+}

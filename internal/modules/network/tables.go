@@ -208,6 +208,9 @@ type bufferArgs struct {
 }
 
 func setBufferSizes(ctx context.Context, _ *module.Env, w *host.Writer, a bufferArgs) (*value.Dict, error) {
+	if err := tool.CheckOperands(a.Name); err != nil {
+		return nil, err
+	}
 	var settings []string
 	for ring, size := range a.Sizes.Named() {
 		settings = append(settings, ring, value.Text(size))

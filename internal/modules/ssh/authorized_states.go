@@ -127,6 +127,9 @@ type exactKeysArgs struct {
 }
 
 func planExactKeys(ctx context.Context, env *module.Env, a exactKeysArgs) (module.Plan, error) {
+	if len(a.Keys) == 0 && a.Source != "" { // Otherwise the source would go unread, and every key be removed.
+		a.Keys = []string{source.Redact(a.Source)}
+	}
 	file, err := openKeyFile(ctx, env, a.User, a.Config)
 	var wanted []authorizedKey
 	for _, name := range a.Keys {

@@ -33,9 +33,14 @@ type profile struct {
 // check refuses a field that would be left out in silence.
 func (p profile) check() error {
 	for name := range p.Fields.Named() {
-		_, isAttribute := attributeCalled(name)
-		if _, isExtension := extensionCalled(name); !isAttribute && !isExtension {
+		if _, isExtension := extensionCalled(name); !isExtension && !hasPlace(name) {
 			return fmt.Errorf("'%s' is no argument, attribute of a name or extension that Brine supports", name)
+		}
+	}
+	subject, _ := p.Subject.(*value.Dict)
+	for name := range subject.Named() {
+		if !hasPlace(name) {
+			return fmt.Errorf("'%s' is no attribute that a subject can have as a mapping", name)
 		}
 	}
 	return nil

@@ -57,6 +57,12 @@ func attributeCalled(name string) (attribute, bool) {
 	return attributes[i], true
 }
 
+// hasPlace reports whether an attribute is among those whose order is known, which alone a mapping can give.
+func hasPlace(name string) bool {
+	a, _ := attributeCalled(name)
+	return slices.Contains(attributes[:], a)
+}
+
 func (a attribute) with(text string) pkix.RelativeDistinguishedNameSET {
 	return pkix.RelativeDistinguishedNameSET{{Type: oid(a.id), Value: asn1.RawValue{Tag: a.tag, Bytes: []byte(text)}}}
 }

@@ -38,3 +38,14 @@ func TestExtensionsReadAlikeInEveryStyle(t *testing.T) {
 		}
 	}
 }
+
+func TestNoPartOfASubjectIsDropped(t *testing.T) {
+	for _, p := range []profile{{Subject: value.DictOf("Cn", "web")}, {Fields: value.DictOf("2.5.4.12", "chief")}} {
+		if p.check() == nil {
+			t.Errorf("%v was accepted", p)
+		}
+	}
+	if err := (profile{Subject: value.DictOf("commonName", "web", "2.5.4.10", "Acme")}).check(); err != nil {
+		t.Error(err)
+	}
+}
