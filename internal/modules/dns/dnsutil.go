@@ -114,11 +114,13 @@ func removeHosts(_ context.Context, env *module.Env, w *host.Writer, a removeArg
 	for _, line := range file.Lines {
 		words := sysfile.Words(line)
 		kept := slices.DeleteFunc(slices.Clone(words), func(word string) bool { return word != words[0] && slices.Contains(a.Entries, word) })
-		if at := strings.Index(line, "#"); len(kept) == len(words) {
+		switch {
+		case len(kept) == len(words):
 			lines = append(lines, line)
-		} else if len(kept) > 1 && at >= 0 {
-			lines = append(lines, strings.Join(append(kept, line[at:]), " "))
-		} else if len(kept) > 1 {
+		case len(kept) > 1: // An address without a name goes.
+			if _, comment, found := strings.Cut(line, "#"); found {
+				kept = append(kept, "#"+comment)
+			}
 			lines = append(lines, strings.Join(kept, " "))
 		}
 	}

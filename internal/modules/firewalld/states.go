@@ -69,9 +69,7 @@ func finish(plan module.Plan, name string) module.Plan {
 	}
 	plan.Pending = "Configuration for '" + name + "' will change."
 	plan.Comment = "'" + name + "' was configured."
-	plan.Do(func(ctx context.Context, w *host.Writer, _ *module.Outcome) error {
-		return w.Do(ctx, host.Cmd(program, "--reload"))
-	})
+	plan.Do(tool.Silently(tool.Runs(program, "--reload")))
 	return plan
 }
 
@@ -95,6 +93,8 @@ type zoneStateArgs struct {
 	PruneRules      bool     `arg:"prune_rich_rules" doc:"Remove the others."`
 }
 
+func (a zoneStateArgs) zone() zoneArgs { return zoneArgs{zoneArg{a.Name}, permanentArg{true}} }
+
 func (a zoneStateArgs) sets() ([]set, error) {
 	var forwards []string
 	for _, text := range a.Forwards {
@@ -113,7 +113,7 @@ func (a zoneStateArgs) sets() ([]set, error) {
 }
 
 func planZone(ctx context.Context, env *module.Env, a zoneStateArgs) (plan module.Plan, err error) {
-	zone := zoneArgs{zoneArg{a.Name}, permanentArg{true}}
+	zone := a.zone()
 	sets, err := a.sets()
 	zones, listErr := catalogue("--get-zones")(ctx, env, zone.permanentArg)
 	exists := slices.Contains(zones, a.Name)
@@ -128,22 +128,42 @@ func planZone(ctx context.Context, env *module.Env, a zoneStateArgs) (plan modul
 		}
 		s.reconcile(&plan, have, zone.words)
 	}
-	masquerading := false
-	if a.Masquerade != nil && exists && err == nil {
-		masquerading, err = masquerades(ctx, env, zone)
+	if err == nil {
+		err = a.planMasquerade(ctx, env, &plan, exists)
 	}
-	if a.Masquerade != nil && *a.Masquerade && !masquerading {
-		plan.Add("masquerade", oldAndNew(false, "Masquerading successfully set."), tool.Runs(zone.words("--add-masquerade")...))
-	} else if a.Masquerade != nil && !*a.Masquerade && masquerading {
-		plan.Add("masquerade", oldAndNew(true, "Masquerading successfully disabled."), tool.Runs(zone.words("--remove-masquerade")...))
-	}
-	if a.Default && err == nil {
-		var current string
-		if current, err = tool.Ask(ctx, env.Host, program, "--get-default-zone"); current != a.Name {
-			plan.Add("default", oldAndNew(current, a.Name), tool.Calls(env, setDefaultZone, zone.zoneArg))
-		}
+	if err == nil {
+		err = a.planDefault(ctx, env, &plan)
 	}
 	return finish(plan, a.Name), err
+}
+
+func (a zoneStateArgs) planMasquerade(ctx context.Context, env *module.Env, plan *module.Plan, exists bool) (err error) {
+	if a.Masquerade == nil {
+		return nil
+	}
+	isOn := false
+	if exists {
+		isOn, err = masquerades(ctx, env, a.zone())
+	}
+	switch {
+	case isOn == *a.Masquerade:
+	case isOn:
+		plan.Add("masquerade", oldAndNew(true, "Masquerading successfully disabled."), tool.Runs(a.zone().words("--remove-masquerade")...))
+	default:
+		plan.Add("masquerade", oldAndNew(false, "Masquerading successfully set."), tool.Runs(a.zone().words("--add-masquerade")...))
+	}
+	return err
+}
+
+func (a zoneStateArgs) planDefault(ctx context.Context, env *module.Env, plan *module.Plan) error {
+	if !a.Default {
+		return nil
+	}
+	current, err := tool.Ask(ctx, env.Host, program, "--get-default-zone")
+	if current != a.Name {
+		plan.Add("default", oldAndNew(current, a.Name), tool.Calls(env, setDefaultZone, zoneArg{a.Name}))
+	}
+	return err
 }
 
 type serviceStateArgs struct {
@@ -161,7 +181,7 @@ func planService(ctx context.Context, env *module.Env, a serviceStateArgs) (plan
 		if len(a.Ports)+len(a.Protocols) == 0 {
 			plan.Add(a.Name, "created", create)
 		} else {
-			plan.Do(func(ctx context.Context, w *host.Writer, _ *module.Outcome) error { return create(ctx, w) })
+			plan.Do(tool.Silently(create))
 		}
 	}
 	for _, s := range []set{{"ports", "port", a.Ports, true}, {"protocols", "protocol", a.Protocols, true}} {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/brine-cm/brine/internal/host"
@@ -133,7 +134,7 @@ type gemsArgs struct {
 
 func onGems(words ...string) func(context.Context, *module.Env, *host.Writer, gemsArgs) (string, error) {
 	return func(ctx context.Context, env *module.Env, w *host.Writer, a gemsArgs) (string, error) {
-		return a.output(ctx, env.Host, w.Run, append(words[:len(words):len(words)], a.Gems...)...)
+		return a.output(ctx, env.Host, w.Run, slices.Concat(words, a.Gems)...)
 	}
 }
 

@@ -42,9 +42,22 @@ type presentArgs struct {
 
 func planPresent(_ context.Context, env *module.Env, a presentArgs) (module.Plan, error) {
 	t, err := read(env)
+	if err != nil {
+		return module.Plan{}, err
+	}
 	var r report
-	var warnings []string
-	holders := t.addressesOf(a.Name)
+	if err := a.add(t, &r); err != nil {
+		return module.Plan{}, err
+	}
+	warnings := a.clean(t, &r)
+	plan := r.plan(t)
+	plan.Changes = &r.changes
+	plan.Warnings = warnings
+	return plan, nil
+}
+
+// add gives each address the name and the comment. Salt reports by kind of change, so each kind has its own pass.
+func (a presentArgs) add(t table, r *report) (err error) {
 	lacksComment := func(address string) bool {
 		return a.Comment != "" && t.find(address).comment != strings.TrimSpace(a.Comment)
 	}
@@ -67,19 +80,24 @@ func planPresent(_ context.Context, env *module.Env, a presentArgs) (module.Plan
 			r.changes.Child("comment_added").Set(address, value.NewList(value.Str(a.Comment)))
 		}
 	}
-	for _, address := range slices.DeleteFunc(holders, func(address string) bool { return slices.Contains(a.Addresses, address) }) {
-		if !a.Clean {
+	return err
+}
+
+// clean takes the name from the other addresses that have it or, if that was not asked for, warns of them.
+func (a presentArgs) clean(t table, r *report) (warnings []string) {
+	for _, address := range t.addressesOf(a.Name) {
+		switch {
+		case slices.Contains(a.Addresses, address):
+		case a.Clean:
+			t.remove(address, a.Name)
+			r.say("Host %s (%s) would be removed", "Removed host %s (%s)", a.Name, address)
+			r.changes.Child("removed").Set(address, value.NewList(value.Str(a.Name)))
+		default:
 			warnings = append(warnings, fmt.Sprintf("Host %s present for IP address %s. To get rid of this warning, either run this state with "+
 				"'clean' set to True to remove %[1]s from %[2]s, or add %[2]s to the 'ip' argument.", a.Name, address))
-			continue
 		}
-		t.remove(address, a.Name)
-		r.say("Host %s (%s) would be removed", "Removed host %s (%s)", a.Name, address)
-		r.changes.Child("removed").Set(address, value.NewList(value.Str(a.Name)))
 	}
-	plan := r.plan(t)
-	plan.Changes, plan.Warnings = &r.changes, warnings
-	return plan, err
+	return warnings
 }
 
 func planAbsent(_ context.Context, env *module.Env, a hostArgs) (module.Plan, error) {

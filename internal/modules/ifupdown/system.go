@@ -11,7 +11,6 @@ import (
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/modules/sysfile"
 	"github.com/brine-cm/brine/internal/modules/tool"
-	"github.com/brine-cm/brine/internal/shell"
 	"github.com/brine-cm/brine/internal/value"
 )
 
@@ -36,127 +35,6 @@ func apply(ctx context.Context, env *module.Env, w *host.Writer, a applyArgs) (b
 	}
 	_, err := env.Act(ctx, w, "service.restart", module.Positional(service))
 	return tool.Done(err)
-}
-
-// routeScripts reads the scripts that add an interface's routes and delete them, or the files that list them.
-func routeScripts(env *module.Env, name string) (up, down *sysfile.File, err error) {
-	h := env.Host
-	if isRedHat(env) {
-		return routeFiles(h, name)
-	}
-	if isSuse(env) { // It has one file.
-		up, err = sysfile.Read(h, suseRoutesPath(name))
-		return up, &sysfile.File{}, cmp.Or(checkName(name), err)
-	}
-	script := "/route-" + strings.ReplaceAll(name, ".", "_") // run-parts passes over a name with a dot.
-	up, upErr := sysfile.Read(h, "/etc/network/if-up.d"+script)
-	down, downErr := sysfile.Read(h, "/etc/network/if-down.d"+script)
-	return up, down, cmp.Or(checkName(name), upErr, downErr)
-}
-
-func getRoutes(_ context.Context, env *module.Env, a nameArg) ([]string, error) {
-	up, down, err := routeScripts(env, a.Name)
-	if err != nil {
-		return nil, err
-	}
-	return withEndings(slices.Concat(up.Lines, down.Lines)), nil
-}
-
-type routesArgs struct {
-	Name   string        `arg:"name,required" doc:"The interface."`
-	Routes []value.Value `arg:"routes,required" doc:"The routes, each with name, ipaddr, netmask, gateway and metric."`
-	applyArgs
-}
-
-// lines writes the routes that are of use, each after a prefix.
-func (a routesArgs) lines(prefix string, ofUse func(address string) bool) (lines []string, err error) {
-	for _, item := range a.Routes {
-		route, _ := item.(*value.Dict)
-		if route.Text("ipaddr") == "" {
-			return nil, errors.New("each route must be a mapping with ipaddr")
-		}
-		if !ofUse(route.Text("ipaddr")) {
-			continue
-		}
-		if label := route.Text("name"); label != "" {
-			lines = append(lines, "# "+label)
-		}
-		part := func(before, key string) string {
-			if route.Text(key) == "" {
-				return ""
-			}
-			return before + shell.Quote(route.Text(key))
-		}
-		device := " " + part("via ", "gateway") + " dev " + shell.Quote(a.Name)
-		if prefix == "" && route.Text("gateway") != "" {
-			device = part(" via ", "gateway")
-		} else if prefix == "" {
-			device = " dev " + shell.Quote(a.Name)
-		}
-		lines = append(lines, part(prefix, "ipaddr")+part("/", "netmask")+device+part(" metric ", "metric"))
-	}
-	return lines, sysfile.OneLine("a route", lines...)
-}
-
-// contents returns what the two files of the routes should hold.
-func (a routesArgs) contents(env *module.Env) (contents [2][]string, err error) {
-	if isSuse(env) {
-		contents[0], err = a.suseLines()
-		return contents, err
-	}
-	for i, verb := range []string{"add", "del"} {
-		if isRedHat(env) {
-			contents[i], err = a.lines("", func(address string) bool { return strings.Contains(address, ":") == (i == 1) })
-		} else {
-			contents[i], err = a.lines("ip route "+verb+" ", func(string) bool { return true })
-			contents[i] = append([]string{"#!/bin/sh", "# " + verb, `test "${IFACE}" = "` + a.Name + `" || exit 0`}, contents[i]...)
-		}
-		if err != nil {
-			break
-		}
-	}
-	return contents, err
-}
-
-func planRoutes(_ context.Context, env *module.Env, a routesArgs) (module.Plan, error) {
-	first, second, readErr := routeScripts(env, a.Name)
-	contents, err := a.contents(env)
-	if err = cmp.Or(readErr, err); err != nil {
-		return module.Plan{}, err
-	}
-	subject := "Interface " + a.Name + " routes"
-	old := slices.DeleteFunc(slices.Concat(first.Lines, second.Lines), func(line string) bool { return line == "" })
-	change := difference(old, slices.Concat(contents[:]...))
-	plan := module.Plan{Pending: subject + " are set to be updated:\n" + change, Comment: subject + " updated."}
-	switch {
-	case change == "":
-		return module.Plan{Comment: subject + " are up to date."}, nil
-	case len(old) == 0:
-		plan.Pending = subject + " are set to be added."
-		plan.Comment = subject + " added."
-		change = "Added interface " + a.Name + " routes."
-	}
-	plan.Add("network_routes", change, func(_ context.Context, w *host.Writer) error {
-		mode := host.Mode(0o755)
-		if usesIfcfg(env) {
-			mode = 0o644
-		}
-		write := func(path string, lines []string) error {
-			if path == "" {
-				return nil
-			}
-			return w.WriteText(path, strings.Join(withEndings(lines), ""), host.Attributes{Mode: &mode})
-		}
-		return errors.Join(write(first.Path, contents[0]), write(second.Path, contents[1]))
-	})
-	plan.Do(a.step(env))
-	return plan, nil
-}
-
-func (a applyArgs) step(env *module.Env) module.Step {
-	return func(ctx context.Context, w *host.Writer, _ *module.Outcome) error {
-		return tool.Calls(env, apply, a)(ctx, w)
-	}
 }
 
 // machine is the files that hold the machine's own network settings.
@@ -271,6 +149,6 @@ func planSystem(_ context.Context, env *module.Env, a systemArgs) (module.Plan, 
 		}
 		return err
 	})
-	plan.Do(a.step(env))
+	plan.Do(tool.Silently(tool.Calls(env, apply, a.applyArgs)))
 	return plan, nil
 }

@@ -5,9 +5,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/brine-cm/brine/internal/host"
@@ -109,26 +107,6 @@ func version(ctx context.Context, env *module.Env, a familyArg) (string, error) 
 	return tool.After(strings.Fields(out), a.program()), err
 }
 
-type buildArgs struct {
-	placeArgs
-	Command  string `arg:"command" doc:"With full, the action, such as A."`
-	Position string `arg:"position" doc:"With full, the rule's position."`
-	Full     bool   `arg:"full" doc:"Return a whole command line."`
-	familyArg
-	Keywords *value.Dict `arg:"**kwargs" doc:"The rule's options, such as jump, protocol, dport, source and connstate."`
-}
-
-func ruleText(_ context.Context, env *module.Env, a buildArgs) (string, error) {
-	rule, err := buildRule(a.Keywords)
-	if err != nil || !a.Full {
-		return rule, err
-	}
-	if a.Chain == "" || a.Command == "" {
-		return "", errors.New("Error: Chain and command need to be specified")
-	}
-	return fmt.Sprintf("%s --wait -t %s %s %s %s %s", env.Host.Which(a.program()), a.Table, dashed(a.Command), a.Chain, a.Position, rule), nil
-}
-
 func getPolicy(ctx context.Context, env *module.Env, a chainArgs) (value.Value, error) {
 	heading, _, err := a.list(ctx, env)
 	if heading == nil {
@@ -175,69 +153,4 @@ func chainChanger(action string) func(context.Context, *module.Env, *host.Writer
 
 func flush(ctx context.Context, _ *module.Env, w *host.Writer, a chainArgs) (string, error) {
 	return a.run(ctx, w, "-F", "")
-}
-
-type textArgs struct {
-	Rule string `arg:"rule" doc:"The rule, as iptables takes it."`
-	familyArg
-}
-
-type ruleArgs struct {
-	placeArgs
-	textArgs
-}
-
-// hasRule takes any refusal for no: the chain or the target may be yet to come, and adding the rule will tell.
-func hasRule(ctx context.Context, env *module.Env, a ruleArgs) (bool, error) {
-	const resourceProblem = 4 // such as not being root
-	command, err := chainArgs{a.placeArgs, a.familyArg}.command("-C", a.Rule)
-	if err != nil || a.Rule == "" {
-		return false, cmp.Or(err, errors.New("Error: Rule needs to be specified"))
-	}
-	result, err := env.Host.Probe(ctx, command)
-	if result.Code == resourceProblem {
-		err = result.Err()
-	}
-	return err == nil && result.Code == 0, err
-}
-
-func appendRule(ctx context.Context, env *module.Env, w *host.Writer, a ruleArgs) (bool, error) {
-	if present, err := hasRule(ctx, env, a); present || err != nil {
-		return false, err
-	}
-	_, err := chainArgs{a.placeArgs, a.familyArg}.run(ctx, w, "-A", a.Rule)
-	return err == nil, err
-}
-
-type positionArg struct {
-	Position int `arg:"position" doc:"The rule's place in the chain, from 1. For an insertion, a negative one counts from the end."`
-}
-
-type placedRuleArgs struct {
-	placeArgs
-	positionArg
-	textArgs
-}
-
-func insertRule(ctx context.Context, env *module.Env, w *host.Writer, a placedRuleArgs) (any, error) {
-	if a.Position == 0 {
-		return nil, errors.New("Error: Position needs to be specified or use append (-A)")
-	}
-	chain := chainArgs{a.placeArgs, a.familyArg}
-	present, err := hasRule(ctx, env, ruleArgs{a.placeArgs, a.textArgs})
-	_, count, listErr := chain.list(ctx, env)
-	if err = cmp.Or(err, listErr); present || err != nil {
-		return false, err
-	}
-	if a.Position < 0 {
-		a.Position = max(1, count+a.Position+1)
-	}
-	return chain.run(ctx, w, "-I", strconv.Itoa(a.Position)+" "+a.Rule)
-}
-
-func deleteRule(ctx context.Context, _ *module.Env, w *host.Writer, a placedRuleArgs) (string, error) {
-	if a.Position != 0 && a.Rule != "" {
-		return "", errors.New("Error: Only specify a position or a rule, not both")
-	}
-	return chainArgs{a.placeArgs, a.familyArg}.run(ctx, w, "-D", cmp.Or(a.Rule, strconv.Itoa(a.Position)))
 }

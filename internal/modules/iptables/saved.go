@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -77,14 +76,17 @@ type fileArgs struct {
 }
 
 func (a fileArgs) path(env *module.Env) (string, error) {
-	program := a.program()
+	program, six := a.program(), ""
+	if a.Family == "ipv6" {
+		six = "6"
+	}
 	path := cmp.Or(a.Path, map[string]string{
 		"Debian": "/etc/iptables/rules.v" + strings.TrimPrefix(a.Family, "ipv"),
 		"RedHat": "/etc/sysconfig/" + program,
 		"Arch":   "/etc/iptables/" + program + ".rules",
 		"Void":   "/etc/iptables/" + program + ".rules",
 		"Gentoo": "/var/lib/" + program + "/rules-save",
-		"Alpine": "/etc/iptables/rules" + strings.Trim(program, "iptables") + "-save",
+		"Alpine": "/etc/iptables/rules" + six + "-save",
 	}[env.Grains.Text("os_family")])
 	if path == "" {
 		return "", fmt.Errorf("%s has no usual file of rules, so one must be named", env.Grains.Text("os"))
@@ -136,5 +138,8 @@ func save(ctx context.Context, env *module.Env, w *host.Writer, a fileArgs) (str
 	if err != nil {
 		return "", err
 	}
-	return `Wrote 1 lines to "` + file.Path + `"`, cmp.Or(w.MkdirAll(filepath.Dir(file.Path), host.Attributes{}), file.Save(w))
+	return wrote(file), file.SaveWithFolder(w)
 }
+
+// wrote is what Salt says of saving, however many lines there are.
+func wrote(file *sysfile.File) string { return `Wrote 1 lines to "` + file.Path + `"` }

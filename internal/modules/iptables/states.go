@@ -103,7 +103,7 @@ func (o operation) plan(ctx context.Context, env *module.Env, a ruleStateArgs) (
 			return plan, err
 		}
 		plan = tool.OneStep(plan.Comment+"\nThe rules need to be saved", "", value.DictOf("saved", file.Path), tool.Calls(env, save, a.file(a.familyArg)))
-		plan.Comment = say(o.already+"\nSaved iptables rule %[1]s for %[3]s\n%[2]s\n%[4]s", `Wrote 1 lines to "`+file.Path+`"`)
+		plan.Comment = say(o.already+"\nSaved iptables rule %[1]s for %[3]s\n%[2]s\n%[4]s", wrote(file))
 	}
 	return plan, nil
 }

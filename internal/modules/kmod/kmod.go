@@ -195,7 +195,7 @@ func changeBootFile(env *module.Env, w *host.Writer, changed []string, name stri
 	if err != nil || !file.Changed() {
 		return changed, err
 	}
-	if err := cmp.Or(w.MkdirAll(filepath.Dir(file.Path), host.Attributes{}), file.Save(w)); err != nil {
+	if err := file.SaveWithFolder(w); err != nil {
 		return changed, err
 	}
 	return namesOf(append(changed, name)), nil

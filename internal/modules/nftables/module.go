@@ -4,14 +4,11 @@ package nftables
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
-	"github.com/brine-cm/brine/internal/modules/sysfile"
 	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/pyjson"
 	"github.com/brine-cm/brine/internal/value"
@@ -131,30 +128,6 @@ func version(ctx context.Context, env *module.Env, _ module.NoArgs) (string, err
 	return tool.After(strings.Fields(out), "nftables"), err
 }
 
-type buildArgs struct {
-	placeArgs
-	Command  string `arg:"command" doc:"With full, add or insert."`
-	Position string `arg:"position" doc:"With full, the handle to insert before."`
-	Full     bool   `arg:"full" doc:"Return a whole command line."`
-	familyArg
-	matchArgs
-}
-
-func ruleText(_ context.Context, _ *module.Env, a buildArgs) (*value.Dict, error) {
-	rule := a.build(a.family())
-	if a.Full {
-		rule = fmt.Sprintf("nft %s rule %s %s %s %s", strings.ToLower(a.Command), a.family(), a.Table, a.Chain, positioned(a.Position, rule))
-	}
-	return value.DictOf("comment", "Successfully built rule", "rule", rule, "result", true), nil
-}
-
-func positioned(handle, rule string) string {
-	if handle == "" || handle == "0" {
-		return rule
-	}
-	return "position " + handle + " " + rule
-}
-
 func ruleSet(ctx context.Context, env *module.Env, a familyArg) ([]value.Value, error) {
 	out, err := tool.Ask(ctx, env.Host, "nft", "--numeric", "--json", "list", "ruleset", a.family())
 	if err != nil {
@@ -182,117 +155,4 @@ func tableTexts(ctx context.Context, env *module.Env, a familyArg) (texts []stri
 		}
 	}
 	return texts, err
-}
-
-type fileArg struct {
-	Path string `arg:"filename,alias=conf_file" doc:"The file of saved rules. By default /etc/nftables, or salt-all-in-one.nft if that is a folder."`
-}
-
-func (a fileArg) path(env *module.Env) string {
-	if a.Path = cmp.Or(a.Path, "/etc/nftables"); env.Host.IsDir(a.Path) {
-		return a.Path + "/salt-all-in-one.nft"
-	}
-	return a.Path
-}
-
-func savedRules(_ context.Context, env *module.Env, a fileArg) ([]string, error) {
-	file, err := sysfile.Read(env.Host, a.path(env))
-	for i, line := range file.Lines {
-		file.Lines[i] = strings.TrimSpace(line)
-	}
-	return slices.DeleteFunc(file.Lines, func(line string) bool { return line == "" || line[0] == '#' }), err
-}
-
-type saveArgs struct {
-	fileArg
-	_ struct{} `arg:"family,inert"`
-}
-
-func save(ctx context.Context, env *module.Env, w *host.Writer, a saveArgs) (string, error) {
-	out, err := env.Host.Output(ctx, host.Cmd("nft", "list", "ruleset"))
-	if err != nil {
-		return "", err
-	}
-	text := "#! nft -f\n\n" + out
-	return text, w.WriteText(a.path(env), text, host.Attributes{})
-}
-
-func getPolicy(ctx context.Context, env *module.Env, a chainArgs) (value.Value, error) {
-	text, err := a.list(ctx, env)
-	if _, rest, found := strings.Cut(text, "; policy "); found {
-		policy, _, _ := strings.Cut(rest, ";")
-		return value.Str(policy), err
-	}
-	return value.None, err
-}
-
-type policyArg struct {
-	Policy string `arg:"policy,required" doc:"accept or drop."`
-}
-
-type policyArgs struct {
-	placeArgs
-	policyArg
-	familyArg
-}
-
-func setPolicy(ctx context.Context, _ *module.Env, w *host.Writer, a policyArgs) (bool, error) {
-	_, err := chainArgs{a.placeArgs, a.familyArg}.change(ctx, w, "add", "chain", "{ policy "+strings.ToLower(a.Policy)+"; }", "")
-	return err == nil, err
-}
-
-type tableArgs struct {
-	tableArg
-	familyArg
-}
-
-func (a tableArgs) whole() chainArgs { return chainArgs{placeArgs{tableArg: a.tableArg}, a.familyArg} }
-
-func checkTable(ctx context.Context, env *module.Env, a tableArgs) (*value.Dict, error) {
-	text, err := a.whole().list(ctx, env)
-	return existence("Table "+a.Table+" in family "+a.Family, text), err
-}
-
-func tableChanger(verb, done string) func(context.Context, *module.Env, *host.Writer, tableArgs) (*value.Dict, error) {
-	return func(ctx context.Context, _ *module.Env, w *host.Writer, a tableArgs) (*value.Dict, error) {
-		return a.whole().change(ctx, w, verb, "", "", "Table "+a.Table+" in family "+a.Family+" "+done)
-	}
-}
-
-func checkChain(ctx context.Context, env *module.Env, a chainArgs) (*value.Dict, error) {
-	text, err := a.list(ctx, env)
-	return existence("Chain "+a.String(), text), err
-}
-
-type hookArgs struct {
-	Type     string `arg:"table_type" doc:"For a base chain: filter, nat or route."`
-	Hook     string `arg:"hook" doc:"For a base chain: its hook, such as input."`
-	Priority string `arg:"priority" doc:"For a base chain: its priority."`
-}
-
-type newChainArgs struct {
-	placeArgs
-	hookArgs
-	familyArg
-}
-
-func newChain(ctx context.Context, _ *module.Env, w *host.Writer, a newChainArgs) (*value.Dict, error) {
-	chain, hook := chainArgs{a.placeArgs, a.familyArg}, ""
-	if a.hookArgs != (hookArgs{}) {
-		if a.Type == "" || a.Hook == "" || a.Priority == "" {
-			return nil, errors.New("Table_type, hook, and priority required.")
-		}
-		hook = fmt.Sprintf("{ type %s hook %s priority %s; }", a.Type, a.Hook, a.Priority)
-	}
-	return chain.change(ctx, w, "add", "chain", hook, "Chain "+chain.String()+" created")
-}
-
-// deleteChain flushes and deletes in one transaction, so that a chain in use keeps its rules.
-func deleteChain(ctx context.Context, _ *module.Env, w *host.Writer, a chainArgs) (*value.Dict, error) {
-	_, name, _ := a.object() // change checks it.
-	return a.change(ctx, w, "flush", "chain", "; delete chain "+name, "Chain "+a.String()+" deleted")
-}
-
-func flush(ctx context.Context, _ *module.Env, w *host.Writer, a chainArgs) (*value.Dict, error) {
-	return a.change(ctx, w, "flush", "", "", "Flushed rules from chain "+a.String()+".")
 }

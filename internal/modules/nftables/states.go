@@ -29,9 +29,7 @@ type savingArgs struct {
 func (a savingArgs) saving(env *module.Env, plan module.Plan, comment string) module.Plan {
 	if a.Save {
 		plan.Comment = comment
-		plan.Do(func(ctx context.Context, w *host.Writer, _ *module.Outcome) error {
-			return tool.Calls(env, save, saveArgs{fileArg: fileArg{a.Path}})(ctx, w)
-		})
+		plan.Do(tool.Silently(tool.Calls(env, save, saveArgs{fileArg: fileArg{a.Path}})))
 	}
 	return plan
 }

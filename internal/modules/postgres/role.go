@@ -131,17 +131,26 @@ func listRoles(ctx context.Context, env *module.Env, a listRolesArgs) (*value.Di
 		groups := []string{}
 		err = cmp.Or(err, json.Unmarshal([]byte(role.Text("groups")), &groups))
 		role.Update(value.DictOf("groups", groups, "can update system catalogs", nil, "expiry time", expiry(role.Text("expiry time"))))
-		if limit, _ := strconv.Atoi(role.Text("connections")); limit >= 0 {
-			role.Set("connections", value.Int(limit))
-		} else {
-			role.Set("connections", value.None)
-		}
+		limit, _ := strconv.Atoi(role.Text("connections")) // The column is a number.
+		role.Set("connections", connectionLimit(limit))
 	}
 	return all, err
 }
 
+// connectionLimit is None for no limit, which PostgreSQL spells -1.
+func connectionLimit(limit int) value.Value {
+	if limit < 0 {
+		return value.None
+	}
+	return value.Int(limit)
+}
+
+// expiry is None for a password that never expires.
 func expiry(timestamp string) value.Value {
-	return tool.OrNone(strings.TrimPrefix(timestamp, "infinity"))
+	if timestamp == "infinity" {
+		return value.None
+	}
+	return tool.OrNone(timestamp)
 }
 
 type getRoleArgs struct {
@@ -237,7 +246,7 @@ func (a roleStateArgs) drift(ctx context.Context, env *module.Env, current *valu
 			drift.Set(f.argument, value.Bool(*f.wanted))
 		}
 	}
-	if a.Connections != nil && value.Text(current.Get("connections")) != strings.TrimPrefix(strconv.Itoa(*a.Connections), "-1") {
+	if a.Connections != nil && current.Get("connections") != connectionLimit(*a.Connections) {
 		drift.Set("connlimit", value.Int(*a.Connections))
 	}
 	stored := current.Text("password")

@@ -4,18 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
-	"time"
 
-	"github.com/brine-cm/brine/internal/config"
-	"github.com/brine-cm/brine/internal/control"
 	"github.com/brine-cm/brine/internal/host"
-	"github.com/brine-cm/brine/internal/jinja/pytext"
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/schedule"
-	"github.com/brine-cm/brine/internal/strptime"
 	"github.com/brine-cm/brine/internal/value"
 )
 
@@ -64,70 +58,6 @@ func openSchedule(ctx context.Context, env *module.Env, offline bool) (*table, e
 	return openTable(ctx, env, "schedule", "_schedule.conf", offline)
 }
 
-// listedKeys are those of a job that schedule.list shows.
-const listedKeys = "name maxrunning function splay range when once once_fmt returner jid_include args kwargs seconds minutes hours days " +
-	"enabled return_job metadata cron until after return_config return_kwargs run_on_start skip_during_range run_after_skip_range"
-
-// describeJob gives an entry in the form that [jobArgs.build] has.
-func describeJob(name string, written value.Value) *value.Dict {
-	fields, _ := written.(*value.Dict)
-	job := value.DictOf("name", name, "enabled", true)
-	for key, item := range fields.Named() {
-		if slices.Contains(strings.Fields(listedKeys), key) && !value.IsNone(item) {
-			job.Set(key, item)
-		}
-	}
-	return job
-}
-
-type listJobsArgs struct {
-	All      bool   `arg:"show_all" doc:"Include the jobs whose names begin with two underscores."`
-	Disabled bool   `arg:"show_disabled" default:"true" doc:"Include those that are disabled."`
-	Where    string `arg:"where" doc:"Only those from opts, or from pillar."`
-	AsYAML   bool   `arg:"return_yaml" default:"true" doc:"Return YAML text."`
-	Offline  bool   `arg:"offline" doc:"Read the saved schedule, not that of the running minion."`
-}
-
-func listJobs(ctx context.Context, env *module.Env, a listJobsArgs) (value.Value, error) {
-	t, err := openSchedule(ctx, env, a.Offline)
-	if err != nil {
-		return nil, err
-	}
-	saved, _ := config.ReadFile(t.file) // there may be none
-	entries := map[string]*value.Dict{"": t.all(), "opts": t.own, "pillar": t.pillar}[a.Where]
-	jobs := value.NewDict()
-	for name, written := range entries.Named() {
-		job := describeJob(name, written)
-		if a.AsYAML {
-			job.Set("saved", value.Bool(saved.Dict("schedule").Has(name)))
-		}
-		if schedule.IsOption(name) {
-			jobs.Set(name, written)
-		} else if (a.All || !strings.HasPrefix(name, "__")) && (a.Disabled || value.Truth(job.Get("enabled"))) {
-			jobs.Set(name, job)
-		}
-	}
-	if a.AsYAML {
-		return value.Str(t.dump(jobs)), nil
-	}
-	return jobs, nil
-}
-
-type optionalNameArgs struct {
-	Name string `arg:"name" doc:"The job's name."`
-}
-
-func isEnabled(ctx context.Context, env *module.Env, a optionalNameArgs) (value.Value, error) {
-	t, err := openSchedule(ctx, env, false)
-	switch all := t.all(); {
-	case a.Name == "":
-		return value.Bool(!all.Has("enabled") || value.Truth(all.Get("enabled"))), err
-	case all.Has(a.Name):
-		return describeJob(a.Name, all.Get(a.Name)), err
-	}
-	return value.NewDict(), err
-}
-
 type nameArgs struct {
 	Name string `arg:"name,required" doc:"The job's name."`
 	editArgs
@@ -155,17 +85,13 @@ func (a jobArgs) build(env *module.Env) (*value.Dict, error) {
 		return nil, fmt.Errorf("job_kwargs is not a dict, but a %s", a.Keywords.TypeName())
 	}
 	whens, _ := env.Option("whens").(*value.Dict)
-	if _, err := schedule.Parse(a.Name, job, whens); err != nil || schedule.IsOption(a.Name) {
-		return nil, fmt.Errorf("Job %s cannot be scheduled: %w", a.Name, orReserved(err))
+	if _, err := schedule.Parse(a.Name, job, whens); err != nil {
+		return nil, fmt.Errorf("Job %s cannot be scheduled: %w", a.Name, err)
+	}
+	if schedule.IsOption(a.Name) {
+		return nil, fmt.Errorf("Job %s cannot be scheduled: its name is that of an option of the schedule", a.Name)
 	}
 	return job, nil
-}
-
-func orReserved(err error) error {
-	if err == nil {
-		return errors.New("its name is that of an option of the schedule")
-	}
-	return err
 }
 
 func buildItem(_ context.Context, env *module.Env, a jobArgs) (*value.Dict, error) {
@@ -174,13 +100,6 @@ func buildItem(_ context.Context, env *module.Env, a jobArgs) (*value.Dict, erro
 		return tool.Verdict(false, "%v", err), nil
 	}
 	return job, nil
-}
-
-// edit is a change to one entry of the schedule, with what to say of it.
-type edit struct {
-	written       value.Value // nil removes it
-	change        any
-	pending, done string
 }
 
 // apply answers for a function. decide may return an answer of its own in place of an edit.
@@ -251,14 +170,6 @@ func deleteJob(ctx context.Context, env *module.Env, w *host.Writer, a nameArgs)
 	})
 }
 
-// switchWords returns "enabled" and "Enabled", or their opposites.
-func switchWords(on bool) (lower, capital string) {
-	if on {
-		return "enabled", "Enabled"
-	}
-	return "disabled", "Disabled"
-}
-
 func switchJob(on bool) func(context.Context, *module.Env, *host.Writer, nameArgs) (*value.Dict, error) {
 	lower, capital := switchWords(on)
 	return func(ctx context.Context, env *module.Env, w *host.Writer, a nameArgs) (*value.Dict, error) {
@@ -297,93 +208,6 @@ func purgeJobs(ctx context.Context, env *module.Env, w *host.Writer, a editArgs)
 		}
 	}
 	return value.DictOf("comment", comments, "changes", changes, "result", true), err
-}
-
-type runJobArgs struct {
-	Name  string `arg:"name,required" doc:"The job's name."`
-	Force bool   `arg:"force" doc:"Start it even if it is disabled."`
-}
-
-func runJob(ctx context.Context, env *module.Env, _ *host.Writer, a runJobArgs) (*value.Dict, error) {
-	t, err := openSchedule(ctx, env, false)
-	switch current := t.all().Get(a.Name); {
-	case err != nil:
-		return nil, err
-	case current == nil:
-		return tool.Verdict(false, "Job %s does not exist.", a.Name), nil
-	case !a.Force && !value.Truth(describeJob(a.Name, current).Get("enabled")):
-		return tool.Verdict(true, "Job %s is disabled.", a.Name), nil
-	}
-	_, err = control.ClientOf(env.Config).Ask(ctx, control.Request{Action: control.StartJob, Edit: control.TableEdit{Entry: a.Name}})
-	return tool.Verdict(true, "Scheduling Job %s on minion.", a.Name), err
-}
-
-type formatArgs struct {
-	Format string `arg:"time_fmt" default:"%Y-%m-%dT%H:%M:%S" doc:"The format of the times."`
-}
-
-type skipArgs struct {
-	Name string `arg:"name,required" doc:"The job's name."`
-	Time string `arg:"current_time,required" doc:"The time of the run."`
-	formatArgs
-	editArgs
-}
-
-func skipJob(ctx context.Context, env *module.Env, w *host.Writer, a skipArgs) (*value.Dict, error) {
-	return a.move(ctx, env, w, map[string]string{"skip_explicit": a.Time}, "skipped", "Added Skip Job")
-}
-
-type postponeArgs struct {
-	Name    string `arg:"name,required" doc:"The job's name."`
-	Time    string `arg:"current_time,required" doc:"The time of the run."`
-	NewTime string `arg:"new_time,required" doc:"When to run instead."`
-	formatArgs
-	editArgs
-}
-
-func postponeJob(ctx context.Context, env *module.Env, w *host.Writer, a postponeArgs) (*value.Dict, error) {
-	times := map[string]string{"skip_explicit": a.Time, "run_explicit": a.NewTime}
-	return skipArgs{a.Name, a.Time, a.formatArgs, a.editArgs}.move(ctx, env, w, times, "postponed", "Postponed Job")
-}
-
-// move adds a time to each of a job's lists in times.
-func (a skipArgs) move(ctx context.Context, env *module.Env, w *host.Writer, times map[string]string, verb, done string) (*value.Dict, error) {
-	for _, text := range times {
-		if _, err := strptime.Parse(a.Format, text, time.Local); err != nil {
-			return tool.Verdict(false, "Date string could not be parsed."), nil //nolint:nilerr // Salt's answer
-		}
-	}
-	answer, err := nameArgs{a.Name, a.editArgs}.amend(ctx, env, w, func(job *value.Dict) edit {
-		for key, text := range times {
-			job.Set(key, value.NewList(append(value.Listify(job.Get(key)), value.DictOf("time", text, "time_fmt", a.Format))...))
-		}
-		return edit{job, verb, "Job: " + a.Name + " would be " + verb + " in schedule.", done + " " + a.Name + " in schedule."}
-	})
-	if err == nil {
-		answer.Delete("changes")
-	}
-	return answer, err
-}
-
-type statusArgs struct {
-	Name string `arg:"name,required" doc:"The job's name."`
-	formatArgs
-}
-
-func jobStatus(ctx context.Context, env *module.Env, a statusArgs) (*value.Dict, error) {
-	answer, err := control.ClientOf(env.Config).Ask(ctx, control.Request{Action: control.JobStatus, Edit: control.TableEdit{Entry: a.Name}})
-	status := answer.Table.Own.Dict().Copy()
-	for key, item := range status.Named() {
-		if at, parseErr := time.Parse(time.RFC3339, value.Text(item)); parseErr == nil && strings.HasPrefix(key, "_") {
-			status.Set(key, value.Str(pytext.Strftime(at, a.Format, false)))
-		}
-	}
-	return status, err
-}
-
-func nextFireTime(ctx context.Context, env *module.Env, a statusArgs) (*value.Dict, error) {
-	status, err := jobStatus(ctx, env, a)
-	return value.DictOf("result", true, "next_fire_time", status.Get("_next_fire_time")), err
 }
 
 func saveSchedule(ctx context.Context, env *module.Env, w *host.Writer, a editArgs) (*value.Dict, error) {

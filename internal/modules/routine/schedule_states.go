@@ -3,17 +3,9 @@ package routine
 import (
 	"context"
 
-	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/value"
 )
-
-// plan returns the plan of a state that makes an edit.
-func (e edit) plan(t *table, entry string, persist bool) module.Plan {
-	plan := module.Plan{Comment: e.done, Pending: e.pending}
-	plan.Add(entry, e.change, func(ctx context.Context, w *host.Writer) error { return t.set(ctx, w, entry, e.written, persist) })
-	return plan
-}
 
 func planJobPresent(ctx context.Context, env *module.Env, a jobArgs) (module.Plan, error) {
 	job, err := a.build(env)

@@ -3,70 +3,13 @@ package ssh
 import (
 	"cmp"
 	"context"
-	"crypto/hmac"
-	"crypto/rand"
-	"crypto/sha1"
-	"crypto/sha256"
-	"encoding/base64"
-	"errors"
 	"fmt"
-	"slices"
-	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
-	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/value"
 )
-
-// knownKey is a line of a known_hosts file.
-type knownKey struct {
-	Names       string `value:"hostname"`
-	Key         string `value:"key"`
-	Kind        string `value:"enc"`
-	Fingerprint string `value:"fingerprint,omitempty"`
-}
-
-// parseKnown passes over comments, and lines marked @revoked or @cert-authority.
-func parseKnown(line string) (knownKey, bool) {
-	words := strings.Fields(line)
-	if len(words) < 3 || strings.ContainsAny(words[0][:1], "#@") || !isKey(words[2]) {
-		return knownKey{}, false
-	}
-	return knownKey{Names: words[0], Kind: words[1], Key: words[2]}, true
-}
-
-// hashName hides a name as ssh-keygen -H does.
-func hashName(name string, salt []byte) string {
-	mac := hmac.New(sha1.New, salt)
-	mac.Write([]byte(name))
-	return "|1|" + base64.StdEncoding.EncodeToString(salt) + "|" + base64.StdEncoding.EncodeToString(mac.Sum(nil))
-}
-
-func hashFreshly(name string) string { return hashName(name, []byte(rand.Text()[:sha1.Size])) }
-
-// otherNames returns the key's names but this one, and whether it has this one.
-func (k knownKey) otherNames(name string) ([]string, bool) {
-	if parts := strings.Split(k.Names, "|"); len(parts) == 4 {
-		salt, _ := base64.StdEncoding.DecodeString(parts[2])
-		return nil, hashName(name, salt) == k.Names
-	}
-	names := strings.Split(k.Names, ",")
-	others := slices.DeleteFunc(slices.Clone(names), func(other string) bool { return strings.EqualFold(other, name) })
-	return others, len(others) < len(names)
-}
-
-// isOfKind takes a short name such as rsa too. Every key is of the empty kind.
-func (k knownKey) isOfKind(kind string) bool { return strings.Contains(k.Kind, kind) }
-
-// hasFingerprint takes Salt's hexadecimal form, and OpenSSH's "SHA256:".
-func (k knownKey) hasFingerprint(fingerprint string) bool {
-	raw, _ := base64.StdEncoding.DecodeString(k.Key)
-	sum := sha256.Sum256(raw)
-	return strings.EqualFold(k.Fingerprint, fingerprint) || fingerprint == "SHA256:"+base64.RawStdEncoding.EncodeToString(sum[:])
-}
 
 // knownHost is one host's part of a known_hosts file.
 type knownHost struct {
@@ -159,7 +102,7 @@ func (k knownHost) forget(kind string) (report string) {
 	return report + k.Path + " updated."
 }
 
-func orNone(keys []knownKey) any {
+func keysOrNone(keys []knownKey) any {
 	if len(keys) == 0 {
 		return nil
 	}
@@ -168,180 +111,7 @@ func orNone(keys []knownKey) any {
 
 func knownEntries(ctx context.Context, env *module.Env, a lookupArgs) (any, error) {
 	known, err := a.open(ctx, env)
-	return orNone(known.keys), err
-}
-
-type wantedKindArg struct {
-	Kind string `arg:"enc" doc:"The type of key, such as ssh-ed25519."`
-}
-
-type scanOptions struct {
-	Hash    bool `arg:"hash_known_hosts" default:"true" doc:"Hash the host's name."`
-	Timeout int  `arg:"timeout" default:"5" doc:"Seconds to wait for the host."`
-	hashTypeArg
-}
-
-type scanArgs struct {
-	hostArg
-	wantedKindArg
-	portArg
-	scanOptions
-}
-
-func (a scanArgs) scan(ctx context.Context, env *module.Env) (keys []knownKey, said string, err error) {
-	command := host.Cmd("ssh-keyscan", "-T", strconv.Itoa(a.Timeout), "-p", strconv.Itoa(cmp.Or(a.Port, 22)))
-	if a.Kind != "" {
-		command.Args = append(command.Args, "-t", a.Kind)
-	}
-	if a.Hash {
-		command.Args = append(command.Args, "-H")
-	}
-	command.Args = append(command.Args, "--", a.Host)
-	result, err := env.Host.Probe(ctx, command)
-	keys, describeErr := a.describe(tool.Lines(result.Stdout), "")
-	return keys, strings.TrimSpace(result.Stderr), cmp.Or(err, describeErr)
-}
-
-func receiveEntries(ctx context.Context, env *module.Env, a scanArgs) (any, error) {
-	keys, _, err := a.scan(ctx, env)
-	return orNone(keys), err
-}
-
-// pin is the key that a host must have, if one is given.
-type pin struct{ key, fingerprint string }
-
-func (p pin) admits(k knownKey) bool {
-	return (p.key == "" || p.key == k.Key) && (p.fingerprint == "" || k.hasFingerprint(p.fingerprint))
-}
-
-func (p pin) need(keys []knownKey) need {
-	switch {
-	case len(keys) == 0:
-		return needsAdding
-	case slices.ContainsFunc(keys, p.admits):
-		return needsNothing
-	}
-	return needsUpdating
-}
-
-type keyArg struct {
-	Key string `arg:"key" doc:"The host's key, in base64. With it, the host is not asked."`
-}
-
-type fingerprintArg struct {
-	Fingerprint string `arg:"fingerprint" doc:"The fingerprint that the host's key must have."`
-}
-
-type checkHostArgs struct {
-	whoseArgs
-	hostArg
-	keyArg
-	fingerprintArg
-	knownFileArg
-	portArg
-	hashTypeArg
-}
-
-func checkKnownHost(ctx context.Context, env *module.Env, a checkHostArgs) (need, error) {
-	known, err := lookupArgs{a.whoseArgs, a.hostArg, a.knownFileArg, a.portArg, a.hashTypeArg}.open(ctx, env)
-	return pin{a.Key, a.Fingerprint}.need(known.keys), err
-}
-
-type hostKeyArgs struct {
-	fingerprintArg
-	keyArg
-	portArg
-	wantedKindArg
-	knownFileArg
-	scanOptions
-}
-
-type setHostArgs struct {
-	whoseArgs
-	hostArg
-	hostKeyArgs
-}
-
-func (a setHostArgs) open(ctx context.Context, env *module.Env) (knownHost, error) {
-	switch {
-	case a.Key != "" && len(strings.Fields(a.Kind)) != 1:
-		return knownHost{}, errors.New(`Required argument "enc" if using "key" argument.`)
-	case strings.ContainsFunc(a.Key, unicode.IsSpace): // ssh passes over any other key that it cannot read.
-		return knownHost{}, errInvalidKey
-	}
-	return lookupArgs{a.whoseArgs, a.hostArg, a.knownFileArg, a.portArg, a.hashTypeArg}.open(ctx, env)
-}
-
-// pin is the key if one is given, since then nothing is scanned for a fingerprint to vouch for.
-func (a setHostArgs) pin() pin {
-	if a.Key != "" {
-		return pin{a.Key, ""}
-	}
-	return pin{"", a.Fingerprint}
-}
-
-// newKeys returns what the host's keys are to be replaced with, or nothing if they are right.
-func (a setHostArgs) newKeys(ctx context.Context, env *module.Env, stored []knownKey) ([]knownKey, error) {
-	wanted := a.pin()
-	switch {
-	case wanted != pin{} && wanted.need(stored) == needsNothing:
-		return nil, nil
-	case a.Key != "":
-		return []knownKey{{Names: a.Host, Kind: a.Kind, Key: a.Key}}, nil
-	}
-	offered, said, err := scanArgs{a.hostArg, a.wantedKindArg, a.portArg, a.scanOptions}.scan(ctx, env)
-	if err != nil || len(offered) == 0 {
-		return nil, cmp.Or(err, errors.New(strings.TrimSuffix("Unable to receive remote host keys: "+said, ": ")))
-	}
-	// One key with the right fingerprint does not vouch for the others.
-	if offered = slices.DeleteFunc(offered, func(k knownKey) bool { return !wanted.admits(k) }); len(offered) == 0 {
-		return nil, errors.New("Remote host public keys found but none of their fingerprints match the one you have provided")
-	}
-	if slices.Equal(keyTexts(offered, ""), keyTexts(stored, a.Kind)) {
-		return nil, nil
-	}
-	return offered, nil
-}
-
-func keyTexts(keys []knownKey, kind string) (texts []string) {
-	for _, key := range keys {
-		if key.isOfKind(kind) {
-			texts = append(texts, key.Key)
-		}
-	}
-	slices.Sort(texts)
-	return slices.Compact(texts)
-}
-
-// update returns the keys that it wrote.
-func (a setHostArgs) update(ctx context.Context, env *module.Env, w *host.Writer, known knownHost) ([]knownKey, error) {
-	keys, err := a.newKeys(ctx, env, known.keys)
-	if len(keys) == 0 {
-		return nil, err
-	}
-	known.forget(a.Kind)
-	for _, key := range keys {
-		if a.Key != "" {
-			key.Names = known.name
-			if a.Hash {
-				key.Names = hashFreshly(known.name)
-			}
-		}
-		known.Lines = append(known.Lines, key.Names+" "+key.Kind+" "+key.Key)
-	}
-	return keys, known.save(ctx, w)
-}
-
-func setKnownHost(ctx context.Context, env *module.Env, w *host.Writer, a setHostArgs) (*value.Dict, error) {
-	known, err := a.open(ctx, env)
-	if err != nil {
-		return nil, err
-	}
-	keys, err := a.update(ctx, env, w, known)
-	if len(keys) == 0 {
-		return value.DictOf("status", "exists", "keys", keyTexts(known.keys, a.Kind)), err
-	}
-	return value.DictOf("status", "updated", "old", orNone(known.keys), "new", keys), err
+	return keysOrNone(known.keys), err
 }
 
 func removeKnownHost(ctx context.Context, env *module.Env, w *host.Writer, a lookupArgs) (*value.Dict, error) {

@@ -44,7 +44,7 @@ func planKnownHost(ctx context.Context, env *module.Env, a knownHostArgs) (modul
 		keys, err := set.update(ctx, env, w, known)
 		if err == nil && len(keys) > 0 {
 			out.Comment = a.saved(keys[0], path)
-			out.Changes = value.DictOf("old", orNone(known.keys), "new", keys)
+			out.Changes = value.DictOf("old", keysOrNone(known.keys), "new", keys)
 		}
 		return err
 	})

@@ -158,10 +158,7 @@ func (a persistArgs) apply(ctx context.Context, env *module.Env, w *host.Writer,
 		_, err = assign(ctx, env, w, a.settingArgs)
 	}
 	if err == nil {
-		err = w.MkdirAll(filepath.Dir(s.file.Path), host.Attributes{})
-	}
-	if err == nil {
-		err = s.file.Save(w)
+		err = s.file.SaveWithFolder(w)
 	}
 	if err != nil {
 		return fmt.Errorf("Failed to set %s to %s: %w", a.Name, a.text(), err)

@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -58,6 +59,14 @@ func (f *File) Save(w *host.Writer) error {
 		return nil
 	}
 	return w.WriteText(f.Path, f.Text(), host.Attributes{})
+}
+
+// SaveWithFolder is [File.Save] for a file whose folder may be missing.
+func (f *File) SaveWithFolder(w *host.Writer) error {
+	if err := w.MkdirAll(filepath.Dir(f.Path), host.Attributes{}); err != nil {
+		return err
+	}
+	return f.Save(w)
 }
 
 // Commit is [File.Save] as the step of a [tool.OneStep].

@@ -67,6 +67,11 @@ func AddStep(plan *module.Plan, key string, change any, do func(context.Context,
 	plan.Steps = append(plan.Steps, OneStep("", "", value.DictOf(key, change), do).Steps...)
 }
 
+// Silently returns a step that reports no change of its own.
+func Silently(do func(context.Context, *host.Writer) error) module.Step {
+	return func(ctx context.Context, w *host.Writer, _ *module.Outcome) error { return do(ctx, w) }
+}
+
 // Runs returns the step of a [OneStep] that runs one command.
 func Runs(words ...string) func(context.Context, *host.Writer) error {
 	return func(ctx context.Context, w *host.Writer) error { return w.Do(ctx, host.Cmd(words...)) }

@@ -50,17 +50,27 @@ func report(out *module.Outcome, part module.Outcome) {
 	out.Parts = []module.Part{{Module: "file", Function: "managed", Outcome: part}}
 }
 
+// differences returns why the content must be made, if it must, and the word for making it.
+func (f file) differences(env *module.Env, compare func(*value.Dict) error) (changes *value.Dict, verb string, err error) {
+	if !env.Host.Exists(f.Name) {
+		return value.DictOf("created", f.Name), "created", nil
+	}
+	changes = value.NewDict()
+	err = compare(changes)
+	if isAwaited(env, err) || !f.FollowLinks && env.Host.IsLink(f.Name) {
+		changes.Set("replaced", value.Str(f.Name))
+		err = nil
+	}
+	return changes, "recreated", err
+}
+
 // plan keeps the file. compare notes how an existing one differs, and produce then makes the content.
 func (f file) plan(ctx context.Context, env *module.Env, noun string, compare func(*value.Dict) error, produce func(*host.Writer, *value.Dict) (string, error)) (module.Plan, error) {
 	if plan, skipped := f.skipped(env.Host); skipped {
 		return plan, nil
 	}
-	changes, verb := value.NewDict(), "recreated"
-	if !env.Host.Exists(f.Name) {
-		changes, verb = value.DictOf("created", f.Name), "created"
-	} else if err := compare(changes); isAwaited(env, err) || !f.FollowLinks && env.Host.IsLink(f.Name) {
-		changes.Set("replaced", value.Str(f.Name))
-	} else if err != nil {
+	changes, verb, err := f.differences(env, compare)
+	if err != nil {
 		return module.Plan{}, err
 	}
 	outside, err := f.holding(nil).Plan(ctx, env)

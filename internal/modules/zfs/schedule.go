@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/value"
@@ -65,6 +64,11 @@ func (a scheduleArgs) taken(ctx context.Context, env *module.Env) (*value.Dict, 
 	return taken, err
 }
 
+// holdStep holds a snapshot, or releases it.
+func (a scheduleArgs) holdStep(env *module.Env, verb, hold, name string) module.Step {
+	return tool.Silently(tool.Calls(env, onHold(verb, verb), holdArgs{hold, []string{name}, recursiveArg{a.Recursive}}))
+}
+
 func planSchedule(ctx context.Context, env *module.Env, a scheduleArgs) (module.Plan, error) {
 	plan := module.Plan{Pending: "scheduled snapshots updated", Comment: "scheduled snapshots updated"}
 	periods, err := a.periods()
@@ -79,20 +83,15 @@ func planSchedule(ctx context.Context, env *module.Env, a scheduleArgs) (module.
 	fresh := stem + time.Now().Format(stampLayout)
 	names := value.Strings(value.NewList(taken.Keys()...))
 	var holding, releasing []module.Step
-	step := func(verb, hold, name string) module.Step {
-		return func(ctx context.Context, w *host.Writer, _ *module.Outcome) error {
-			return tool.Calls(env, onHold(verb, verb), holdArgs{hold, []string{name}, scope})(ctx, w)
-		}
-	}
 	for _, p := range periods {
 		held := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !taken.Dict(name).Has(p.hold) })
 		if end := len(stem) + p.digits; p.keep > 0 && (len(held) == 0 || held[len(held)-1][:end] < fresh[:end]) {
 			held = append(held, fresh)
-			holding = append(holding, step("hold", p.hold, fresh))
+			holding = append(holding, a.holdStep(env, "hold", p.hold, fresh))
 		}
 		for _, name := range held[:max(len(held)-p.keep, 0)] {
 			taken.Dict(name).Delete(p.hold)
-			releasing = append(releasing, step("release", p.hold, name))
+			releasing = append(releasing, a.holdStep(env, "release", p.hold, name))
 		}
 	}
 	if len(holding) > 0 {

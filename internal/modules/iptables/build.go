@@ -1,10 +1,13 @@
 package iptables
 
 import (
+	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/value"
 )
 
@@ -131,4 +134,24 @@ func (b *builder) target() (parts []string) {
 		}
 	}
 	return parts
+}
+
+type buildArgs struct {
+	placeArgs
+	Command  string `arg:"command" doc:"With full, the action, such as A."`
+	Position string `arg:"position" doc:"With full, the rule's position."`
+	Full     bool   `arg:"full" doc:"Return a whole command line."`
+	familyArg
+	Keywords *value.Dict `arg:"**kwargs" doc:"The rule's options, such as jump, protocol, dport, source and connstate."`
+}
+
+func ruleText(_ context.Context, env *module.Env, a buildArgs) (string, error) {
+	rule, err := buildRule(a.Keywords)
+	if err != nil || !a.Full {
+		return rule, err
+	}
+	if a.Chain == "" || a.Command == "" {
+		return "", errors.New("Error: Chain and command need to be specified")
+	}
+	return fmt.Sprintf("%s --wait -t %s %s %s %s %s", env.Host.Which(a.program()), a.Table, dashed(a.Command), a.Chain, a.Position, rule), nil
 }

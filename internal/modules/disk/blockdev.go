@@ -2,7 +2,11 @@ package disk
 
 import (
 	"context"
+	"fmt"
+	"slices"
+	"strings"
 
+	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/value"
@@ -43,4 +47,51 @@ func planTuned(ctx context.Context, env *module.Env, a tunedArgs) (module.Plan, 
 		plan.Comment = "Block device " + a.Name + " already in correct state"
 	}
 	return plan, nil
+}
+
+type dumpArgs struct {
+	deviceArg
+	Queries []string `arg:"args" doc:"Only these, such as getra."`
+}
+
+func dump(ctx context.Context, env *module.Env, a dumpArgs) (*value.Dict, error) {
+	known := strings.Fields("getro getsz getss getpbsz getiomin getioopt getalignoff getmaxsect getsize getsize64 getra getfra")
+	if len(a.Queries) == 0 {
+		a.Queries = known
+	}
+	words := []string{"blockdev"}
+	for _, query := range a.Queries {
+		if !slices.Contains(known, query) {
+			return nil, fmt.Errorf("'%s' is not one of %s", query, strings.Join(known, ", "))
+		}
+		words = append(words, "--"+query)
+	}
+	out, err := tool.Ask(ctx, env.Host, append(words, "--", a.Device)...)
+	return tool.Record(strings.Join(a.Queries, " "), strings.Fields(out), tool.Text), err
+}
+
+type tuneArgs struct {
+	deviceArg
+	ReadAhead           string `arg:"read-ahead" doc:"The device's read-ahead, in sectors."`
+	FileSystemReadAhead string `arg:"filesystem-read-ahead" doc:"The file system's read-ahead, in sectors."`
+	ReadOnly            bool   `arg:"read-only" doc:"Make it read-only."`
+	ReadWrite           bool   `arg:"read-write" doc:"Make it writable."`
+}
+
+func tune(ctx context.Context, env *module.Env, w *host.Writer, a tuneArgs) (*value.Dict, error) {
+	words, report := []string{"blockdev"}, dumpArgs{deviceArg: a.deviceArg}
+	set := func(wanted bool, query string, options ...string) {
+		if wanted {
+			words = append(words, options...)
+			report.Queries = append(report.Queries, query)
+		}
+	}
+	set(a.ReadAhead != "", "getra", "--setra", a.ReadAhead)
+	set(a.FileSystemReadAhead != "", "getfra", "--setfra", a.FileSystemReadAhead)
+	set(a.ReadOnly, "getro", "--setro")
+	set(a.ReadWrite, "getro", "--setrw")
+	if err := w.Do(ctx, host.Cmd(append(words, "--", a.Device)...)); err != nil {
+		return nil, err
+	}
+	return dump(ctx, env, report)
 }

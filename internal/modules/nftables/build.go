@@ -2,10 +2,13 @@ package nftables
 
 import (
 	"cmp"
+	"context"
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/brine-cm/brine/internal/module"
+	"github.com/brine-cm/brine/internal/value"
 )
 
 // matchArgs are the parts of a rule.
@@ -77,4 +80,28 @@ func normalize(rule string) string {
 		words[i] = strings.Join(slices.Sorted(strings.SplitSeq(word, ",")), ",")
 	}
 	return strings.Join(words, " ")
+}
+
+type buildArgs struct {
+	placeArgs
+	Command  string `arg:"command" doc:"With full, add or insert."`
+	Position string `arg:"position" doc:"With full, the handle to insert before."`
+	Full     bool   `arg:"full" doc:"Return a whole command line."`
+	familyArg
+	matchArgs
+}
+
+func ruleText(_ context.Context, _ *module.Env, a buildArgs) (*value.Dict, error) {
+	rule := a.build(a.family())
+	if a.Full {
+		rule = fmt.Sprintf("nft %s rule %s %s %s %s", strings.ToLower(a.Command), a.family(), a.Table, a.Chain, positioned(a.Position, rule))
+	}
+	return value.DictOf("comment", "Successfully built rule", "rule", rule, "result", true), nil
+}
+
+func positioned(handle, rule string) string {
+	if handle == "" || handle == "0" {
+		return rule
+	}
+	return "position " + handle + " " + rule
 }
