@@ -106,7 +106,7 @@ func (a mountedArgs) planCorrection(ctx context.Context, env *module.Env, plan *
 			reason := fmt.Sprintf("because devices don't match. Wanted: %s, current: %s", a.Device, active.device)
 			tool.AddStep(plan, "umount", "Forced unmount "+reason, a.unmounting(env, false))
 			a.planMount(env, plan)
-			plan.Pending = "An umount would have been forced because devices do not match. Watched: " + a.Device
+			plan.Pending = "An umount would have been forced because devices do not match.  Watched: " + a.Device
 			return err
 		}
 		plan.Comment = "An umount will not be forced because device matched device_name_regex: " + active.device
