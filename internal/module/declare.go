@@ -148,6 +148,10 @@ func (f *Function) Check(args Args) error {
 
 // invoke binds args and runs the function. w may be nil for one that does not act.
 func (f *Function) invoke(ctx context.Context, env *Env, w *host.Writer, args Args) (value.Value, error) {
+	ctx, err := nested(ctx)
+	if err != nil {
+		return nil, err
+	}
 	bound, unknown, err := f.bind(args, nil)
 	if err != nil {
 		return nil, err

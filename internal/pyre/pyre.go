@@ -20,6 +20,11 @@ import (
 // ErrLimit is wrapped by the error of a match that ran out of time or memory.
 var ErrLimit = errors.New("regular expression limit exceeded")
 
+// maxGrowth is how many bytes replacements may add to a text, beyond doubling it.
+const maxGrowth = 64 << 20
+
+var errGrowth = fmt.Errorf("the replacements add more than %d bytes", maxGrowth)
+
 // Error describes a malformed pattern or replacement template.
 type Error struct {
 	Msg     string // What is wrong, in Python's words.
@@ -199,7 +204,7 @@ func (re *Regexp) Split(text string, maxSplit int) ([]Group, error) {
 // Sub replaces up to count matches (all, if it is 0) with a template, in which
 // \1 and \g<name> stand for groups. It also returns the number of replacements.
 func (re *Regexp) Sub(text, template string, count int) (string, int, error) {
-	if re.literal.text != "" && count == 0 && !strings.Contains(template, `\`) {
+	if re.literal.text != "" && count == 0 && !strings.Contains(template, `\`) && len(text)*len(template) <= maxGrowth {
 		result, replaced := re.literal.replaceAll(text, template)
 		return result, replaced, nil
 	}
@@ -236,6 +241,9 @@ func (re *Regexp) replace(text string, count int, write func(*strings.Builder, [
 		out.WriteString(text[last:spans[0]])
 		writeErr = write(&out, spans)
 		last = spans[1]
+		if out.Len() > 2*len(text)+maxGrowth {
+			writeErr = re.limitError(errGrowth)
+		}
 		replaced++
 		return writeErr == nil
 	})

@@ -110,7 +110,7 @@ func arrangements(c *object.Call, allowed rule) value.Value {
 // enumerate yields, in order, each way to take one item from every pool.
 func enumerate(s *object.State, pools [][]value.Value, allowed rule) value.Value {
 	var chosen []int
-	candidate, exhausted := 0, false
+	candidate, members, exhausted := 0, 0, false
 	backtrack := func() {
 		if exhausted = len(chosen) == 0; !exhausted {
 			chosen, candidate = chosen[:len(chosen)-1], chosen[len(chosen)-1]+1
@@ -132,6 +132,10 @@ func enumerate(s *object.State, pools [][]value.Value, allowed rule) value.Value
 		}
 		if exhausted {
 			return nil, nil
+		}
+		members += len(pools)
+		if err := s.CheckItems(members); err != nil {
+			return nil, err
 		}
 		tuple := make(value.Tuple, len(pools))
 		for i, index := range chosen {

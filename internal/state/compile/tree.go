@@ -40,7 +40,7 @@ func (t *tree) glob(ctx context.Context, saltenv, pattern string) []string {
 
 // expand returns what a glob matches, or else the pattern, to be reported as missing.
 func (t *tree) expand(ctx context.Context, saltenv, pattern string) []string {
-	if strings.ContainsAny(pattern, "*?[") {
+	if match.IsGlob(pattern) {
 		if names := t.glob(ctx, saltenv, pattern); len(names) > 0 {
 			return names
 		}

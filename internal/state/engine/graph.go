@@ -2,6 +2,7 @@ package engine
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -86,6 +87,9 @@ type graph struct {
 	byName  map[string][]*node // by ID and by name
 	bySLS   map[string][]*node // by own SLS and by those that included it
 	globbed map[reference][]*node
+
+	sortedNames []string // the keys of byName, once a glob needs them
+	guesses     int      // how often hint has searched
 }
 
 func newGraph(chunks []*module.Chunk, disabled []string) *graph {
@@ -135,41 +139,61 @@ func (g *graph) connect(n *node, k kind, list value.Value) {
 
 // find returns the states that a reference names, in run order. Do not change the result.
 func (g *graph) find(ref reference) []*node {
-	otherModule := func(n *node) bool { return ref.module != "id" && ref.module != "sls" && n.chunk.Module != ref.module }
-	exact := g.byName[ref.name]
-	if ref.module == "sls" {
-		exact = g.bySLS[ref.name]
-	}
-	if slices.ContainsFunc(exact, otherModule) {
-		exact = slices.DeleteFunc(slices.Clone(exact), otherModule)
-	}
-	if !strings.ContainsAny(ref.name, "*?[") {
-		return exact
+	if !match.IsGlob(ref.name) {
+		return g.named(ref)
 	}
 	found, known := g.globbed[ref]
 	if !known {
-		for _, n := range g.nodes {
-			if !otherModule(n) && (ref.globs(n.chunk) || slices.Contains(exact, n)) {
-				found = append(found, n)
-			}
-		}
+		found = slices.Concat(g.named(ref), g.matching(ref))
+		slices.SortFunc(found, func(a, b *node) int { return a.position - b.position })
+		found = slices.Compact(found)
 		g.globbed[ref] = found
 	}
 	return found
 }
 
-func (ref reference) globs(chunk *module.Chunk) bool {
+// named takes the reference's name as it is written.
+func (g *graph) named(ref reference) []*node {
 	if ref.module == "sls" {
-		return match.Glob(ref.name, chunk.SLS)
+		return g.bySLS[ref.name]
 	}
-	return match.Glob(ref.name, chunk.ID) || match.Glob(ref.name, chunk.Name())
+	otherModule := func(n *node) bool { return ref.module != "id" && n.chunk.Module != ref.module }
+	found := g.byName[ref.name]
+	if slices.ContainsFunc(found, otherModule) {
+		return slices.DeleteFunc(slices.Clone(found), otherModule)
+	}
+	return found
+}
+
+// matching takes the reference's name as a glob. It tries only the names that begin as the glob does.
+func (g *graph) matching(ref reference) (found []*node) {
+	if ref.module == "sls" {
+		return slices.DeleteFunc(slices.Clone(g.nodes), func(n *node) bool { return !match.Glob(ref.name, n.chunk.SLS) })
+	}
+	if g.sortedNames == nil {
+		g.sortedNames = slices.Sorted(maps.Keys(g.byName))
+	}
+	prefix := ref.name[:strings.IndexAny(ref.name, "*?[")]
+	first, _ := slices.BinarySearch(g.sortedNames, prefix)
+	for _, name := range g.sortedNames[first:] {
+		if !strings.HasPrefix(name, prefix) {
+			break
+		}
+		if match.Glob(ref.name, name) {
+			found = append(found, g.named(reference{ref.module, name})...)
+		}
+	}
+	return found
 }
 
 // hint guesses what a reference that names nothing was meant to name.
 func (g *graph) hint(ref reference) string {
-	const mostCandidates = 2000 // each miss compares with them all
+	const mostGuesses, mostCandidates = 100, 2000 // each guess compares with every candidate
 	if others := g.byName[ref.name]; len(others) > 0 && ref.module != "sls" {
 		return fmt.Sprintf("did you mean \"%s: %s\"?", others[0].chunk.Module, ref.name)
+	}
+	if g.guesses++; g.guesses > mostGuesses {
+		return ""
 	}
 	var candidates []string
 	for _, chunk := range g.chunks[:min(len(g.chunks), mostCandidates)] {
