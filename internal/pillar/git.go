@@ -46,7 +46,7 @@ func (c *compiler) fromGit(ctx context.Context, settings value.Value) (*value.Di
 		tree, env := *c, *c.env
 		env.Config = cfg.With(value.DictOf("pillar_roots", value.DictOf(own.saltenv, folders)))
 		env.Upstream = otherFiles{roots.Confined(own.saltenv, folders...), midCompile{c.env.Upstream, c.env.Pillar}}
-		tree.env, tree.listed = &env, map[string][]string{}
+		tree.readFrom(&env)
 		pillar = tree.addFiles(ctx, pillar)
 		c.failures = tree.failures
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/brine-cm/brine/internal/diag"
 	"github.com/brine-cm/brine/internal/module"
+	"github.com/brine-cm/brine/internal/render"
 	"github.com/brine-cm/brine/internal/value"
 	"github.com/brine-cm/brine/internal/yaml"
 )
@@ -61,7 +62,7 @@ type compiler struct {
 	env      *module.Env // what the pillar's templates see
 	request  module.PillarRequest
 	strategy string
-	listed   map[string][]string // SLS names by environment, once a glob has needed them
+	files    *render.Tree
 	failures []error
 }
 
@@ -78,7 +79,17 @@ func newCompiler(env *module.Env, request module.PillarRequest) *compiler {
 	inner.Pillar = value.NewDict()
 	inner.PillarErr, inner.PillarOverride, inner.Turn = nil, nil, nil
 	inner.Upstream = midCompile{env.Upstream, inner.Pillar}
-	return &compiler{env: &inner, request: request, listed: map[string][]string{}}
+	c := &compiler{request: request}
+	c.readFrom(&inner)
+	return c
+}
+
+// readFrom makes env, and the files that it serves, those of the compilation.
+func (c *compiler) readFrom(env *module.Env) {
+	c.env = env
+	c.files = render.NewTree(env, func(saltenv string, err error) {
+		c.failf("Listing the pillar environment '%s' failed: %w", saltenv, err)
+	})
 }
 
 func orNone(text string) value.Value {

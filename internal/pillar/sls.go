@@ -9,8 +9,6 @@ import (
 	"strings"
 
 	"github.com/brine-cm/brine/internal/diag"
-	"github.com/brine-cm/brine/internal/match"
-	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/render"
 	"github.com/brine-cm/brine/internal/value"
 )
@@ -29,11 +27,7 @@ func (c *compiler) addFiles(ctx context.Context, pillar *value.Dict) *value.Dict
 		}
 		l := loader{compiler: c, saltenv: saltenv, optional: optional, rendered: map[string]*value.Dict{}, documents: map[string]*render.Document{}}
 		for _, pattern := range patterns {
-			var matched []string
-			if match.IsGlob(pattern) {
-				matched = l.glob(ctx, pattern)
-			}
-			for _, sls := range orItself(matched, pattern) {
+			for _, sls := range c.files.Expand(ctx, saltenv, pattern) {
 				pillar = c.merge(pillar, l.load(ctx, sls, nil))
 			}
 		}
@@ -49,14 +43,6 @@ func (c *compiler) refuseEnvironment(ctx context.Context, saltenv string) {
 	c.failf("No matching pillar environment for environment '%s' found", saltenv)
 }
 
-// orItself lets a pattern that matches nothing be reported as a missing file.
-func orItself(names []string, pattern string) []string {
-	if len(names) == 0 {
-		return []string{pattern}
-	}
-	return names
-}
-
 // loader renders the files of one environment.
 type loader struct {
 	*compiler
@@ -68,39 +54,16 @@ type loader struct {
 	under     []string // the keys under which includes put what is being loaded
 }
 
-// glob returns the SLS names that fit pattern.
-func (l *loader) glob(ctx context.Context, pattern string) []string {
-	if !match.IsGlob(pattern) {
-		if !l.hasSLS(ctx, l.saltenv, pattern) {
-			return nil
-		}
-		return []string{pattern}
-	}
-	return slices.DeleteFunc(slices.Clone(l.names(ctx)), func(name string) bool { return !match.Glob(pattern, name) })
-}
-
-func (l *loader) names(ctx context.Context) []string {
-	names, known := l.listed[l.saltenv]
-	if !known {
-		var err error
-		if names, err = module.SLSNames(ctx, l.env.Upstream, l.saltenv); err != nil {
-			l.failf("Listing the pillar environment '%s' failed: %w", l.saltenv, err)
-		}
-		l.listed[l.saltenv] = names
-	}
-	return names
-}
-
 // load returns a file's data merged with its includes, or nil. Its template sees variables.
 func (l *loader) load(ctx context.Context, sls string, variables *value.Dict) *value.Dict {
 	what := fmt.Sprintf("Rendering SLS '%s'", sls)
-	template, err := l.readSLS(ctx, l.saltenv, sls)
+	template, err := l.files.ReadSLS(ctx, l.saltenv, sls)
 	switch missing := errors.Is(err, fs.ErrNotExist); {
 	case missing && slices.Contains(l.optional, sls):
 		return nil
 	case missing:
 		l.failf("Specified SLS '%s' in environment '%s' is not available on the salt master%s",
-			sls, l.saltenv, strings.TrimSuffix("; "+diag.Nearest(sls, l.names(ctx)), "; "))
+			sls, l.saltenv, strings.TrimSuffix("; "+diag.Nearest(sls, l.files.Names(ctx, l.saltenv)), "; "))
 		return nil
 	case err != nil:
 		l.failf("%s failed: %w", what, err)
@@ -168,16 +131,19 @@ func (l *loader) include(ctx context.Context, sls, path string, variables *value
 // resolve returns the files that an include names. Salt reads a name with a
 // leading dot both from the root and from the including file's folder.
 func (l *loader) resolve(ctx context.Context, parent render.Template, name string) []string {
-	names := l.glob(ctx, strings.ReplaceAll(strings.TrimLeft(name, "."), "/", "."))
+	names := l.files.Glob(ctx, l.saltenv, strings.ReplaceAll(strings.TrimLeft(name, "."), "/", "."))
 	if relative, isRelative := strings.CutPrefix(name, "."); isRelative {
 		folder := strings.Split(parent.SLS, ".")
 		if !strings.HasSuffix(parent.Path, "/init.sls") {
 			folder = folder[:len(folder)-1]
 		}
 		name = strings.Join(append(folder, relative), ".")
-		names = append(names, l.glob(ctx, name)...)
+		names = append(names, l.files.Glob(ctx, l.saltenv, name)...)
 	}
-	return orItself(names, name)
+	if len(names) == 0 {
+		return []string{name} // to be reported as missing
+	}
+	return names
 }
 
 // nestUnder puts data under a path of keys such as "a:b".
@@ -203,37 +169,4 @@ func (c *compiler) renderDict(ctx context.Context, what string, template render.
 		c.failf("%s failed: it does not render to a dictionary, but to a %s", what, document.Value.TypeName())
 	}
 	return data, document
-}
-
-// slsPaths returns where an SLS may be, in the order of preference.
-func slsPaths(sls string) []string {
-	stem := strings.ReplaceAll(sls, ".", "/")
-	return []string{stem + ".sls", stem + "/init.sls"}
-}
-
-// hasSLS counts one that cannot be read, so that reading it reports why.
-func (c *compiler) hasSLS(ctx context.Context, saltenv, sls string) bool {
-	return slices.ContainsFunc(slsPaths(sls), func(path string) bool {
-		_, err := c.env.Upstream.Fetch(ctx, saltenv, path)
-		return !errors.Is(err, fs.ErrNotExist)
-	})
-}
-
-func (c *compiler) readSLS(ctx context.Context, saltenv, sls string) (template render.Template, err error) {
-	for _, path := range slsPaths(sls) {
-		if template, err = c.read(ctx, saltenv, path); !errors.Is(err, fs.ErrNotExist) {
-			break
-		}
-	}
-	template.SLS = sls
-	return template, err
-}
-
-func (c *compiler) read(ctx context.Context, saltenv, path string) (render.Template, error) {
-	served, err := c.env.Upstream.Fetch(ctx, saltenv, path)
-	if err != nil {
-		return render.Template{Name: path}, err
-	}
-	text, err := c.env.Host.ReadFile(served.Local)
-	return render.Template{Name: served.Local, Text: string(text), Saltenv: saltenv, Path: path}, err
 }

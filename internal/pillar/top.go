@@ -28,7 +28,7 @@ func (c *compiler) readTop(ctx context.Context) *value.Dict {
 		if c.request.Pillarenv != "" && saltenv != c.request.Pillarenv || c.strategy == "none" && saltenv != c.activeEnv() {
 			continue
 		}
-		if template, err := c.read(ctx, saltenv, path); !errors.Is(err, fs.ErrNotExist) {
+		if template, err := c.files.Read(ctx, saltenv, path); !errors.Is(err, fs.ErrNotExist) {
 			c.addTop(ctx, t, template, err)
 		}
 	}
@@ -60,7 +60,7 @@ func (c *compiler) addTop(ctx context.Context, t top, template render.Template, 
 	for _, sls := range includes {
 		if key := [2]string{template.Saltenv, sls}; !t.included[key] {
 			t.included[key] = true
-			included, err := c.readSLS(ctx, template.Saltenv, sls)
+			included, err := c.files.ReadSLS(ctx, template.Saltenv, sls)
 			c.addTop(ctx, t, included, err)
 		}
 	}

@@ -50,7 +50,7 @@ func (l *loader) loadAll(ctx context.Context, choices []Choice) {
 		}
 	}
 	for _, choice := range choices {
-		for _, sls := range l.expand(ctx, choice.Saltenv, choice.SLS) {
+		for _, sls := range l.Expand(ctx, choice.Saltenv, choice.SLS) {
 			if !l.load(ctx, file{sls: sls, saltenv: choice.Saltenv}, choice.place) {
 				l.missing(ctx, choice.place, choice.Saltenv, sls, "No matching sls found for '%s' in env '%s'")
 			}
@@ -96,7 +96,7 @@ func (l *loader) load(ctx context.Context, f file, wantedAt place) bool {
 	if l.loaded[key] {
 		return true
 	}
-	template, err := l.readSLS(ctx, f.saltenv, f.sls)
+	template, err := l.ReadSLS(ctx, f.saltenv, f.sls)
 	if errors.Is(err, fs.ErrNotExist) {
 		return false
 	}
@@ -162,7 +162,7 @@ func (l *loader) include(ctx context.Context, from file, entry value.Value, at p
 		return
 	}
 	if saltenv == anyEnv {
-		holders := slices.DeleteFunc(slices.Clone(l.chosen), func(env string) bool { return len(l.glob(ctx, env, pattern)) == 0 })
+		holders := slices.DeleteFunc(slices.Clone(l.chosen), func(env string) bool { return len(l.Glob(ctx, env, pattern)) == 0 })
 		saltenv = from.saltenv
 		if len(holders) == 1 {
 			saltenv = holders[0]
@@ -172,7 +172,7 @@ func (l *loader) include(ctx context.Context, from file, entry value.Value, at p
 		}
 	}
 	chain := append([]string{from.sls}, from.includedFrom...)
-	for _, sls := range l.expand(ctx, saltenv, pattern) {
+	for _, sls := range l.Expand(ctx, saltenv, pattern) {
 		if !l.load(ctx, file{sls: sls, saltenv: saltenv, includedFrom: chain}, at) {
 			l.missing(ctx, at, saltenv, sls, "Specified SLS %s in saltenv %s is not available")
 		}
@@ -180,7 +180,7 @@ func (l *loader) include(ctx context.Context, from file, entry value.Value, at p
 }
 
 func (l *loader) missing(ctx context.Context, at place, saltenv, sls, format string) {
-	names := l.names(ctx, saltenv)
+	names := l.Names(ctx, saltenv)
 	hint := diag.Nearest(sls, names)
 	if bare, ok := strings.CutSuffix(sls, ".sls"); ok && slices.Contains(names, bare) {
 		hint = `leave out ".sls"`

@@ -52,7 +52,7 @@ func Top(ctx context.Context, env *module.Env) ([]Choice, error) {
 	}
 	path := strings.TrimLeft(strings.TrimPrefix(env.Config.Text("state_top"), "salt://"), "/")
 	for _, home := range homes {
-		if template, err := r.read(ctx, home, path); !errors.Is(err, fs.ErrNotExist) {
+		if template, err := r.Read(ctx, home, path); !errors.Is(err, fs.ErrNotExist) {
 			r.parse(ctx, template, err, map[string]bool{})
 		}
 	}
@@ -125,10 +125,10 @@ func (r *topReader) parse(ctx context.Context, t render.Template, readErr error,
 		}
 	}
 	for _, pattern := range value.Strings(body.Get("include")) {
-		for _, sls := range r.glob(ctx, t.Saltenv, pattern) {
+		for _, sls := range r.Glob(ctx, t.Saltenv, pattern) {
 			if !included[sls] {
 				included[sls] = true
-				template, err := r.readSLS(ctx, t.Saltenv, sls)
+				template, err := r.ReadSLS(ctx, t.Saltenv, sls)
 				r.parse(ctx, template, err, included)
 			}
 		}
