@@ -11,6 +11,7 @@ import (
 	"github.com/robfig/cron/v3"
 
 	"github.com/brine-cm/brine/internal/module"
+	"github.com/brine-cm/brine/internal/moment"
 	"github.com/brine-cm/brine/internal/strptime"
 	"github.com/brine-cm/brine/internal/value"
 	"github.com/brine-cm/brine/internal/wire"
@@ -61,13 +62,13 @@ type Entry struct {
 	// Planned is, for a [Starter], the time that the run was due at before any splay.
 	Planned time.Time
 
-	times             []moment // of when and once
+	times             []moment.Moment // of when and once
 	cron              cron.Schedule
-	extra             []moment
+	extra             []moment.Moment
 	skipped           []time.Time
 	shortest, longest time.Duration // of the splay
 	allowed, barred   *span
-	after, until      *moment
+	after, until      *moment.Moment
 }
 
 // ExplicitFormat is the usual format of once, run_explicit and skip_explicit.
@@ -126,22 +127,22 @@ func (e *Entry) readTimes(whens *value.Dict) (err error) {
 		}
 	case e.Once != "":
 		once, err := parseOnce(e.Once, e.OnceFormat)
-		e.times = []moment{once}
+		e.times = []moment.Moment{once}
 		return err
 	}
 	for _, text := range e.When {
-		when, parseErr := parseMoment(cmp.Or(whens.Text(text), text), time.Local)
+		when, parseErr := moment.Parse(cmp.Or(whens.Text(text), text), time.Local)
 		e.times, err = append(e.times, when), errors.Join(err, parseErr)
 	}
 	return err
 }
 
-func parseOnce(text, format string) (moment, error) {
+func parseOnce(text, format string) (moment.Moment, error) {
 	if format == "" { // YAML may have read it as a date, which prints another way
-		return parseMoment(text, time.Local)
+		return moment.Parse(text, time.Local)
 	}
 	at, err := strptime.Parse(format, text, time.Local)
-	return moment{fixed: at}, err
+	return moment.At(at), err
 }
 
 func (e *Entry) readSplay() error {
@@ -163,11 +164,11 @@ func (e *Entry) readSplay() error {
 
 func (e *Entry) readLimits() error {
 	var failures []error
-	read := func(text string) *moment {
+	read := func(text string) *moment.Moment {
 		if text == "" {
 			return nil
 		}
-		m, err := parseMoment(text, time.Local)
+		m, err := moment.Parse(text, time.Local)
 		failures = append(failures, err)
 		return &m
 	}
@@ -177,13 +178,13 @@ func (e *Entry) readLimits() error {
 		switch {
 		case written.Len() == 0:
 			return nil
-		case start == nil || end == nil || (!end.fixed.IsZero() && end.fixed.Before(start.fixed)):
+		case start == nil || end == nil || (!end.Fixed().IsZero() && end.Fixed().Before(start.Fixed())):
 			failures = append(failures, fmt.Errorf("%s must have a start and a later end", name))
 			return nil
 		}
 		return &span{*start, *end, value.Truth(written.Get("invert"))}
 	}
-	readExplicit := func(item value.Value) moment {
+	readExplicit := func(item value.Value) moment.Moment {
 		written, _ := item.(*value.Dict)
 		m, err := parseOnce(cmp.Or(written.Text("time"), value.Text(item)), written.Text("time_fmt"))
 		failures = append(failures, err)
@@ -195,7 +196,7 @@ func (e *Entry) readLimits() error {
 		e.extra = append(e.extra, readExplicit(item))
 	}
 	for _, item := range e.SkipAt {
-		e.skipped = append(e.skipped, readExplicit(item).fixed)
+		e.skipped = append(e.skipped, readExplicit(item).Fixed())
 	}
 	return errors.Join(failures...)
 }
@@ -211,9 +212,9 @@ func (e *Entry) next(now time.Time) time.Time {
 	return earliestAfter(e.times, now)
 }
 
-func earliestAfter(moments []moment, now time.Time) (first time.Time) {
+func earliestAfter(moments []moment.Moment, now time.Time) (first time.Time) {
 	for _, m := range moments {
-		first = earlier(first, m.after(now))
+		first = earlier(first, m.After(now))
 	}
 	return first
 }
@@ -247,9 +248,9 @@ func (e *Entry) obstacle(planned, now time.Time) string {
 		}
 	}
 	switch {
-	case e.until != nil && !now.Before(e.until.asOf(now)):
+	case e.until != nil && !now.Before(e.until.AsOf(now)):
 		return untilPassed
-	case e.after != nil && !now.After(e.after.asOf(now)):
+	case e.after != nil && !now.After(e.after.AsOf(now)):
 		return afterAwaited
 	case e.barred != nil && e.barred.holds(now):
 		return inSkipRange

@@ -170,7 +170,7 @@ func (s *Scheduler) attempt(t *timer, obstacle string, planned, now time.Time) {
 	entry := *t.entry
 	entry.Planned = planned
 	if obstacle == inSkipRange && entry.RunAfterSkip {
-		t.extraDue = earlier(t.extraDue, entry.barred.end.after(now).Add(time.Second))
+		t.extraDue = earlier(t.extraDue, entry.barred.end.After(now).Add(time.Second))
 	}
 	if s.skipFunction != "" && slices.Contains([]string{inSkipRange, outOfRange, skipExplicit}, obstacle) {
 		entry.Function, entry.Args, entry.Keywords, obstacle = s.skipFunction, nil, nil, ""

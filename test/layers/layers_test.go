@@ -21,7 +21,7 @@ var layers = [][]string{
 	{"uplink", "control", "event", "inventory", "drift", "store", "spool", "bus", "saltwire", "keys", "wire"},
 	{"state", "render", "pillar", "python", "fileserver", "source", "grains", "match", "output"},
 	{"module", "host", "config", "logging", "secret", "metrics", "tlsclient", "version"},
-	{"jinja", "yaml", "pyjson", "pyre", "strptime", "shell", "charset", "value", "diag"},
+	{"jinja", "yaml", "pyjson", "pyre", "strptime", "moment", "shell", "charset", "value", "diag"},
 }
 
 func layerOf(path string) (layer int, internal bool) {

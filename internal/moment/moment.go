@@ -1,4 +1,5 @@
-package schedule
+// Package moment reads times as people write them: in a schedule, or in a template.
+package moment
 
 import (
 	"fmt"
@@ -7,26 +8,32 @@ import (
 	"time"
 )
 
-// moment is a time as people write it in a schedule. Without a date it comes
+// Moment is a date, a weekday or a time of day. Without a date it comes
 // again: each week if it has a weekday, and else each day.
-type moment struct {
+type Moment struct {
 	fixed   time.Time // if it has a date
 	weekday *time.Weekday
 	clock   time.Time // only its time of day counts
 }
 
 var (
+	stampLayouts = []string{time.RFC3339, time.RFC1123Z, "2006-01-02T15:04:05", "2006-01-02T15:04", "2006-01-02 15:04:05Z07:00"}
 	clockLayouts = []string{"15:04:05", "15:04", "3:04:05pm", "3:04pm", "3pm"}
 	dateLayouts  = []string{"2006-1-2", "2006/1/2", "1/2/2006", "Jan 2 2006", "January 2 2006", "2 Jan 2006", "2 January 2006"}
 )
 
-func parseMoment(text string, zone *time.Location) (moment, error) {
-	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05", "2006-01-02T15:04", "2006-01-02 15:04:05Z07:00"} {
-		if at, err := time.ParseInLocation(layout, text, zone); err == nil {
-			return moment{fixed: at}, nil
-		}
+// At returns the moment that is one fixed time.
+func At(fixed time.Time) Moment { return Moment{fixed: fixed} }
+
+// Fixed returns the time of a moment that has a date, and else the zero time.
+func (m Moment) Fixed() time.Time { return m.fixed }
+
+// Parse reads a moment. It is in zone, unless it has its own.
+func Parse(text string, zone *time.Location) (Moment, error) {
+	if at, ok := parseAny(stampLayouts, text, zone); ok {
+		return At(at), nil
 	}
-	var m moment
+	var m Moment
 	tidy := strings.NewReplacer(",", " ", " am", "am", " pm", "pm", " at ", " ").Replace(strings.ToLower(text))
 	words := slices.DeleteFunc(strings.Fields(tidy), func(word string) bool {
 		if day, ok := parseWeekday(word); ok {
@@ -67,14 +74,14 @@ func parseWeekday(word string) (time.Weekday, bool) {
 	return 0, false
 }
 
-func (m moment) onDay(day time.Time) time.Time {
+func (m Moment) onDay(day time.Time) time.Time {
 	return time.Date(day.Year(), day.Month(), day.Day(), m.clock.Hour(), m.clock.Minute(), m.clock.Second(), 0, day.Location())
 }
 
 const daysInWeek = 7
 
-// asOf returns the moment as it reads on the day of now: today's, or that of the coming weekday.
-func (m moment) asOf(now time.Time) time.Time {
+// AsOf returns the moment as it reads on the day of now: today's, or that of the coming weekday.
+func (m Moment) AsOf(now time.Time) time.Time {
 	switch {
 	case !m.fixed.IsZero():
 		return m.fixed
@@ -84,28 +91,12 @@ func (m moment) asOf(now time.Time) time.Time {
 	return m.onDay(now)
 }
 
-// after returns the first time after now at which the moment comes, or the zero time.
-func (m moment) after(now time.Time) time.Time {
+// After returns the first time after now at which the moment comes, or the zero time.
+func (m Moment) After(now time.Time) time.Time {
 	for _, day := range []time.Time{now, now.AddDate(0, 0, 1)} {
-		if at := m.asOf(day); at.After(now) {
+		if at := m.AsOf(day); at.After(now) {
 			return at
 		}
 	}
 	return time.Time{}
-}
-
-// span is the time from one moment to another.
-type span struct {
-	start, end moment
-	invert     bool
-}
-
-// holds also takes a span of clock times that runs over midnight.
-func (s span) holds(now time.Time) bool {
-	start, end := s.start.asOf(now), s.end.asOf(now)
-	isInside := !now.Before(start) && !now.After(end)
-	if end.Before(start) {
-		isInside = !now.Before(start) || !now.After(end)
-	}
-	return isInside != s.invert
 }
