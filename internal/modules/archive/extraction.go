@@ -230,8 +230,11 @@ func (e *extraction) runTar(ctx context.Context, w *host.Writer) ([]string, erro
 		options = options[1:]
 	}
 	result, err := w.Run(ctx, host.Command{Args: slices.Concat([]string{"tar", letters}, options, []string{"-f", e.local}), Dir: e.folder})
-	// BSD's tar lists on standard error.
-	return e.cut(edit.Lines(cmp.Or(result.Stdout, result.Stderr))), cmp.Or(err, result.Err())
+	listing := result.Stdout
+	if err = cmp.Or(err, result.Err()); err == nil && listing == "" {
+		listing = result.Stderr // BSD's tar lists there.
+	}
+	return e.cut(edit.Lines(listing)), err
 }
 
 // planOwnership is for a folder that holds every member.

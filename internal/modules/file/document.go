@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 	"strings"
 
 	"github.com/brine-cm/brine/internal/host"
@@ -62,7 +63,8 @@ func readStateText(ctx context.Context, env *module.Env, name string) (textFile,
 type revision struct {
 	textFile
 	edited string
-	backup word // The suffix of a copy of the old file; empty for none.
+	lines  []string // edited as its diff counts the lines; nil to split it at each newline.
+	backup word     // The suffix of a copy of the old file; empty for none.
 }
 
 // revise applies an edit to a file that must be text.
@@ -74,12 +76,32 @@ func (f textFile) revise(apply func(string) (string, error), backup word) (revis
 	if err != nil {
 		err = fmt.Errorf("%s: %w", f.path, err)
 	}
-	return revision{f, edited, backup}, err
+	return revision{textFile: f, edited: edited, backup: backup}, err
+}
+
+// reviseLines is revise for an edit whose diff, as in Salt, shows all that it adds as one line.
+func (f textFile) reviseLines(apply func(string) ([]string, error), backup word) (revision, error) {
+	var lines []string
+	revised, err := f.revise(func(text string) (_ string, err error) {
+		lines, err = apply(text)
+		return strings.Join(lines, ""), err
+	}, backup)
+	revised.lines = lines
+	return revised, err
 }
 
 func (r revision) changed() bool { return r.edited != r.Text }
 
-func (r revision) diff() string { return diff.Text(r.Display(), r.With(r.edited).Display()) }
+func (r revision) diff() string {
+	if r.lines == nil || !r.changed() {
+		return diff.Text(r.Display(), r.With(r.edited).Display())
+	}
+	shown := make([]string, len(r.lines))
+	for i, line := range r.lines {
+		shown[i] = r.With(line).Display()
+	}
+	return strings.Join(diff.Header{}.Lines(slices.Collect(strings.Lines(r.Display())), shown), "")
+}
 
 // report is the diff, or only whether there is one.
 func (r revision) report(show bool) value.Value {

@@ -12,6 +12,7 @@ import (
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/modules/file/edit"
 	"github.com/brine-cm/brine/internal/modules/file/manage"
+	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/value"
 )
 
@@ -55,7 +56,7 @@ func (c lineChange) revise(file textFile) (revision, error) {
 	if c.Backup {
 		backup = word("." + time.Now().Format("2006-01-02-15-04-05"))
 	}
-	return file.revise(change.Apply, backup)
+	return file.reviseLines(change.Lines, backup)
 }
 
 func planLine(ctx context.Context, env *module.Env, a lineStateArgs) (module.Plan, error) {
@@ -83,17 +84,10 @@ func planLine(ctx context.Context, env *module.Env, a lineStateArgs) (module.Pla
 	// Beside a diff, Salt reports nothing of the file's creation or its owner.
 	plan.Creates = upkeep.Creates
 	plan.Steps = append([]module.Step{func(ctx context.Context, w *host.Writer, _ *module.Outcome) error {
-		return failureOf(upkeep.Apply(ctx, w))
+		_, err := tool.CarryOut(ctx, w, upkeep)
+		return err
 	}}, plan.Steps...)
 	return plan, nil
-}
-
-// failureOf returns the comment of an outcome that failed.
-func failureOf(outcome module.Outcome) error {
-	if outcome.Result == module.Failed {
-		return errors.New(outcome.Comment)
-	}
-	return nil
 }
 
 func line(ctx context.Context, env *module.Env, w *host.Writer, a lineArgs) (value.Value, error) {

@@ -105,14 +105,19 @@ func planManaged(ctx context.Context, env *module.Env, a managedArgs) (module.Pl
 	file := a.file(path)
 	file.Content, file.Permissions = m.content, a.with(m.Mode.mode)
 	file.MakeDirs, file.DirMode, file.Labels.Attrs = a.MakeDirs, a.DirMode.mode, a.Attrs
+	if m.content == nil && a.countContents() > 0 && a.Replace && env.Host.IsFile(path) {
+		file.Content = manage.CopyOf(path) // For contents that are None, Salt calls what is there correct.
+	}
 	plan, err := file.Plan(ctx, env)
-	plan.Warnings = unusedArguments[managedArgs]("file.managed", a.Extra, a.Template != "", m.rendered.Template)
+	plan.Warnings = unusedArguments[managedArgs]("file.managed", a.Extra, a.Template != "" && a.countContents() == 0, m.rendered.Template)
 	m.discardDownload(&plan)
 	return plan, err
 }
 
 func (a *managedArgs) validate() error {
 	switch given := a.countContents(); {
+	case strings.HasSuffix(a.Name, "/"):
+		return fmt.Errorf("Specified target %s names a directory", a.Name)
 	case given > 0 && value.Truth(a.Source):
 		return errors.New("'source' cannot be used in combination with 'contents', 'contents_pillar', or 'contents_grains'")
 	case given > 0 && a.Mode.keep:
@@ -174,7 +179,7 @@ func (m *managedFile) fromSource(ctx context.Context) error {
 		m.content = manage.CopyOf(local)
 		return err
 	}
-	m.rendered, err = rendered.Source(ctx, m.env, string(m.Template), m.source.Location, local, m.variables(m.source.Address()))
+	m.rendered, err = rendered.Source(ctx, m.env, string(m.Template), m.source.Location, local, m.sourceVariables())
 	if err == nil && m.Encoding != "" {
 		m.rendered.Text, err = charset.Encode(m.rendered.Text, m.Encoding, m.Errors)
 	}
@@ -183,15 +188,16 @@ func (m *managedFile) fromSource(ctx context.Context) error {
 }
 
 func (m *managedFile) fromContents(ctx context.Context) error {
-	text, isBinary, err := m.contentsText(m.env)
-	switch {
-	case err != nil:
+	contents, err := m.findContents(m.env)
+	if err != nil || value.IsNone(contents) { // A pillar key that is left empty must not wipe the file.
 		return err
+	}
+	text, isBinary := m.textOf(contents)
+	switch {
 	case isBinary && m.Template != "":
 		return errors.New("the contents are binary data, which cannot be a template")
 	case m.Template != "":
-		m.rendered.Template = text
-		if text, err = rendered.Inline(ctx, m.env, string(m.Template), "the contents of "+m.path, m.saltenv, text, m.variables(nil)); err != nil {
+		if text, err = rendered.Inline(ctx, m.env, string(m.Template), "the contents of "+m.path, m.saltenv, text, m.withOwnVariables(value.NewDict())); err != nil {
 			return err
 		}
 	}
@@ -202,11 +208,12 @@ func (m *managedFile) fromContents(ctx context.Context) error {
 	return err
 }
 
-func (m *managedFile) variables(address any) *value.Dict {
+// sourceVariables are those of a template from a source, which also sees the arguments of its state.
+func (m *managedFile) sourceVariables() *value.Dict {
 	const ownCount = 6
 	variables := value.NewDictSize(ownCount + m.Extra.Len() + m.Context.Len() + m.Defaults.Len())
 	variables.Set("name", value.Str(m.path))
-	variables.Set("source", value.Of(address))
+	variables.Set("source", value.Str(m.source.Address()))
 	variables.Set("user", m.User.Value())
 	variables.Set("group", m.Group.Value())
 	variables.Set("mode", value.None)
@@ -215,6 +222,11 @@ func (m *managedFile) variables(address any) *value.Dict {
 		variables.Set("mode", value.Str(m.Mode.mode.String()))
 	}
 	variables.Update(m.Extra)
+	return m.withOwnVariables(variables)
+}
+
+// withOwnVariables adds what the accumulators have gathered, then defaults, then context.
+func (m *managedFile) withOwnVariables(variables *value.Dict) *value.Dict {
 	if gathered := accumulated(m.env, m.path); gathered != nil {
 		variables.Set("accumulator", gathered)
 	}
@@ -267,7 +279,8 @@ func (a contentsArgs) countContents() (given int) {
 	return given
 }
 
-func (a contentsArgs) contentsText(env *module.Env) (text string, isBinary bool, err error) {
+// findContents returns the value that the arguments give or point to.
+func (a contentsArgs) findContents(env *module.Env) (_ value.Value, err error) {
 	contents, origin := a.Contents, "'contents'"
 	switch {
 	case !value.IsNone(a.PillarKeys):
@@ -277,14 +290,15 @@ func (a contentsArgs) contentsText(env *module.Env) (text string, isBinary bool,
 		origin = "contents_grains " + value.String(a.GrainKeys)
 		contents, err = a.lookUp("Grain", env.Grains, a.GrainKeys)
 	}
-	if err != nil {
-		return "", false, err
+	if err == nil && !a.AllowEmpty && !value.Truth(contents) {
+		err = fmt.Errorf("%s value would result in empty contents. Set allow_empty to True to allow the managed file to be empty", origin)
 	}
-	if !a.AllowEmpty && !value.Truth(contents) {
-		return "", false, fmt.Errorf("%s value would result in empty contents. Set allow_empty to True to allow the managed file to be empty", origin)
-	}
+	return contents, err
+}
+
+func (a contentsArgs) textOf(contents value.Value) (text string, isBinary bool) {
 	if data, ok := contents.(value.Bytes); ok && (!utf8.ValidString(string(data)) || !edit.IsText(string(data))) {
-		return string(data), true, nil
+		return string(data), true
 	}
 	var lines []string
 	for _, part := range chunksOf(contents) {
@@ -294,7 +308,7 @@ func (a contentsArgs) contentsText(env *module.Env) (text string, isBinary bool,
 	if !a.Newline {
 		text = strings.TrimRight(text, "\n")
 	}
-	return text, false, nil
+	return text, false
 }
 
 func (a contentsArgs) lookUp(noun string, data *value.Dict, keys value.Value) (value.Value, error) {

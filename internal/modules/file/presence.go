@@ -29,7 +29,7 @@ func planAbsent(ctx context.Context, env *module.Env, a nameArgs) (module.Plan, 
 	path := trimSlashes(name)
 	plan := module.Plan{Comment: "Removed file " + name, Pending: "File " + name + " is set for removal"}
 	switch info, err := env.Host.Lstat(path); {
-	case manage.IsAbsent(err):
+	case manage.IsAbsent(err), path != name && !env.Host.Exists(name): // A last slash spares a file.
 		return module.Unchanged("File %s is not present", name), nil
 	case err != nil:
 		return plan, err

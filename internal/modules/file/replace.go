@@ -70,7 +70,7 @@ func (r replacement) revise(file textFile, literal bool) (revision, error) {
 	if change.ConcernsLineEndings() {
 		file.Document = file.Verbatim()
 	}
-	return file.revise(change.Apply, wordOf(r.Backup))
+	return file.reviseLines(change.Lines, wordOf(r.Backup))
 }
 
 func planReplace(ctx context.Context, env *module.Env, a replaceStateArgs) (module.Plan, error) {

@@ -54,6 +54,8 @@ func planSerialize(ctx context.Context, env *module.Env, a serializeArgs) (modul
 	switch {
 	case file.Content == nil && len(plan.Steps) == 0:
 		plan = module.Unchanged("The file %s is in the correct state", path)
+	case file.Content == nil:
+		plan.Comment = "File " + path + " updated"
 	case file.Content != nil && existing != nil && a.ShowChanges:
 		plan.Predict("diff", describeMerge(existing, data))
 		plan.Do(func(_ context.Context, _ *host.Writer, out *module.Outcome) error {

@@ -171,13 +171,14 @@ func (f *follower) findGoal(ctx context.Context) (err error) {
 func (f *follower) step(head string, work func(context.Context, *module.Outcome) error) module.Step {
 	return func(ctx context.Context, w *host.Writer, out *module.Outcome) error {
 		f.repo = f.repo.writable(w)
+		isNew := !f.repo.exists(f.Bare)
 		err := work(ctx, out)
 		if now := f.repo.commit(ctx, "HEAD"); now != head && f.repo.exists(f.Bare) {
 			out.Changes.Set("revision", tool.Change(head, now))
 		}
 		switch {
 		case out.Comment != "":
-		case out.Changes.Has("revision") || out.Changes.Has("new"):
+		case out.Changes.Has("revision") || out.Changes.Has("new") && isNew:
 			out.Comment = f.done.String()
 		default:
 			out.Comment = f.upToDate("made", f.done)
@@ -264,7 +265,7 @@ func (f *follower) track(ctx context.Context) error {
 // fetch reports whether any ref changed.
 func (f *follower) fetch(ctx context.Context, branches string) (bool, error) {
 	var line tool.Line
-	line.Flag("--force", f.ForceFetch)
+	line.Flag("--force", f.ForceFetch || !f.FetchTags) // Without tags Salt takes the clone's own refspec, which forces.
 	line.Add(string(f.Remote), "refs/heads/"+f.RefspecBranch+":"+branches+f.RefspecBranch)
 	line.Flag("+refs/tags/"+f.RefspecTag+":refs/tags/"+f.RefspecTag, f.FetchTags)
 	line.Flag("+refs/tags/"+string(f.Rev)+":refs/tags/"+string(f.Rev), !f.FetchTags && f.goal.kind == remoteTag)

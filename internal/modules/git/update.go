@@ -175,6 +175,8 @@ func (u *update) predict(ctx context.Context) module.Plan {
 	case len(u.newTags)+len(u.staleTags) > 0:
 		actions.add("Tags would be brought in line with remote '%s'", u.Remote)
 		u.reportTags(&plan)
+	case u.address == "":
+		plan.Predict("new", u.shown()+" => "+string(u.Remote))
 	default:
 		plan.Preview = succeedWith(u.upToDate("that would be made", actions))
 	}
@@ -184,12 +186,15 @@ func (u *update) predict(ctx context.Context) module.Plan {
 
 func (u *update) reportTags(plan *module.Plan) {
 	if len(u.newTags) > 0 {
-		plan.Predict("new_tags", u.newTags)
+		plan.Predict("new_tags", u.newTagSet())
 	}
 	if len(u.staleTags) > 0 {
 		plan.Predict("deleted_tags", u.staleTags)
 	}
 }
+
+// newTagSet is how Salt reports the new tags, unlike the deleted ones.
+func (u *update) newTagSet() *value.Set { return value.NewSet(value.Listify(value.Of(u.newTags))...) }
 
 // actions tells what apply would do.
 func (u *update) actions(ctx context.Context) story {
@@ -265,7 +270,7 @@ func (u *update) fetchGoal(ctx context.Context, out *module.Outcome) error {
 		u.done.add("%s was fetched, resulting in updated refs", u.shown())
 	}
 	if len(u.newTags) > 0 {
-		out.Changes.Set("new_tags", value.Of(u.newTags))
+		out.Changes.Set("new_tags", u.newTagSet())
 	}
 	if u.fetched = u.repo.commit(ctx, u.goal.id) != ""; !u.fetched {
 		return fmt.Errorf("Fetch did not successfully retrieve rev '%s' from %s", u.Rev, u.shown())

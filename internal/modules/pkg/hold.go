@@ -70,8 +70,10 @@ func (h hold) comment() string {
 		return fmt.Sprintf("Package %s is now being held.", h.name)
 	case h.needed:
 		return fmt.Sprintf("Package %s is no longer being held.", h.name)
+	case h.wanted:
+		return fmt.Sprintf("Package %s is already set to be held.", h.name)
 	}
-	return strings.Replace(hold{name: h.name, wanted: h.wanted, needed: true}.pendingComment(), " is set ", " is already set ", 1)
+	return fmt.Sprintf("Package %s is already set not to be held.", h.name)
 }
 
 func (h hold) pendingComment() string {

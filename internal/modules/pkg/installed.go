@@ -187,8 +187,7 @@ func (in *installation) apply(ctx context.Context, w *host.Writer, out *module.O
 		if err != nil {
 			return err
 		}
-		// With only_upgrade, a package that is absent is meant to stay so.
-		if !in.matcher.anyMeets(versions, p.version) && !in.args.DownloadOnly && (versions != nil || !in.args.OnlyUpgrade) {
+		if !in.matcher.anyMeets(versions, p.version) {
 			failed = append(failed, p)
 		}
 	}

@@ -34,6 +34,8 @@ type aptArgs struct {
 	_             struct{}         `arg:"aptkey,inert"`
 }
 
+var errNotASource = errors.New("the name is not valid. It must be the complete repo entry as seen in the sources file")
+
 // apt edits sources.list(5) files one line at a time, and keeps all others as they are.
 type apt struct{ env *module.Env }
 
@@ -57,7 +59,7 @@ func (r apt) wanted(a args) (aptSource, error) {
 	}
 	s, ok := parseSource(line)
 	if !ok || strings.Contains(strings.TrimSpace(line), "\n") {
-		return s, errors.New("the name is not valid. It must be the complete repo entry as seen in the sources file")
+		return s, errNotASource
 	}
 	s.file, s.dist = cmp.Or(a.File, file), cmp.Or(a.Dist, s.dist)
 	if len(a.Components) > 0 {
@@ -119,7 +121,7 @@ func (r apt) configure(_ context.Context, a args) (plan module.Plan, err error) 
 	}
 	// A commented line elsewhere is a note, not the place for this repository.
 	found = slices.DeleteFunc(found, func(s aptSource) bool { return s.disabled && !wanted.disabled && s.file != wanted.file })
-	settled := len(found) > 0 && found[0].means(wanted) && (len(a.Comments) == 0 || found[0].comment == wanted.comment)
+	settled := len(found) > 0 && found[0].means(wanted) && (len(a.Comments) == 0 || strings.TrimSpace(found[0].comment) == wanted.comment)
 	if err := r.planKey(&plan, a, wanted, settled); err != nil {
 		return plan, err
 	}
@@ -201,6 +203,9 @@ func replaceLines(w *host.Writer, sources []aptSource, replacement func(aptSourc
 
 func (r apt) remove(ctx context.Context, a args) (plan module.Plan, err error) {
 	wanted, found, err := r.find(a)
+	if errors.Is(err, errNotASource) { // Formulas give every system the name that dnf knows.
+		return module.Plan{Warnings: []string{"Nothing can be removed, since " + err.Error()}}, nil
+	}
 	found = slices.DeleteFunc(found, func(s aptSource) bool {
 		return wanted.option("arch") != "" && s.option("arch") != wanted.option("arch")
 	})

@@ -32,7 +32,7 @@ func parseSource(line string) (s aptSource, ok bool) {
 	s.written = strings.TrimSpace(strings.TrimPrefix(line, "\ufeff"))
 	text, disabled := strings.CutPrefix(s.written, "#")
 	text, s.comment, _ = strings.Cut(text, "#")
-	s.disabled, s.comment = disabled, strings.TrimSpace(s.comment)
+	s.disabled = disabled
 	if before, rest, _ := strings.Cut(text, "["); len(strings.Fields(before)) == 1 && rest != "" {
 		options, after, closed := strings.Cut(rest, "]")
 		if !closed {

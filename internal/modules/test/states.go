@@ -26,10 +26,15 @@ type nopArgs struct {
 type commentArgs struct {
 	module.Lenient
 	nameArgs
-	Comment *string `arg:"comment" doc:"The comment to report."`
+	Comment *[]string `arg:"comment" doc:"The comment to report, or a list of its lines."`
 }
 
-func (a commentArgs) or(usual string) string { return *cmp.Or(a.Comment, &usual) }
+func (a commentArgs) or(usual string) string {
+	if a.Comment == nil {
+		return usual
+	}
+	return strings.Join(*a.Comment, "\n")
+}
 
 func pretendedChanges() *value.Dict {
 	return value.DictOf("testing", value.DictOf("old", "Unchanged", "new", "Something pretended to change"))
@@ -168,28 +173,48 @@ type pillarCheckArgs struct {
 	Verbose    bool     `arg:"verbose" doc:"Also list the keys that pass."`
 }
 
+// pillarCheck is what one key must be.
+type pillarCheck struct {
+	key      string
+	typeName string // Empty for any type.
+	shown    string // The type as Salt's comment names it.
+}
+
+// checks returns one check a key: the last that names it, in the place of the first.
+func (a pillarCheckArgs) checks() (checks []pillarCheck) {
+	add := func(keys []string, typeName, shown string) {
+		for _, key := range keys {
+			check := pillarCheck{key, typeName, shown}
+			if i := slices.IndexFunc(checks, func(earlier pillarCheck) bool { return earlier.key == key }); i >= 0 {
+				checks[i] = check
+			} else {
+				checks = append(checks, check)
+			}
+		}
+	}
+	add(a.Present, "", "None")
+	add(a.Boolean, "bool", "<class 'bool'>")
+	add(a.Integer, "int", "<class 'int'>")
+	add(a.String, "str", "(<class 'str'>,)")
+	add(a.Listing, "list", "<class 'list'>")
+	add(a.Dictionary, "dict", "<class 'dict'>")
+	return checks
+}
+
+func (c pillarCheck) admits(v value.Value) bool {
+	return c.typeName == "" || c.typeName == v.TypeName() || c.typeName == "int" && v.TypeName() == "bool"
+}
+
 func planPillarCheck(_ context.Context, env *module.Env, a pillarCheckArgs) (module.Plan, error) {
 	var failed, passed strings.Builder
-	for _, check := range []struct {
-		typeName, shown string
-		keys            []string
-	}{
-		{"", "None", a.Present},
-		{"bool", "<class 'bool'>", a.Boolean},
-		{"int", "<class 'int'>", a.Integer},
-		{"str", "(<class 'str'>,)", a.String},
-		{"list", "<class 'list'>", a.Listing},
-		{"dict", "<class 'dict'>", a.Dictionary},
-	} {
-		for _, key := range check.keys {
-			switch found := value.Traverse(env.Pillar, key, ":"); {
-			case value.IsNone(found):
-				fmt.Fprintf(&failed, "Pillar key \"%s\" is missing.\n", key)
-			case check.typeName != "" && found.TypeName() != check.typeName && (check.typeName != "int" || found.TypeName() != "bool"):
-				fmt.Fprintf(&failed, "Pillar key \"%s\" is not %s.\n", key, check.shown)
-			default:
-				fmt.Fprintf(&passed, "- %s (%s)\n", key, check.shown)
-			}
+	for _, check := range a.checks() {
+		switch found := value.Traverse(env.Pillar, check.key, ":"); {
+		case value.IsNone(found):
+			fmt.Fprintf(&failed, "Pillar key \"%s\" is missing.\n", check.key)
+		case !check.admits(found):
+			fmt.Fprintf(&failed, "Pillar key \"%s\" is not %s.\n", check.key, check.shown)
+		default:
+			fmt.Fprintf(&passed, "- %s (%s)\n", check.key, check.shown)
 		}
 	}
 	if failed.Len()+passed.Len() == 0 {

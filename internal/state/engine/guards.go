@@ -49,7 +49,7 @@ func (t *turn) allHold(ctx context.Context, guard string, conditions []value.Val
 		switch condition := condition.(type) {
 		case value.Str:
 			// Its folder or user may be one that the run has yet to make.
-			if holds, err = t.commandSucceeds(ctx, condition, t.guardOptions()); err != nil && ctx.Err() == nil {
+			if holds, err = t.commandSucceeds(ctx, condition, t.guardOptions(guard)); err != nil && ctx.Err() == nil {
 				out.Warnings = append(out.Warnings, fmt.Sprintf("The %s command counts as false, since it could not run: %v", guard, err))
 				err = nil
 			}
@@ -71,7 +71,7 @@ func (t *turn) allHold(ctx context.Context, guard string, conditions []value.Val
 }
 
 // guardOptions returns the arguments of the state that also apply to its guards.
-func (t *turn) guardOptions() *value.Dict {
+func (t *turn) guardOptions(guard string) *value.Dict {
 	options := value.NewDict()
 	excluded := value.Strings(t.chunk.Data.Get("cmd_opts_exclude"))
 	for _, name := range []string{"cwd", "runas", "env", "prepend_path", "umask", "timeout", "success_retcodes", "shell"} {
@@ -79,6 +79,10 @@ func (t *turn) guardOptions() *value.Dict {
 		if v := t.chunk.Data.Get(name); value.Truth(v) && !slices.Contains(excluded, name) && (name != "shell" || t.chunk.Module != "user") {
 			options.Set(name, v)
 		}
+	}
+	// A folder for building is often removed once unless holds, and the state must not fail from then on.
+	if guard == "unless" && !t.env.Host.IsDir(options.Text("cwd")) {
+		options.Delete("cwd")
 	}
 	return options
 }

@@ -2,10 +2,18 @@ package edit
 
 import (
 	"math/rand/v2"
+	"strings"
 	"testing"
 
 	"github.com/brine-cm/brine/internal/pyre"
 )
+
+func joined(edit func(string) ([]string, error)) func(string) (string, error) {
+	return func(text string) (string, error) {
+		lines, err := edit(text)
+		return strings.Join(lines, ""), err
+	}
+}
 
 func TestEditsSettle(t *testing.T) {
 	keyValues := func(k KeyValues) func(string) (string, error) {
@@ -16,13 +24,15 @@ func TestEditsSettle(t *testing.T) {
 		apply      func(string) (string, error)
 		text, want string
 	}{
-		"replace":          {Replace{Pattern: `^a=(\d)$`, Flags: pyre.Multiline, With: `b=\1`}.Apply, "a=1\n\xe9\n", "b=1\n\xe9\n"},
-		"replace, append":  {Replace{Pattern: "none", With: "x", Append: true}.Apply, "a", "a\nx\n"},
-		"replace, literal": {Replace{Pattern: "a", With: `\1`, Literal: true}.Apply, "a", `\1`},
-		"ensure indented":  {Line{Mode: "ensure", Content: "b", After: "a", Indent: true}.Apply, "  a\n", "  a\n  b\n"},
-		"ensure between":   {Line{Mode: "ensure", Content: "x", After: "a", Before: "c"}.Apply, "a\nb\nc", "a\nx\nc"},
-		"insert at end":    {Line{Mode: "insert", Content: "z", Location: "end"}.Apply, "a\n", "a\nz\n"},
-		"delete":           {Line{Mode: "delete", Match: "^a"}.Apply, "a\nb\na\n", "b\n"},
+		"replace":          {joined(Replace{Pattern: `^a=(\d)$`, Flags: pyre.Multiline, With: `b=\1`}.Lines), "a=1\n\xe9\n", "b=1\n\xe9\n"},
+		"replace, append":  {joined(Replace{Pattern: "none", With: "x", Append: true}.Lines), "a", "a\nx\n"},
+		"replace, literal": {joined(Replace{Pattern: "a", With: `\1`, Literal: true}.Lines), "a", `\1`},
+		"ensure indented":  {joined(Line{Mode: "ensure", Content: "b", After: "a", Indent: true}.Lines), "  a\n", "  a\n  b\n"},
+		"ensure between":   {joined(Line{Mode: "ensure", Content: "x", After: "a", Before: "c"}.Lines), "a\nb\nc", "a\nx\nc"},
+		"insert at end":    {joined(Line{Mode: "insert", Content: "z", Location: "end"}.Lines), "a\n", "a\nz\n"},
+		"two lines after":  {joined(Line{Mode: "ensure", Content: "x\ny", After: "a"}.Lines), "a\nb\n", "a\nx\ny\nb\n"},
+		"two lines before": {joined(Line{Mode: "insert", Content: "x\ny\n", Before: "b"}.Lines), "a\nb\n", "a\nx\ny\nb\n"},
+		"delete":           {joined(Line{Mode: "delete", Match: "^a"}.Lines), "a\nb\na\n", "b\n"},
 		"block":            {Block{Start: "#[", End: "#]", Content: "x", Newline: true}.Apply, "#[\ny\n#]", "#[\nx\n#]\n"},
 		"block after":      {Block{Start: "#[", End: "#]", Content: "x\n", AfterMatch: "a"}.Apply, "a\nb\n", "a\n#[\nx\n#]\nb\n"},
 		"comment":          {Comments{Pattern: "^.*a$", Marker: "#"}.Comment, "a\nb\n", "#a\nb\n"},
@@ -40,10 +50,11 @@ func TestEditsSettle(t *testing.T) {
 
 func TestEditsThatCannotBeMade(t *testing.T) {
 	for name, apply := range map[string]func(string) (string, error){
-		"bad pattern":  Replace{Pattern: "("}.Apply,
-		"ambiguous":    Line{Mode: "ensure", Content: "x", After: "a"}.Apply,
-		"no anchor":    Line{Mode: "insert", Content: "x", After: "z"}.Apply,
+		"bad pattern":  joined(Replace{Pattern: "("}.Lines),
+		"ambiguous":    joined(Line{Mode: "ensure", Content: "x", After: "a"}.Lines),
+		"no anchor":    joined(Line{Mode: "insert", Content: "x", After: "z"}.Lines),
 		"unterminated": Block{Start: "b", End: "z"}.Apply,
+		"second start": Block{Start: "a", End: "z"}.Apply,
 		"no markers":   Block{Start: "y", End: "z"}.Apply,
 	} {
 		if got, err := apply("a\nb\na\n"); err == nil {

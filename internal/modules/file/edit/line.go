@@ -21,8 +21,8 @@ type Line struct {
 	Indent   bool // Take the indentation of the neighbouring line.
 }
 
-// Apply returns the edited text.
-func (l Line) Apply(text string) (string, error) {
+// Lines returns the lines of the edited text. New content is one of them, whatever it holds.
+func (l Line) Lines(text string) ([]string, error) {
 	lines := wholeLines(text)
 	var err error
 	switch l.Mode {
@@ -34,7 +34,7 @@ func (l Line) Apply(text string) (string, error) {
 		err = fmt.Errorf("unknown mode %q: use ensure, insert, replace or delete", l.Mode)
 	}
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	for i, line := range lines {
 		if i < len(lines)-1 || strings.HasSuffix(text, "\n") {
@@ -43,7 +43,7 @@ func (l Line) Apply(text string) (string, error) {
 			}
 		}
 	}
-	return strings.Join(lines, ""), nil
+	return lines, nil
 }
 
 func (l Line) changeMatch(lines []string) ([]string, error) {
@@ -74,7 +74,7 @@ func (l Line) add(lines []string) ([]string, error) {
 	switch {
 	case after >= 0 && before >= 0 && l.Mode == "ensure":
 		return l.ensureBetween(lines, after, before)
-	case before >= 0 && l.isAt(lines, before-1), before < 0 && after >= 0 && l.isAt(lines, after+1):
+	case before >= 0 && l.ends(lines[:before]), before < 0 && after >= 0 && l.begins(lines[after+1:]):
 		return lines, nil
 	case before >= 0 && l.Mode == "ensure":
 		// A first line has no line above it to take the indentation from.
@@ -97,7 +97,7 @@ func (l Line) addAtLocation(lines []string) ([]string, error) {
 	switch {
 	case l.Location != "start" && l.Location != "end":
 		return nil, fmt.Errorf("unknown location %q: use start or end", l.Location)
-	case l.Location == "start" && l.isAt(lines, 0), l.Location == "end" && l.isAt(lines, len(lines)-1):
+	case l.Location == "start" && l.begins(lines), l.Location == "end" && l.ends(lines):
 		return lines, nil
 	case l.Location == "start":
 		return slices.Insert(lines, 0, strings.TrimRight(l.Content, " \t\r\n")+"\n"), nil
@@ -114,25 +114,29 @@ func (l Line) ensureBetween(lines []string, after, before int) ([]string, error)
 		return lines, nil
 	}
 	for i := after + 1; i < before; i++ {
-		if l.isAt(lines, i) {
+		if l.begins(lines[i:before]) {
 			return lines, nil
 		}
 	}
 	return nil, errors.New(`found more than one line between the boundaries "after" and "before"`)
 }
 
-// isAt reports whether the content is already at an index, apart from the indentation that it was given.
-func (l Line) isAt(lines []string, index int) bool {
-	if index < 0 || index >= len(lines) {
-		return false
-	}
+// content returns the lines of the content: at least one.
+func (l Line) content() []string { return strings.Split(strings.TrimSuffix(l.Content, "\n"), "\n") }
+
+func (l Line) begins(lines []string) bool { return l.equals(lines[:min(len(lines), len(l.content()))]) }
+
+func (l Line) ends(lines []string) bool { return l.equals(lines[max(0, len(lines)-len(l.content())):]) }
+
+// equals reports whether lines are the content, apart from the indentation that it was given.
+func (l Line) equals(lines []string) bool {
 	trim := func(line string) string {
 		if l.Indent {
 			return strings.TrimSpace(line)
 		}
 		return strings.TrimRight(line, " \t\r\n")
 	}
-	return trim(lines[index]) == trim(l.Content)
+	return slices.EqualFunc(lines, l.content(), func(have, want string) bool { return trim(have) == trim(want) })
 }
 
 func (l Line) indentedLike(model string) string {

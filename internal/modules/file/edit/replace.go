@@ -1,7 +1,9 @@
 package edit
 
 import (
+	"cmp"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/brine-cm/brine/internal/pyre"
@@ -25,14 +27,14 @@ func (r Replace) ConcernsLineEndings() bool {
 	return strings.Contains(both, "\r") || strings.Contains(both, `\r`) || strings.Contains(strings.ToLower(both), `\x0d`)
 }
 
-// Apply returns the edited text.
-func (r Replace) Apply(text string) (string, error) {
+// Lines returns the lines of the edited text. A fallback is one of them, whatever it holds.
+func (r Replace) Lines(text string) ([]string, error) {
 	if r.Append && r.Prepend {
-		return "", errors.New("only one of append_if_not_found and prepend_if_not_found is permitted")
+		return nil, errors.New("only one of append_if_not_found and prepend_if_not_found is permitted")
 	}
 	re, err := compile(r.Pattern, r.Flags|pyre.Bytes)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	template := r.With
 	if r.Literal {
@@ -40,19 +42,16 @@ func (r Replace) Apply(text string) (string, error) {
 	}
 	edited, replaced, err := re.Sub(text, template, r.Count)
 	if err != nil || replaced > 0 || !r.Append && !r.Prepend {
-		return edited, err
+		return wholeLines(edited), err
 	}
-	fallback := r.Fallback
-	if fallback == "" {
-		fallback = r.With
-	}
+	fallback := cmp.Or(r.Fallback, r.With)
 	switch {
 	case holdsLines(text, fallback, r.Flags&pyre.IgnoreCase != 0):
-		return text, nil
+		return wholeLines(text), nil
 	case r.Prepend:
-		return fallback + "\n" + text, nil
+		return slices.Insert(wholeLines(text), 0, fallback+"\n"), nil
 	}
-	return Terminate(text) + fallback + "\n", nil
+	return append(wholeLines(Terminate(text)), fallback+"\n"), nil
 }
 
 // holdsLines reports whether text has lines, from the start of one to the end of one.

@@ -220,11 +220,13 @@ func (p *filePlanner) addChanges(ctx context.Context, changes *value.Dict) error
 }
 
 func (p *filePlanner) update(ctx context.Context, w *host.Writer) error {
+	if p.Content != nil { // check_cmd judges a new owner or mode too.
+		if err := p.prepare(ctx, w); err != nil {
+			return err
+		}
+	}
 	if p.diff == "" {
 		return p.access.Fix(w, p.Path, p.old)
-	}
-	if err := p.prepare(ctx, w); err != nil {
-		return err
 	}
 	if mode := cmp.Or(p.Backup, p.env.Config.Text("backup_mode")); mode == "minion" || mode == "both" {
 		if err := SaveBackup(ctx, p.env, w, p.Path); err != nil {
