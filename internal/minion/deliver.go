@@ -9,6 +9,7 @@ import (
 	"github.com/brine-cm/brine/internal/bus"
 	"github.com/brine-cm/brine/internal/uplink"
 	"github.com/brine-cm/brine/internal/value"
+	"github.com/brine-cm/brine/internal/version"
 	"github.com/brine-cm/brine/internal/wire"
 )
 
@@ -28,6 +29,10 @@ func (m *minion) collect(ctx context.Context, job wire.Job, reason string) {
 		}
 	}
 	entry, err := m.spool.Get(job.ID)
+	if errors.Is(err, version.ErrLaterFormat) { // it stays, for the release that can deliver it
+		m.report(ctx, job, wire.Return{Missing: "Its return waits on the minion: " + err.Error()})
+		return
+	}
 	result := wire.Return{Missing: reason}
 	if entry.Outcome != nil {
 		result = entry.Outcome.Return
@@ -44,16 +49,23 @@ func (m *minion) collect(ctx context.Context, job wire.Job, reason string) {
 // finish reports a job, and then forgets it.
 func (m *minion) finish(ctx context.Context, job wire.Job, result wire.Return) {
 	m.counts.note(result)
-	if m.isReported(job) {
-		if !m.deliver(ctx, job, result) {
-			return
-		}
-	} else if result.Failed() {
-		m.log.ErrorContext(ctx, fmt.Sprintf("The job %s failed: %.1000s", job.Describe().Text("fun"), value.String(result.Public().Shown())), "jid", job.ID)
+	if !m.report(ctx, job, result) {
+		return
 	}
 	if err := m.spool.Remove(job.ID); err != nil {
 		m.log.ErrorContext(ctx, "A delivered job stays in the spool: "+err.Error(), "jid", job.ID)
 	}
+}
+
+// report is deliver for any job. The failure of one that no master hears of goes to the log.
+func (m *minion) report(ctx context.Context, job wire.Job, result wire.Return) bool {
+	if m.isReported(job) {
+		return m.deliver(ctx, job, result)
+	}
+	if result.Failed() {
+		m.log.ErrorContext(ctx, fmt.Sprintf("The job %s failed: %.1000s", job.Describe().Text("fun"), value.String(result.Public().Shown())), "jid", job.ID)
+	}
+	return true
 }
 
 // deliver tries until the master has committed or refused the return. It reports false if ctx ended first.

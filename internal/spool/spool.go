@@ -17,6 +17,7 @@ import (
 
 	"github.com/brine-cm/brine/internal/config"
 	"github.com/brine-cm/brine/internal/host"
+	"github.com/brine-cm/brine/internal/version"
 	"github.com/brine-cm/brine/internal/wire"
 )
 
@@ -63,8 +64,8 @@ func (s Spool) read(id wire.JobID, name string, content any) error {
 	if err := json.Unmarshal(text, &header); err != nil {
 		return fmt.Errorf("%s: %w", s.path(id, name), err)
 	}
-	if header.Format != format {
-		return fmt.Errorf("%s has the format %d, and this release knows only %d", s.path(id, name), header.Format, format)
+	if err := version.CheckFormat(s.path(id, name), header.Format, format); err != nil {
+		return err
 	}
 	return json.Unmarshal(text, &versioned{Content: content})
 }

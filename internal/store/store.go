@@ -16,6 +16,7 @@ import (
 
 	"github.com/brine-cm/brine/internal/config"
 	"github.com/brine-cm/brine/internal/module"
+	"github.com/brine-cm/brine/internal/version"
 )
 
 // The schema's version is the number of these that have been applied. A released one never changes.
@@ -93,16 +94,16 @@ func (s *Store) migrate(ctx context.Context) error {
 				return err
 			}
 		}
-		var version int
-		if err := h.tx.QueryRowContext(ctx, h.readVersion).Scan(&version); err != nil {
+		var applied int
+		if err := h.tx.QueryRowContext(ctx, h.readVersion).Scan(&applied); err != nil {
 			return err
 		}
-		if version > len(names) {
-			return fmt.Errorf("its format is version %d, from a later release; this one knows up to %d", version, len(names))
+		if err := version.CheckFormat("it", applied, len(names)); err != nil {
+			return err
 		}
-		for i, name := range names[version:] {
+		for i, name := range names[applied:] {
 			script, _ := migrations.ReadFile(name)
-			if _, err := h.tx.ExecContext(ctx, h.translate(string(script))+fmt.Sprintf(h.writeVersion, version+i+1)); err != nil {
+			if _, err := h.tx.ExecContext(ctx, h.translate(string(script))+fmt.Sprintf(h.writeVersion, applied+i+1)); err != nil {
 				return fmt.Errorf("%s: %w", name, err)
 			}
 		}

@@ -9,7 +9,11 @@ import (
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/pyjson"
 	"github.com/brine-cm/brine/internal/value"
+	"github.com/brine-cm/brine/internal/version"
 )
+
+// recordFormat is the version of a record's file. It goes up with any change that an earlier release would misread.
+const recordFormat = 1
 
 // readRecord reads a JSON object from the cache. A missing file holds an empty one.
 func readRecord(h *host.Reader, path string) (*value.Dict, error) {
@@ -21,8 +25,12 @@ func readRecord(h *host.Reader, path string) (*value.Dict, error) {
 	if err != nil {
 		return nil, fmt.Errorf("read %s: %w", path, err)
 	}
-	record, _ := data.(*value.Dict)
-	return record.Copy(), nil
+	file, _ := data.(*value.Dict)
+	format, _ := value.AsInt(file.Get("format"))
+	if err := version.CheckFormat(path, format, recordFormat); err != nil {
+		return nil, err
+	}
+	return file.Dict("content").Copy(), nil
 }
 
 // editRecord changes a record, which is private since it may hold pillar. An empty one is removed.
@@ -35,7 +43,7 @@ func editRecord(w *host.Writer, path string, edit func(*value.Dict)) error {
 	if record.Len() == 0 {
 		return w.RemoveAll(path)
 	}
-	text, err := pyjson.Dump(record, pyjson.Options{Default: value.String})
+	text, err := pyjson.Dump(value.DictOf("format", recordFormat, "content", record), pyjson.Options{Default: value.String})
 	if err != nil {
 		return err
 	}
