@@ -161,7 +161,7 @@ func parseBody(kind, text string) (data value.Value, err error) {
 }
 
 // parseForm takes what curl -d sends unescaped, such as ";" and "50%", which [url.ParseQuery] refuses.
-// A name that is repeated gives a list, and arg and kwarg are read as on the command line.
+// A name that is repeated gives a list, and arg, kwarg and ret_kwargs are read as on the command line.
 func parseForm(text string) *value.Dict {
 	unescape := func(part string) string {
 		if plain, err := url.QueryUnescape(part); err == nil {
@@ -177,7 +177,7 @@ func parseForm(text string) *value.Dict {
 			continue
 		}
 		item := value.Value(value.Str(given))
-		if name == "arg" || name == "kwarg" {
+		if name == "arg" || name == "kwarg" || name == "ret_kwargs" {
 			item = module.ParseArg(given)
 		}
 		if list, isRepeated := lists.Get(name).(*value.List); isRepeated {

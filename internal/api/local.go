@@ -62,6 +62,9 @@ func (s *server) requestOf(ctx context.Context, chunk *value.Dict) (request cont
 	if others := keysBeyond(chunk, jobKeys...); len(others) > 0 {
 		s.log.WarnContext(ctx, fmt.Sprintf("A request for minions has keys that have no effect: %.200q", strings.Join(others, ", ")))
 	}
+	if value.Truth(chunk.Get("ret_kwargs")) && chunk.Dict("ret_kwargs") == nil {
+		return request, badRequest("'ret_kwargs' must be a mapping")
+	}
 	if textOf(chunk, "tgt") == "" {
 		return request, badRequest("A job for minions needs 'tgt'")
 	}

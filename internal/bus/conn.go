@@ -1,6 +1,7 @@
 package bus
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"crypto/tls"
@@ -41,10 +42,12 @@ type Conn struct {
 type contextDialer struct {
 	ctx    context.Context
 	source net.Addr
+	err    error // of the last attempt, which the library may replace with "no servers available"
 }
 
-func (d contextDialer) Dial(network, address string) (net.Conn, error) {
-	return (&net.Dialer{Timeout: dialTimeout, LocalAddr: d.source}).DialContext(d.ctx, network, address)
+func (d *contextDialer) Dial(network, address string) (conn net.Conn, _ error) {
+	conn, d.err = (&net.Dialer{Timeout: dialTimeout, LocalAddr: d.source}).DialContext(d.ctx, network, address)
+	return conn, d.err
 }
 
 // Dial connects to a master at host:port, and signs in.
@@ -54,9 +57,10 @@ func Dial(ctx context.Context, address string, credentials Credentials) (*Conn, 
 	if err != nil {
 		return nil, err
 	}
+	dialer := &contextDialer{ctx: ctx, source: credentials.Source}
 	c.nats, err = nats.Connect("tls://"+address,
 		nats.Secure(credentials.TLS), nats.TLSHandshakeFirst(), nats.UserInfo(string(credentials.ID), string(grains)),
-		nats.SetCustomDialer(contextDialer{ctx, credentials.Source}), nats.SkipHostLookup(), nats.Timeout(dialTimeout), nats.NoReconnect(),
+		nats.SetCustomDialer(dialer), nats.SkipHostLookup(), nats.Timeout(dialTimeout), nats.NoReconnect(),
 		nats.PingInterval(Keepalive), nats.CustomInboxPrefix(Down(credentials.ID)+"answers"),
 		nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {}), // a failed request reports itself
 		nats.ClosedHandler(func(*nats.Conn) { close(c.closed) }),
@@ -65,7 +69,7 @@ func Dial(ctx context.Context, address string, credentials Credentials) (*Conn, 
 		err = ErrNotAccepted
 	}
 	if err != nil {
-		return nil, fmt.Errorf("connect to the master at %s: %w", address, err)
+		return nil, fmt.Errorf("connect to the master at %s: %w", address, cmp.Or(dialer.err, err))
 	}
 	return c, nil
 }

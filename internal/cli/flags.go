@@ -68,6 +68,26 @@ func (f *Flags) Setting(name, short, setting, usage string) {
 	f.Alias(name, strings.ReplaceAll(setting, "_", "-"))
 }
 
+// NumberSetting is [Flags.Setting] for one that is a number.
+func (f *Flags) NumberSetting(name, short, setting, usage string) {
+	f.Setting(name, short, setting, usage)
+	f.Lookup(name).Value = new(numberText)
+}
+
+// numberText is a flag's text that must spell a number.
+type numberText string
+
+func (n *numberText) Type() string   { return "number" }
+func (n *numberText) String() string { return string(*n) }
+
+func (n *numberText) Set(text string) error {
+	if !value.IsNumber(module.ParseArg(text)) {
+		return errors.New("it must be a number")
+	}
+	*n = numberText(text)
+	return nil
+}
+
 // Alias gives a flag further names.
 func (f *Flags) Alias(name string, aliases ...string) {
 	for _, alias := range aliases {

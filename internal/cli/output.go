@@ -26,6 +26,7 @@ func (f *Flags) AddOutputFlags() {
 	f.Bool("force-color", false, "Use colour even when the output is not a terminal.")
 	f.Setting("state-output", "", "state_output", "Show states in this `MODE`: full, terse, mixed, changes or filter.")
 	f.Setting("state-verbose", "", "state_verbose", "If this `BOOL` is False, leave out the states that changed nothing.")
+	f.Bool("hard-crash", false, "Accepted for Salt's sake: errors are always reported with their cause.")
 	f.Alias("out-file-append", "output-file-append")
 	f.Alias("no-color", "no-colour")
 	f.Alias("force-color", "force-colour")

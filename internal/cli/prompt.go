@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -13,8 +14,9 @@ import (
 	"golang.org/x/term"
 )
 
-// ReadLine returns the next line of input with its ending, or "" if the input has ended. It fails as soon as ctx ends.
-func (in Invocation) ReadLine(ctx context.Context) (string, error) {
+// ReadAnswer reads the answer to a question that -y would spare, in lower case. To get
+// none is an error, or a script that lacks -y would think that it had succeeded.
+func (in Invocation) ReadAnswer(ctx context.Context) (string, error) {
 	lines := make(chan string, 1)
 	go func() {
 		line, _ := bufio.NewReader(in.Stdin).ReadString('\n')
@@ -22,9 +24,12 @@ func (in Invocation) ReadLine(ctx context.Context) (string, error) {
 	}()
 	select {
 	case line := <-lines:
-		return line, ctx.Err()
+		if line == "" {
+			return "", errors.New("There was no answer, so nothing was done. -y asks no questions.")
+		}
+		return strings.ToLower(strings.TrimSpace(line)), nil
 	case <-ctx.Done():
-		return "", ctx.Err()
+		return "", errors.New("Interrupted, and nothing was done")
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"net"
 	"path/filepath"
 	"strings"
@@ -142,6 +143,9 @@ type Client string
 func ClientOf(cfg *config.Config) Client { return Client(SocketPath(cfg)) }
 
 func (c Client) unreachable(cause error) error {
+	if errors.Is(cause, fs.ErrPermission) {
+		cause = fmt.Errorf("%w; run as root, or as the daemon's user", cause)
+	}
 	return fmt.Errorf("the %s %w: %w", strings.TrimSuffix(filepath.Base(string(c)), ".sock"), ErrUnreachable, cause)
 }
 

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/brine-cm/brine/internal/config"
+	"github.com/brine-cm/brine/internal/value"
 )
 
 func TestSettings(t *testing.T) {
@@ -17,6 +18,7 @@ func TestSettings(t *testing.T) {
 		"test: 'False'":            "failed: The setting 'test' is a str, and must be True or False",
 		"grains: hunter2":          "failed: The setting 'grains' is a str, and must be a mapping",
 		"hash_type: hunter2":       "failed: The setting 'hash_type'",
+		"log_level: hunter2":       "failed: The setting 'log_level' names no level",
 		"master_protocol: zmq":     "failed: The setting 'master_protocol' must be one of",
 		"matser: hunter2":          "warning: Brine has no setting 'matser'. Did you mean 'master'?",
 		"pillar_root: {}":          "Did you mean 'pillar_roots'?",
@@ -33,6 +35,19 @@ func TestSettings(t *testing.T) {
 		if !strings.Contains(got, want) || strings.Contains(got, "hunter2") || (first.Status == OK) != (first.Mend == "") {
 			t.Errorf("%q: got %+v", settings, first)
 		}
+	}
+}
+
+func TestMistakesInTheFileRoots(t *testing.T) {
+	dir := t.TempDir()
+	if err := os.WriteFile(filepath.Join(dir, "top.yaml"), nil, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	roots := value.DictOf("base", []string{dir, dir + "/formula", "/srv/spm/salt"})
+	e := examination{role: Master, cfg: config.MasterDefaults().With(value.DictOf("file_roots", roots))}
+	e.checkFileRoots()
+	if len(e.findings) != 2 || !strings.Contains(e.findings[0].Message, "/formula") || e.findings[1].Mend != "Name it top.sls." {
+		t.Errorf("got %+v", e.findings)
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"net"
 	"os"
 	"path/filepath"
@@ -36,10 +37,13 @@ func (e *examination) checkLink(ctx context.Context) {
 	for _, address := range masters {
 		e.checkMaster(ctx, address)
 	}
-	if conn, err := (&net.Dialer{}).DialContext(ctx, "unix", control.SocketPath(e.cfg)); err != nil {
+	if conn, err := (&net.Dialer{}).DialContext(ctx, "unix", control.SocketPath(e.cfg)); errors.Is(err, fs.ErrPermission) {
+		e.report(Skipped, "This user may not ask whether the minion runs.", "")
+	} else if err != nil {
 		e.report(Warning, "Brine's minion is not running, so it takes no jobs.", e.start())
 	} else {
 		_ = conn.Close() // nothing was sent
+		e.checkSettingsAreInUse()
 	}
 }
 
@@ -55,7 +59,11 @@ func (e *examination) checkMaster(ctx context.Context, address string) {
 		e.report(Failed, fmt.Sprintf("The master %s has no address: %v.", address, err), "Set 'master' to its name or address. To run without one, set 'file_client: local'.")
 		return
 	} else if err != nil {
-		e.report(Failed, fmt.Sprintf("The master %s cannot be reached: %v.", address, err), "Start salt-master there, and open that port in any firewall between.")
+		mend := "Start salt-master there, and open that port in any firewall between."
+		if strings.HasSuffix(address, ":4505") {
+			mend = "4505 is usually a master's publish_port. Name its ret_port, 4506, or no port."
+		}
+		e.report(Failed, fmt.Sprintf("The master %s cannot be reached: %v.", address, err), mend)
 		return
 	}
 	_ = conn.Close() // nothing was sent
@@ -73,7 +81,8 @@ func (e *examination) signIn(ctx context.Context, address string) {
 	switch {
 	case errors.Is(err, bus.ErrNotAccepted):
 		e.report(Failed, fmt.Sprintf("The master %s has not accepted the key of '%s'.", address, e.cfg.ID()),
-			"There, see `salt-key -F`, compare the fingerprint, and run: "+shell.Join("salt-key", "-a", e.cfg.ID()))
+			"There, see `salt-key -F`, compare the fingerprint, and run: "+shell.Join("salt-key", "-a", e.cfg.ID())+
+				"\nIf the key is among the denied, another machine has this id, as when this one is its clone.")
 	case errors.Is(err, keys.ErrWrongMaster):
 		e.report(Failed, err.Error(), "Compare with `salt-key -f master.pub` on the master. If that differs, another machine answers at its address.")
 	case err != nil:
@@ -100,6 +109,8 @@ func (e *examination) checkFleet(ctx context.Context) {
 	switch {
 	case errors.Is(err, control.ErrDenied):
 		e.report(Skipped, "The master runs, but does not tell this user about its minions.", "")
+	case errors.Is(err, fs.ErrPermission):
+		e.report(Skipped, "This user may not ask whether the master runs.", "")
 	case err != nil:
 		e.report(Failed, fmt.Sprintf("Brine's master does not answer: %v.", err), e.start())
 	case len(fleet.Minions) == 0:
@@ -112,7 +123,7 @@ func (e *examination) checkFleet(ctx context.Context) {
 	}
 }
 
-// checkSettingsAreInUse finds a file that was changed after the master, which writes its pidfile as it starts, had read it.
+// checkSettingsAreInUse finds a file that was changed after the daemon, which writes its pidfile as it starts, had read it.
 func (e *examination) checkSettingsAreInUse() {
 	started, err := os.Stat(e.cfg.Text("pidfile"))
 	if err != nil {
@@ -120,8 +131,11 @@ func (e *examination) checkSettingsAreInUse() {
 	}
 	included, _ := filepath.Glob(filepath.Join(e.cfg.Dir(), e.cfg.Text("default_include"))) // a malformed pattern matches nothing
 	for _, path := range append(included, e.cfg.Text("conf_file")) {
+		if name := filepath.Base(path); name == "_schedule.conf" || name == "beacons.conf" { // the minion saves these as it runs
+			continue
+		}
 		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.ModTime().After(started.ModTime()) {
-			e.report(Warning, path+" was changed after the master started.", "Restart the master, which reads its settings only then.")
+			e.report(Warning, fmt.Sprintf("%s was changed after the %s started.", path, e.role), fmt.Sprintf("Restart the %s, which reads its settings only then.", e.role))
 			return
 		}
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/brine-cm/brine/internal/config"
 	"github.com/brine-cm/brine/internal/keys"
+	"github.com/brine-cm/brine/internal/logging"
 	"github.com/brine-cm/brine/internal/value"
 )
 
@@ -93,6 +94,11 @@ func (e *examination) checkChoices() {
 			e.report(Failed, fmt.Sprintf("The setting '%s' must be one of: %s.", name, strings.Join(choices[name], ", ")), e.correct(name))
 		}
 	}
+	for _, name := range []string{"log_level", "log_level_logfile"} {
+		if _, err := logging.ParseLevel(e.cfg.Text(name)); err != nil {
+			e.report(Failed, fmt.Sprintf("The setting '%s' names no level, such as info or warning.", name), e.correct(name))
+		}
+	}
 	if _, err := keys.Fingerprint("", e.cfg.Text("hash_type")); err != nil {
 		e.report(Failed, "The setting 'hash_type' names no hash that Brine has, such as sha256.", e.correct("hash_type"))
 	}
@@ -115,8 +121,28 @@ func (e *examination) checkFileRoots() {
 	if !e.servesTrees() || !slices.Equal(e.cfg.Strings("fileserver_backend"), []string{"roots"}) {
 		return
 	}
-	if folders := e.roots("file_roots"); !slices.ContainsFunc(folders, exists) {
+	folders := e.roots("file_roots")
+	if !slices.ContainsFunc(folders, exists) {
 		e.report(Warning, "No folder of 'file_roots' exists: "+strings.Join(folders, ", "), "Put the state tree there, or correct 'file_roots'.")
+		return
+	}
+	usual := value.Strings(config.MinionDefaults().Dict("file_roots").Get("base"))
+	for _, folder := range folders {
+		if !exists(folder) && !slices.Contains(usual, folder) && !strings.Contains(folder, "__env__") {
+			e.report(Warning, "The folder "+folder+" of 'file_roots' does not exist.", e.correct("file_roots"))
+		}
+	}
+	e.checkTopFile(folders)
+}
+
+// checkTopFile finds one that was saved under another name. A tree may well have none.
+func (e *examination) checkTopFile(folders []string) {
+	for _, folder := range folders {
+		for _, name := range []string{"top.yaml", "top.yml"} {
+			if path := filepath.Join(folder, name); exists(path) && e.cfg.Text("state_top") == "top.sls" && !exists(filepath.Join(folder, "top.sls")) {
+				e.report(Warning, path+" is not read.", "Name it top.sls.")
+			}
+		}
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 	"maps"
 	"math/rand/v2"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"sync"
 	"time"
@@ -126,14 +127,19 @@ func (m *minion) stayConnected(ctx context.Context) {
 			pause.Longest = time.Duration(max(cfg.Int("acceptance_wait_time"), cfg.Int("acceptance_wait_time_max"))) * time.Second
 			err = fmt.Errorf("%w; there, run `salt-key -a %s`", err, cfg.ID())
 		}
-		if err.Error() != lastProblem {
-			lastProblem = err.Error()
-			m.log.ErrorContext(ctx, "Will keep trying: "+lastProblem)
+		if problem := withoutOwnPort(err); problem != lastProblem {
+			lastProblem = problem
+			m.log.ErrorContext(ctx, "Will keep trying: "+problem)
 		}
 		if pause.Wait(ctx) != nil {
 			return
 		}
 	}
+}
+
+// withoutOwnPort leaves out what differs between two failures of one cause, so that the log has it once.
+func withoutOwnPort(err error) string {
+	return regexp.MustCompile(`:\d+->`).ReplaceAllString(err.Error(), "->")
 }
 
 // session serves one connection, and returns why it ended.

@@ -14,6 +14,7 @@ import (
 
 	"github.com/brine-cm/brine/internal/config"
 	"github.com/brine-cm/brine/internal/control"
+	"github.com/brine-cm/brine/internal/diag"
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/node"
@@ -203,7 +204,12 @@ func findFunction(env *module.Env, call module.RunnerCall) (*module.Function, er
 	case call.Wheel:
 		return nil, fmt.Errorf("'%s' is not available: Brine has no such wheel function.", call.Function)
 	}
-	return nil, fmt.Errorf("'%s' is not available: Brine has no such runner. See 'salt-run --doc'.", call.Function)
+	var names []string
+	for _, declared := range env.Available(false) {
+		names = append(names, declared.Name)
+	}
+	hint := cmp.Or(diag.Nearest(call.Function, names), "see 'salt-run --doc'.")
+	return nil, fmt.Errorf("'%s' is not available: Brine has no such runner; %s", call.Function, hint)
 }
 
 func withSaltenv(function *module.Function, call module.RunnerCall) module.Args {

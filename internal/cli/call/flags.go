@@ -3,6 +3,7 @@ package call
 import (
 	"cmp"
 	"path/filepath"
+	"strings"
 
 	"github.com/brine-cm/brine/internal/cli"
 	"github.com/brine-cm/brine/internal/module"
@@ -22,7 +23,7 @@ func newFlags(in cli.Invocation) *flags {
 	f.StringArrayVar(&f.pillarRoots, "pillar-root", nil, "Use this `DIR` as the base pillar root. May be repeated.")
 	f.Setting("id", "", "id", "Use this minion `ID`.")
 	f.Setting("master", "", "master", "Use this `HOST` as the master.")
-	f.Setting("timeout", "t", "auth_timeout", "Wait this many `SECONDS` for the master.")
+	f.NumberSetting("timeout", "t", "auth_timeout", "Wait this many `SECONDS` for the master.")
 	f.Setting("cachedir", "", "cachedir", "Keep caches in this `DIR`.")
 	f.BoolP("grains", "g", false, "Show the grains.")
 	f.BoolP("doc", "d", false, "Show the documentation of the functions whose names begin so.")
@@ -39,7 +40,6 @@ func newFlags(in cli.Invocation) *flags {
 	f.String("profiling-path", "/tmp/stats", "Write that profile into this `DIR`.")
 	f.Bool("refresh-grains-cache", false, "Accepted for Salt's sake: grains are never cached.")
 	f.Bool("no-return-event", false, "Do not tell the master of the job.")
-	f.Bool("hard-crash", false, "Accepted for Salt's sake: errors are always reported with their cause.")
 	f.StringSliceVarP(&f.moduleDirs, "module-dirs", "m", nil, "Look for Python modules in this `DIR` too.")
 	f.StringArrayVar(&f.stateDirs, "states-dir", nil, "Look for Python states in this `DIR` too.")
 	f.AddReturnerFlags()
@@ -75,7 +75,7 @@ func (f *flags) settings() (*value.Dict, error) {
 	}
 	var failure error
 	for _, key := range []string{"log_file", "cachedir"} {
-		if settings.Has(key) && filepath.IsLocal(settings.Text(key)) {
+		if settings.Has(key) && !strings.Contains(settings.Text(key), "://") {
 			path, err := filepath.Abs(settings.Text(key))
 			settings.Set(key, value.Str(path))
 			failure = cmp.Or(failure, err)

@@ -2,6 +2,7 @@
 package cloud
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -103,13 +104,8 @@ func show(printer *cli.Printer, report cloudcall.Report) error {
 
 func confirm(ctx context.Context, in cli.Invocation, what string) error {
 	fmt.Fprintf(in.Stdout, "%s\nProceed? [N/y] ", what)
-	switch answer, err := in.ReadLine(ctx); {
-	case err != nil:
-		return errors.New("Interrupted, and nothing was done")
-	case answer == "":
-		return errors.New("There was no answer, so nothing was done. -y asks no questions.")
-	case !strings.HasPrefix(strings.ToLower(strings.TrimSpace(answer)), "y"):
-		return errDeclined
+	if answer, err := in.ReadAnswer(ctx); err != nil || !strings.HasPrefix(answer, "y") {
+		return cmp.Or(err, errDeclined)
 	}
 	_, err := fmt.Fprintln(in.Stdout, "... proceeding")
 	return err

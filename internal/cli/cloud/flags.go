@@ -53,7 +53,6 @@ func newFlags(in cli.Invocation) flags {
 	f.Setting("script-args", "", "script_args", "Accepted for Salt's sake: Brine runs no bootstrap script with these `ARGUMENTS`.")
 	f.BoolP("keep-tmp", "k", false, "Accepted for Salt's sake: a deployment makes no temporary files.")
 	f.Bool("show-deploy-args", false, "Accepted for Salt's sake: they hold secrets, and are never shown.")
-	f.Bool("hard-crash", false, "Accepted for Salt's sake: errors are always reported with their cause.")
 	f.Refuse("--bootstrap: use the saltify driver", "bootstrap,b")
 	f.Refuse("the keyring: use an sdb:// value", "set-password")
 	f.BoolP("update-bootstrap", "u", false, "")

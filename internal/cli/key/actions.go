@@ -122,7 +122,7 @@ func (k *keyring) change(ctx context.Context, act, verb, pattern string, statuse
 	return err
 }
 
-// confirm takes an empty line for the usual answer, and the end of the input for no.
+// confirm takes an empty line for the usual answer.
 func (k *keyring) confirm(ctx context.Context, usual bool) (bool, error) {
 	if k.flags.IsOn("yes") {
 		return true, nil
@@ -132,10 +132,6 @@ func (k *keyring) confirm(ctx context.Context, usual bool) (bool, error) {
 		choices = "[n/Y]"
 	}
 	fmt.Fprintf(k.in.Stdout, "Proceed? %s ", choices)
-	line, err := k.in.ReadLine(ctx)
-	if err != nil {
-		return false, errors.New("\nInterrupted, and no key was changed")
-	}
-	answer := strings.ToLower(strings.TrimSpace(line))
-	return strings.HasPrefix(answer, "y") || (answer == "" && line != "" && usual), nil
+	answer, err := k.in.ReadAnswer(ctx)
+	return err == nil && (strings.HasPrefix(answer, "y") || (answer == "" && usual)), err
 }

@@ -38,8 +38,7 @@ func newFlags(in cli.Invocation, saltName, usage, summary string) *cli.Flags {
 		f.BoolP(kind.name, kind.short, false, kind.usage)
 	}
 	f.String("delimiter", ":", "Put this `TEXT` between the keys of a grain or pillar target.")
-	f.Setting("timeout", "t", "timeout", "Give minions this many `SECONDS`, and gather_job_timeout, to take the job.")
-	f.Bool("hard-crash", false, "Accepted for Salt's sake: errors are always reported with their cause.")
+	f.NumberSetting("timeout", "t", "timeout", "Give minions this many `SECONDS`, and gather_job_timeout, to take the job.")
 	f.AddOutputFlags()
 	return f
 }
@@ -101,14 +100,4 @@ func splitArguments(words []string, separator string) [][]string {
 		}
 	}
 	return groups
-}
-
-// exitStatus gives the errors that scripts tell apart Salt's statuses. They also look for its words on standard output.
-func exitStatus(in cli.Invocation, err error) error {
-	const exitNoMatch = 2
-	if errors.Is(err, control.ErrNoMatch) {
-		fmt.Fprintln(in.Stdout, err)
-		return &cli.ExitError{Status: exitNoMatch, Err: errors.New("ERROR: No return received")}
-	}
-	return err
 }

@@ -100,7 +100,7 @@ func runSalt(ctx context.Context, in cli.Invocation) (err error) {
 		hideMissing: s.flags.IsOn("hide-timeout") || !s.cfg.Bool("show_timeout"),
 		gathered:    value.NewDict(),
 	}
-	return printer.Close(exitStatus(in, s.send(ctx)))
+	return printer.Close(explainNoMatch(ctx, in, s.cfg, s.flags.Arg(0), s.send(ctx)))
 }
 
 func (s *sending) readRequest() error {

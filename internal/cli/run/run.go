@@ -31,7 +31,7 @@ func Command() cli.Command {
 func run(ctx context.Context, in cli.Invocation) error {
 	f := cli.NewFlags(in, "[options] <function> [arguments]", summary)
 	f.AddSaltFlags(saltName)
-	f.Setting("timeout", "t", "timeout", "Give minions this many `SECONDS`, and gather_job_timeout, to take a job.")
+	f.NumberSetting("timeout", "t", "timeout", "Give minions this many `SECONDS`, and gather_job_timeout, to take a job.")
 	f.BoolP("doc", "d", false, "Show the documentation of the functions whose names begin so.")
 	f.Alias("doc", "documentation")
 	f.Bool("async", false, "Have the master run it, print the job's id, and do not wait.")

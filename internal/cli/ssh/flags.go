@@ -96,7 +96,6 @@ func (f *flags) addNeedlessFlags() {
 	f.String("extra-filerefs", "", needless+"`FILES` are fetched when they are needed.")
 	f.Bool("refresh-cache", false, needless+"nothing about a target is cached.")
 	f.BoolP("regen-thin", "t", false, needless+"a changed agent or plug-in is always sent.")
-	f.Bool("hard-crash", false, needless+"errors are always reported with their cause.")
 	f.String("python2-bin", "", needless+"the agent is no `PYTHON` program.")
 	f.String("python3-bin", "", needless+"the agent is no `PYTHON` program.")
 	f.Alias("regen-thin", "thin")

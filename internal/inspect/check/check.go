@@ -131,7 +131,7 @@ func (c *checker) check(ctx context.Context, names []string) {
 	c.checkCycles(links)
 	c.addProblems()
 	if len(c.Chunks)+len(c.findings) == 0 {
-		c.add(Warning, "no-states", &diag.Diagnostic{Summary: "no state is chosen", Hint: "check the top file and the minion's id, or name SLS files with --sls"})
+		c.add(Warning, "no-states", &diag.Diagnostic{Summary: "no state is chosen", Hint: "check the top file and the minion's id, choose minions with -m, or name SLS files with --sls"})
 	}
 }
 
