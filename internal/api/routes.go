@@ -2,18 +2,11 @@ package api
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"net"
 	"net/http"
 	"slices"
 	"strings"
-	"sync/atomic"
-	"time"
-
-	"github.com/brine-cm/brine/internal/control"
-	"github.com/brine-cm/brine/internal/module"
-	"github.com/brine-cm/brine/internal/value"
 )
 
 // access is what a route asks of its caller. The zero value is a token.
@@ -136,56 +129,3 @@ func (s *server) dispatch(r route, w http.ResponseWriter, request *http.Request)
 	// The pattern, since a URL may hold a token.
 	s.access.InfoContext(request.Context(), fmt.Sprintf("%s %q %s %d", addressOf(request), x.user(), request.Pattern, x.status))
 }
-
-// statusError is an error with the status that it deserves.
-type statusError struct {
-	status int
-	error
-}
-
-func refuse(status int, format string, args ...any) error {
-	return statusError{status, fmt.Errorf(format, args...)}
-}
-
-func badRequest(format string, args ...any) error {
-	return refuse(http.StatusBadRequest, format, args...)
-}
-
-func (s *server) fail(x *exchange, err error) {
-	refusal, isRefusal := errors.AsType[statusError](err)
-	switch {
-	case x.isStreaming:
-		s.log.DebugContext(x.request.Context(), "A stream ended: "+err.Error())
-		return
-	case isRefusal:
-		x.status = refusal.status
-	case errors.Is(err, control.ErrDenied):
-		x.status = http.StatusUnauthorized
-	case errors.Is(err, control.ErrThrottled):
-		x.w.Header().Set("Retry-After", "60")
-		x.status = http.StatusTooManyRequests
-	case errors.Is(err, control.ErrUnreachable):
-		x.status = http.StatusServiceUnavailable
-		err = errors.New("Salt Master is not available.")
-	default:
-		x.status = http.StatusInternalServerError
-		s.log.ErrorContext(x.request.Context(), x.request.Pattern+" failed: "+err.Error())
-	}
-	x.write(cmp.Or(x.format(), jsonType), value.DictOf("status", x.status, "return", module.RedactURLs(err.Error())))
-}
-
-type counts struct {
-	started        time.Time
-	total, current atomic.Int64
-}
-
-func (s *server) stats(x *exchange) error {
-	uptime := time.Since(s.counts.started).Seconds()
-	total := s.counts.total.Load()
-	return x.reply(value.DictOf("CherryPy Applications", value.DictOf(
-		"Enabled", true, "Start Time", seconds(s.counts.started), "Current Time", seconds(time.Now()), "Uptime", uptime,
-		"Total Requests", total, "Current Requests", s.counts.current.Load(), "Requests/Second", float64(total)/uptime,
-	)))
-}
-
-func seconds(t time.Time) float64 { return float64(t.UnixMicro()) / 1e6 }

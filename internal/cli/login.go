@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/brine-cm/brine/internal/config"
@@ -81,9 +80,4 @@ func withKeptToken(ctx context.Context, cfg *config.Config) context.Context {
 	return asBearer
 }
 
-func tokenFile(cfg *config.Config) string {
-	if rest, isAtHome := strings.CutPrefix(cfg.Text("token_file"), "~/"); isAtHome {
-		return filepath.Join(os.Getenv("HOME"), rest)
-	}
-	return cfg.Text("token_file")
-}
+func tokenFile(cfg *config.Config) string { return config.ExpandHome(cfg.Text("token_file")) }

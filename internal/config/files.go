@@ -60,10 +60,16 @@ func readIncludes(patterns, chain []string) (*value.Dict, error) {
 	return merged, nil
 }
 
+// ExpandHome puts the home of this process's user in the place of a path's leading "~/".
+func ExpandHome(path string) string {
+	if rest, isAtHome := strings.CutPrefix(path, "~/"); isAtHome {
+		return filepath.Join(os.Getenv("HOME"), rest)
+	}
+	return path
+}
+
 func includedFiles(pattern, dir string) []string {
-	if rest, ok := strings.CutPrefix(pattern, "~/"); ok {
-		pattern = filepath.Join(os.Getenv("HOME"), rest)
-	} else if !filepath.IsAbs(pattern) {
+	if pattern = ExpandHome(pattern); !filepath.IsAbs(pattern) {
 		pattern = filepath.Join(dir, pattern)
 	}
 	return slices.DeleteFunc(visibleMatches(pattern), func(path string) bool {

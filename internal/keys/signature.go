@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"crypto"
 	"crypto/rsa"
-	"crypto/tls"
 	"encoding/base64"
 	"errors"
 	"fmt"
@@ -104,40 +103,4 @@ func (s Signing) Write(cfg *config.Config) error {
 		return err
 	}
 	return writeKey(path, signature+"\n")
-}
-
-// SignedTrust is a minion's check of a master's key and of the signature that came with it.
-type SignedTrust func(key *rsa.PublicKey, signature string) error
-
-// TrustSigned is [TrustMaster] under verify_master_pubkey_sign: any key that the signer vouches for replaces the pinned one.
-func TrustSigned(cfg *config.Config) SignedTrust {
-	dir := cfg.Text("pki_dir")
-	signerPath := filepath.Join(dir, cfg.Text("master_sign_key_name")+".pub")
-	return func(key *rsa.PublicKey, signature string) error {
-		signer, err := readPublic(signerPath)
-		switch {
-		case err != nil:
-			return fmt.Errorf("%w: verify_master_pubkey_sign needs a copy of the master's signing key: %w", ErrWrongMaster, err)
-		case signature == "":
-			return fmt.Errorf("%w: verify_master_pubkey_sign is set, and the master lacks master_sign_pubkey", ErrWrongMaster)
-		case !isSigned(signer, key, signature):
-			return fmt.Errorf("%w: it is not signed by %s", ErrWrongMaster, signerPath)
-		}
-		if _, err := checkFingerprint(key, cfg.Text("master_finger"), cfg.Text("hash_type")); err != nil {
-			return err
-		}
-		if pinned, _ := os.ReadFile(filepath.Join(dir, pinFile)); holds(pinned, key) { // there may be none
-			return nil
-		}
-		return writeKey(filepath.Join(dir, pinFile), Encode(key))
-	}
-}
-
-// VerifyConnection is for the field of that name, in the result of [ClientTLS].
-func (trust SignedTrust) VerifyConnection(state tls.ConnectionState) error {
-	key, err := PeerKey(&state)
-	if err != nil {
-		return err
-	}
-	return trust(key, state.PeerCertificates[0].Subject.SerialNumber)
 }

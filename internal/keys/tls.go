@@ -9,11 +9,7 @@ import (
 	"crypto/x509/pkix"
 	"errors"
 	"fmt"
-	"io/fs"
 	"math/big"
-	"os"
-	"path/filepath"
-	"strings"
 )
 
 // delegateName marks the certificate in which an identity vouches for a connection's key.
@@ -90,39 +86,4 @@ func PeerKey(state *tls.ConnectionState) (*rsa.PublicKey, error) {
 		return nil, errors.New("the peer's identity does not vouch for its connection's key")
 	}
 	return identity, nil
-}
-
-// ErrWrongMaster is wrapped by the error for a master whose key is not the trusted one.
-var ErrWrongMaster = errors.New("the master's key is not the trusted one")
-
-// pinFile holds, in a minion's pki_dir, the key of its master.
-const pinFile = "minion_master.pub"
-
-// checkFingerprint returns a key's fingerprint, which must be the wanted one unless that is "".
-func checkFingerprint(key *rsa.PublicKey, wanted, hashType string) (string, error) {
-	actual, err := Fingerprint(Encode(key), hashType)
-	if err == nil && wanted != "" && !strings.EqualFold(actual, wanted) {
-		err = fmt.Errorf("%w: master_finger is %s, and the master has %s", ErrWrongMaster, wanted, actual)
-	}
-	return actual, err
-}
-
-// TrustMaster returns a minion's check of a master: its key must have the
-// fingerprint, if one is given, and be the one that the minion first met.
-func TrustMaster(dir, fingerprint, hashType string) func(*rsa.PublicKey) error {
-	path := filepath.Join(dir, pinFile)
-	return func(key *rsa.PublicKey) error {
-		actual, err := checkFingerprint(key, fingerprint, hashType)
-		if err != nil {
-			return err
-		}
-		switch pinned, err := os.ReadFile(path); {
-		case errors.Is(err, fs.ErrNotExist):
-			return writeKey(path, Encode(key))
-		case err == nil && !holds(pinned, key):
-			return fmt.Errorf("%w: its fingerprint is %s. If its key was changed on purpose, remove %s", ErrWrongMaster, actual, path)
-		default:
-			return err
-		}
-	}
 }

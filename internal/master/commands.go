@@ -44,7 +44,7 @@ func (m *master) obey(ctx context.Context, from control.Peer, request control.Re
 		_, _, err := m.recordOwn(request.Job, wire.MinionID(m.cfg.ID()), *request.Return)
 		return answer, err
 	}
-	return answer, fmt.Errorf("%w: %s cannot ask for %.40q", acl.ErrDenied, from.Name, request.Action)
+	return answer, fmt.Errorf("%w: %s cannot ask for %.40q", control.ErrDenied, from.Name, request.Action)
 }
 
 // survey names the minions of a target, and tells which of them are connected.

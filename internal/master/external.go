@@ -48,7 +48,7 @@ func (m *master) obeyExternal(ctx context.Context, from control.Peer, request co
 	case request.Action == control.RunOverSSH && from.Privileged: // which has read netapi_enable_clients
 		request.Runner, err = m.overSSH(user, request.Job)
 	default:
-		err = fmt.Errorf("%w: %s cannot ask for %.40q", acl.ErrDenied, user.Name, request.Action)
+		err = fmt.Errorf("%w: %s cannot ask for %.40q", control.ErrDenied, user.Name, request.Action)
 	}
 	// A runner goes on record before it starts, since it may never end.
 	runs := err == nil && (request.Action == control.RunRunner || request.Action == control.RunOverSSH)

@@ -170,7 +170,7 @@ func TestAnAccountWithoutGrantsCanAskNothing(t *testing.T) {
 		control.Identify, control.Logout, control.RunOverSSH, control.Fire, control.Listen, control.Reactions, "", "made-up",
 	} {
 		request := control.Request{Action: action, Job: job, Runner: &wire.RunnerCall{}, Return: &wire.Return{}}
-		if _, err := m.obey(t.Context(), control.Peer{Name: "dev"}, request, nil); !errors.Is(err, acl.ErrDenied) {
+		if _, err := m.obey(t.Context(), control.Peer{Name: "dev"}, request, nil); !errors.Is(err, control.ErrDenied) {
 			t.Errorf("%q: %v", action, err)
 		}
 	}

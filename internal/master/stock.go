@@ -12,6 +12,7 @@ import (
 
 	"github.com/brine-cm/brine/internal/bus"
 	"github.com/brine-cm/brine/internal/bus/broker"
+	"github.com/brine-cm/brine/internal/control"
 	"github.com/brine-cm/brine/internal/keys"
 	"github.com/brine-cm/brine/internal/master/acl"
 	"github.com/brine-cm/brine/internal/master/cluster"
@@ -107,7 +108,7 @@ func (s *stock) ReturnsFor(ctx context.Context, id wire.MinionID, jobID wire.Job
 	if err != nil {
 		return nil, err
 	} else if job == nil || job.User != acl.Minion(s.m.cfg, id).Name {
-		return nil, broker.Refusal(fmt.Errorf("%w: %s has no job %.40q", acl.ErrDenied, id, jobID))
+		return nil, broker.Refusal(fmt.Errorf("%w: %s has no job %.40q", control.ErrDenied, id, jobID))
 	}
 	targets, err := s.m.store.Targets(ctx, jobID)
 	returns := map[wire.MinionID]wire.Return{}

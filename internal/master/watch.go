@@ -103,7 +103,7 @@ func (m *master) watch(ctx context.Context, user acl.User, request control.Reque
 		return err
 	}
 	if job == nil || !user.MaySee(*job) {
-		return fmt.Errorf("%w: %s has no job %s", acl.ErrDenied, user.Name, id)
+		return fmt.Errorf("%w: %s has no job %s", control.ErrDenied, user.Name, id)
 	}
 	w, remove := m.watchers.add(id)
 	defer remove()

@@ -1,11 +1,9 @@
 package minion
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"sync"
 	"time"
 
 	"github.com/brine-cm/brine/internal/beacon"
@@ -14,7 +12,6 @@ import (
 	"github.com/brine-cm/brine/internal/event"
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/node"
-	"github.com/brine-cm/brine/internal/python"
 	"github.com/brine-cm/brine/internal/reactor"
 	"github.com/brine-cm/brine/internal/schedule"
 	"github.com/brine-cm/brine/internal/value"
@@ -160,31 +157,4 @@ func (m *minion) obey(ctx context.Context, request control.Request, send func(co
 	default:
 		return answer, fmt.Errorf("a minion cannot be asked for %.40q", request.Action)
 	}
-}
-
-// reactorHost is the minion as its reactor sees it.
-type reactorHost struct{ *minion }
-
-func (h reactorHost) Render(ctx context.Context, tasks []reactor.Task) []reactor.Response {
-	env, err := h.newEnv(ctx)
-	if err != nil {
-		return []reactor.Response{{Failures: []reactor.Failure{{File: tasks[0].Files[0], Error: err.Error()}}}}
-	}
-	defer python.Stop(env.Job)
-	return reactor.Render(ctx, env, tasks)
-}
-
-func (h reactorHost) React(ctx context.Context, reaction reactor.Reaction) error {
-	if reaction.Kind != reactor.Caller {
-		return fmt.Errorf("a minion's reactor has only caller reactions, not %s ones", cmp.Or(reaction.Kind, "empty"))
-	}
-	job := wire.NewJob(reaction.Job.Calls...)
-	over := make(chan struct{})
-	job.Unreported = true
-	h.startOwn(ctx, job, sync.OnceFunc(func() { close(over) }))
-	select {
-	case <-over:
-	case <-ctx.Done():
-	}
-	return nil
 }

@@ -48,9 +48,7 @@ func (v *visit) deployKey(machine *remote.Shell, private string) (err error) {
 			return err
 		}
 	}
-	if rest, inHome := strings.CutPrefix(private, "~/"); inHome {
-		private = filepath.Join(os.Getenv("HOME"), rest)
-	}
+	private = config.ExpandHome(private)
 	text, err := os.ReadFile(private + ".pub")
 	if err != nil {
 		return err

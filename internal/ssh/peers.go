@@ -35,7 +35,7 @@ func (v *visit) peers(ctx context.Context, target wire.Data, kind string, reach 
 func (v *visit) publishForPeer(ctx context.Context, peer wire.PeerJob) (map[wire.MinionID]wire.Return, error) {
 	user, calls := acl.Minion(v.cfg, v.target.ID), peer.Job.Calls
 	if len(calls) != 1 || strings.HasPrefix(calls[0].Function, "publish.") || calls[0].Function == RawFunction || v.depth >= deepestJob {
-		return nil, fmt.Errorf("%w: that job cannot be published", acl.ErrDenied)
+		return nil, fmt.Errorf("%w: that job cannot be published", control.ErrDenied)
 	}
 	if err := acl.Admit(v.cfg, user, calls); err != nil {
 		return nil, err

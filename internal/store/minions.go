@@ -79,7 +79,7 @@ func (s *Store) Seen(ctx context.Context) (map[wire.MinionID]time.Time, error) {
 	rows, err := collect(ctx, s.db, func(r *row) []any { return []any{&r.id, &r.seen} }, `SELECT id, seen FROM minions`)
 	times := make(map[wire.MinionID]time.Time, len(rows))
 	for _, r := range rows {
-		times[r.id] = (time.Time{})
+		times[r.id] = time.Time{}
 		if r.seen > 0 {
 			times[r.id] = time.UnixMilli(r.seen)
 		}

@@ -11,6 +11,7 @@ import (
 	"io/fs"
 	"time"
 
+	"github.com/brine-cm/brine/internal/control"
 	"github.com/brine-cm/brine/internal/inventory"
 	"github.com/brine-cm/brine/internal/keys"
 	"github.com/brine-cm/brine/internal/master/acl"
@@ -41,7 +42,7 @@ type View struct {
 }
 
 func (v View) denied(what string) error {
-	return fmt.Errorf("%w: external_auth does not let %s see %s", acl.ErrDenied, v.User.Name, what)
+	return fmt.Errorf("%w: external_auth does not let %s see %s", control.ErrDenied, v.User.Name, what)
 }
 
 // instant gives a time as JavaScript takes it, or None for the zero time.

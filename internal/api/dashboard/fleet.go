@@ -12,7 +12,6 @@ import (
 	"github.com/brine-cm/brine/internal/control"
 	"github.com/brine-cm/brine/internal/drift"
 	"github.com/brine-cm/brine/internal/inventory"
-	"github.com/brine-cm/brine/internal/master/acl"
 	"github.com/brine-cm/brine/internal/match"
 	"github.com/brine-cm/brine/internal/value"
 	"github.com/brine-cm/brine/internal/wire"
@@ -142,7 +141,7 @@ func (v View) Minion(ctx context.Context, id wire.MinionID) (*value.Dict, error)
 	}
 	minion, err := v.Subject(ctx, id)
 	if err != nil || len(differences) == 0 || !v.User.MayCall("test.ping", minion) {
-		return nil, cmp.Or(err, fmt.Errorf("%w: there is no minion %s that %s may see", acl.ErrDenied, id, v.User.Name))
+		return nil, cmp.Or(err, fmt.Errorf("%w: there is no minion %s that %s may see", control.ErrDenied, id, v.User.Name))
 	}
 	s, err := v.standing(ctx)
 	about := v.describe(minion, s)

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/brine-cm/brine/internal/control"
-	"github.com/brine-cm/brine/internal/master/acl"
 	"github.com/brine-cm/brine/internal/store"
 	"github.com/brine-cm/brine/internal/value"
 	"github.com/brine-cm/brine/internal/wire"
@@ -74,7 +73,7 @@ func (v View) job(ctx context.Context, id wire.JobID) (wire.Job, error) {
 	case err != nil:
 		return wire.Job{}, err
 	case job == nil && v.User.MaySeeAllJobs():
-		return wire.Job{}, fmt.Errorf("%w: the master keeps no job %s (keep_jobs_seconds)", acl.ErrDenied, id)
+		return wire.Job{}, fmt.Errorf("%w: the master keeps no job %s (keep_jobs_seconds)", control.ErrDenied, id)
 	case job == nil || !v.User.MaySee(*job):
 		return wire.Job{}, v.denied("the job " + string(id))
 	}

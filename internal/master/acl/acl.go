@@ -16,9 +16,6 @@ import (
 	"github.com/brine-cm/brine/internal/wire"
 )
 
-// ErrDenied is wrapped by every refusal.
-var ErrDenied = control.ErrDenied
-
 // User is whoever asks for a job.
 type User struct {
 	Name       string
@@ -62,7 +59,7 @@ func (u User) IsMinion() bool { return u.Setting == "peer" }
 func AuthorizePeerRun(cfg *config.Config, id wire.MinionID, call wire.RunnerCall) error {
 	isGranted := func(rule value.Value) bool { return allows(rule, call.Call) }
 	if call.Wheel || !slices.ContainsFunc(grantsOf(cfg.Dict("peer_run"), string(id), match.Whole), isGranted) {
-		return fmt.Errorf("%w: peer_run does not let %s run %s", ErrDenied, id, call.Function)
+		return fmt.Errorf("%w: peer_run does not let %s run %s", control.ErrDenied, id, call.Function)
 	}
 	return nil
 }
@@ -72,7 +69,7 @@ func AuthorizeMine(cfg *config.Config, id wire.MinionID, names []string) error {
 	grants := value.Strings(value.NewList(grantsOf(cfg.Dict("mine_get"), string(id), match.Whole)...))
 	for _, name := range names {
 		if cfg.Opts.Has("mine_get") && !slices.ContainsFunc(grants, func(pattern string) bool { return match.Whole(pattern, name) }) {
-			return fmt.Errorf("%w: mine_get does not let %s read %s", ErrDenied, id, name)
+			return fmt.Errorf("%w: mine_get does not let %s read %s", control.ErrDenied, id, name)
 		}
 	}
 	return nil
@@ -85,15 +82,15 @@ func Admit(cfg *config.Config, user User, calls []wire.Call) error {
 		return slices.ContainsFunc(value.Strings(blacklist.Get(key)), func(pattern string) bool { return match.Name(pattern, name) })
 	}
 	if name := cmp.Or(user.underSudo, user.Name); bars("users", name) {
-		return fmt.Errorf("%w: publisher_acl_blacklist bars the user %s", ErrDenied, name)
+		return fmt.Errorf("%w: publisher_acl_blacklist bars the user %s", control.ErrDenied, name)
 	}
 	for _, call := range calls {
 		if bars("modules", call.Function) {
-			return fmt.Errorf("%w: publisher_acl_blacklist bars %s", ErrDenied, call.Function)
+			return fmt.Errorf("%w: publisher_acl_blacklist bars %s", control.ErrDenied, call.Function)
 		}
 	}
 	if !user.Privileged && len(user.Grants) == 0 {
-		return fmt.Errorf("%w: %s grants %s nothing", ErrDenied, user.Setting, user.Name)
+		return fmt.Errorf("%w: %s grants %s nothing", control.ErrDenied, user.Setting, user.Name)
 	}
 	return nil
 }
@@ -126,7 +123,7 @@ func Authorize(user User, calls []wire.Call, minion match.Subject) error {
 	}
 	for _, call := range calls {
 		if !slices.ContainsFunc(rules, func(rule value.Value) bool { return allows(rule, call) }) {
-			return fmt.Errorf("%w: %s does not let %s run this %s on %s", ErrDenied, user.Setting, user.Name, call.Function, minion.ID)
+			return fmt.Errorf("%w: %s does not let %s run this %s on %s", control.ErrDenied, user.Setting, user.Name, call.Function, minion.ID)
 		}
 	}
 	return nil

@@ -69,7 +69,7 @@ func AuthorizeRunner(user User, call wire.RunnerCall) error {
 			}
 		}
 	}
-	return fmt.Errorf("%w: %s does not let %s run this %s function, %s", ErrDenied, user.Setting, user.Name, kind, call.Function)
+	return fmt.Errorf("%w: %s does not let %s run this %s function, %s", control.ErrDenied, user.Setting, user.Name, kind, call.Function)
 }
 
 // MaySeeAllJobs reports whether the user could look any job up with a runner.

@@ -8,7 +8,6 @@ import (
 	"io"
 	"path/filepath"
 	"strings"
-	"sync/atomic"
 
 	"github.com/brine-cm/brine/internal/bus"
 	"github.com/brine-cm/brine/internal/config"
@@ -38,7 +37,7 @@ func Run(ctx context.Context, input io.Reader, output io.Writer) error {
 	if env, err := newEnv(ctx, controller, order); err != nil {
 		result = wire.Return{Value: wire.Pack(value.Str("ERROR: " + err.Error())), Retcode: 1}
 	} else {
-		reportProgress(ctx, env.Job, controller)
+		minion.ReportProgress(ctx, env.Job, controller)
 		result = minion.RunCalls(ctx, env, order.Job)
 		node.SendToReturners(context.WithoutCancel(ctx), env, order.Job, result) // first, since the return ends the connection
 	}
@@ -93,14 +92,6 @@ func syncPlugins(ctx context.Context, env *module.Env, saltenvs []string) error 
 		}
 	}
 	return nil
-}
-
-func reportProgress(ctx context.Context, job *module.Job, controller bus.Requester) {
-	var latest atomic.Pointer[wire.Progress]
-	job.OnProgress = func(done, total int, stateID string) {
-		latest.Store(&wire.Progress{Job: wire.JobID(job.ID), Done: done, Total: total, State: stateID})
-	}
-	go minion.SendProgress(ctx, controller, &latest)
 }
 
 // logWriter takes lines that begin with their level.

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/brine-cm/brine/internal/config"
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/shell"
 	"github.com/brine-cm/brine/internal/value"
@@ -33,9 +34,7 @@ func sshConfig(_ context.Context, env *module.Env, query Query) (Entries, error)
 }
 
 func inSSHFolder(path string) string {
-	if rest, ok := strings.CutPrefix(path, "~/"); ok {
-		return filepath.Join(os.Getenv("HOME"), rest)
-	} else if !filepath.IsAbs(path) {
+	if path = config.ExpandHome(path); !filepath.IsAbs(path) {
 		return filepath.Join(os.Getenv("HOME"), ".ssh", path)
 	}
 	return path
