@@ -2,6 +2,7 @@
 package docs
 
 import (
+	"cmp"
 	"flag"
 	"os"
 	"os/exec"
@@ -44,7 +45,7 @@ func TestGeneratedPages(t *testing.T) {
 }
 
 func TestLinksLeadSomewhere(t *testing.T) {
-	link := regexp.MustCompile(`\]\(([^)#:]+)[)#]`)
+	link := regexp.MustCompile(`\]\(([^)#:]*)#?([^):]*)\)`)
 	for _, pattern := range []string{"*.md", "docs/*.md", "docs/differences/*.md", "test/*/*.md"} {
 		paths, _ := filepath.Glob(filepath.Join(root, pattern))
 		for _, path := range paths {
@@ -53,12 +54,25 @@ func TestLinksLeadSomewhere(t *testing.T) {
 				t.Fatal(err)
 			}
 			for _, found := range link.FindAllStringSubmatch(string(text), -1) {
-				if _, err := os.Stat(filepath.Join(filepath.Dir(path), found[1])); err != nil {
-					t.Errorf("%s links to %s, which is missing", path, found[1])
+				target := filepath.Join(filepath.Dir(path), cmp.Or(found[1], filepath.Base(path)))
+				if _, err := os.Stat(target); err != nil || (found[2] != "" && !hasHeading(target, found[2])) {
+					t.Errorf("%s has the link %s, which leads nowhere", path, found[0])
 				}
 			}
 		}
 	}
+}
+
+func hasHeading(path, anchor string) bool {
+	text, _ := os.ReadFile(path) // a folder has none
+	punctuation := regexp.MustCompile(`[^\w -]`)
+	for line := range strings.Lines(string(text)) {
+		words := strings.TrimSpace(punctuation.ReplaceAllString(strings.ToLower(line), ""))
+		if strings.HasPrefix(line, "#") && strings.ReplaceAll(words, " ", "-") == anchor {
+			return true
+		}
+	}
+	return false
 }
 
 func TestReadmeExampleConverges(t *testing.T) {
