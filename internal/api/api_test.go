@@ -97,6 +97,8 @@ func TestClientsOnTheMaster(t *testing.T) {
 	s.ask(post, "/", ping, ops...).expect(t, http.StatusOK, `[{"web1": false}]`)
 	s.ask(post, "/", "client=runner&fun=no.such", ops...).expect(t, http.StatusBadRequest, "no.such")
 	s.ask(post, "/", ping+"&tgt_type=nonsense", ops...).expect(t, http.StatusBadRequest, "tgt_type")
+	s.ask(post, "/", ping+"&ret_kwargs=/tmp/returns", ops...).expect(t, http.StatusBadRequest, "ret_kwargs")
+	s.ask(post, "/", ping+"&ret_kwargs={tag: api}", ops...).expect(t, http.StatusOK)
 	s.ask(get, "/keys", "", ops...).expect(t, http.StatusOK, `"minions": ["web1"]`)
 	s.ask(post, "/keys", "mid=web1", ops...).expect(t, http.StatusConflict)
 	s.ask(post, "/token", ann+"ops").expect(t, http.StatusOK, `"name": "ops"`)
