@@ -3,10 +3,13 @@ package file
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"io/fs"
 	"os"
 	"strconv"
 	"strings"
 
+	"github.com/brine-cm/brine/internal/diag"
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/modules/file/manage"
@@ -114,3 +117,40 @@ func nameOrNumber(name string) value.Value {
 
 // hashType is the algorithm that the configuration prefers.
 func hashType(env *module.Env) string { return cmp.Or(env.Config.Text("hash_type"), "sha256") }
+
+// orThoseOf fills in the owner of a file.
+func (a ownerArgs) orThoseOf(ctx context.Context, env *module.Env, info fs.FileInfo) ownerArgs {
+	if !a.User.IsSet() {
+		a.User = manage.Named(env.Host.UserName(ctx, host.OwnerOf(info).UID))
+	}
+	if !a.Group.IsSet() {
+		a.Group = manage.Named(env.Host.GroupName(ctx, host.OwnerOf(info).GID))
+	}
+	return a
+}
+
+// unusedArguments warns of further keywords that are no use to a template, or that look misspelt.
+func unusedArguments[Args any](state string, extra *value.Dict, templated bool, templateText string) []string {
+	var warnings []string
+	for name := range extra.Named() {
+		if templated && strings.Contains(templateText, name) {
+			continue
+		}
+		problem := module.ArgumentError{Problem: fmt.Sprintf("%s has no argument '%s'", state, name)}
+		problem.Hint = diag.Nearest(name, module.DefineState[Args](state, "", nil).Signature().Names())
+		if !templated || problem.Hint != "" {
+			warnings = append(warnings, problem.Error())
+		}
+	}
+	return warnings
+}
+
+// pathArg is the first argument of most functions.
+type pathArg struct {
+	Path string `arg:"path,required" doc:"The path."`
+}
+
+// fileArg is the first argument of the states that edit a file.
+type fileArg struct {
+	Name string `arg:"name,required" doc:"The file's absolute path."`
+}

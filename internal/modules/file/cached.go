@@ -63,7 +63,7 @@ func planCached(ctx context.Context, env *module.Env, a cachedArgs) (module.Plan
 		}
 		after, err := source.SumFile(path, algorithm)
 		if err == nil && after != before {
-			out.Changes.Set("hash", value.DictOf("old", orNone(before.Hex), "new", after.Hex))
+			out.Changes.Set("hash", value.DictOf("old", tool.OrNone(before.Hex), "new", after.Hex))
 		}
 		return err
 	})
@@ -77,13 +77,6 @@ func isCurrent(ctx context.Context, file *source.Source, cached source.Checksum)
 	}
 	served, err := file.Fetch(ctx)
 	return err == nil && cached.Matches(served)
-}
-
-func orNone(text string) value.Value {
-	if text == "" {
-		return value.None
-	}
-	return value.Str(text)
 }
 
 func planNotCached(_ context.Context, env *module.Env, a notCachedArgs) (module.Plan, error) {

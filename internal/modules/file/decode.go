@@ -10,6 +10,7 @@ import (
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/modules/file/manage"
+	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/source"
 	"github.com/brine-cm/brine/internal/value"
 )
@@ -53,7 +54,7 @@ func planDecode(_ context.Context, env *module.Env, a decodeArgs) (module.Plan, 
 	if err != nil && !manage.IsAbsent(err) || before == after {
 		return module.Unchanged("File is in the correct state."), err
 	}
-	changes := value.DictOf("old", orNone(before.Hex), "new", after.Hex)
+	changes := value.DictOf("old", tool.OrNone(before.Hex), "new", after.Hex)
 	plan := module.Plan{Comment: "File was updated.", Pending: "File is set to be updated.", Creates: created(env, module.FileThing, a.Name)}
 	if before.IsSet() {
 		plan.Changes = changes

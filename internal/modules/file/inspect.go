@@ -6,11 +6,9 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"path"
 	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
 
 	"golang.org/x/sys/unix"
 
@@ -238,38 +236,3 @@ func openFiles(_ context.Context, env *module.Env, a openFilesArgs) (*value.Dict
 	}
 	return found, nil
 }
-
-// pathText makes a function of one of Python's os.path.
-func pathText(convert func(string) string) func(context.Context, *module.Env, pathArg) (string, error) {
-	return func(_ context.Context, _ *module.Env, a pathArg) (string, error) { return convert(a.Path), nil }
-}
-
-func baseName(name string) string {
-	_, base := path.Split(name)
-	return base
-}
-
-func dirName(name string) string {
-	folder, _ := path.Split(name)
-	return trimSlashes(folder)
-}
-
-type joinArgs struct {
-	Parts []string `arg:"*args" doc:"The parts. An absolute one drops those before it."`
-}
-
-func join(_ context.Context, _ *module.Env, a joinArgs) (joined string, _ error) {
-	for _, part := range a.Parts {
-		switch {
-		case path.IsAbs(part):
-			joined = part
-		case joined == "" || strings.HasSuffix(joined, "/"):
-			joined += part
-		default:
-			joined += "/" + part
-		}
-	}
-	return joined, nil
-}
-
-func parentDir(context.Context, *module.Env, module.NoArgs) (string, error) { return "..", nil }

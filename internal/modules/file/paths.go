@@ -5,6 +5,7 @@ import (
 	"context"
 	"io/fs"
 	"os"
+	"path"
 	"strconv"
 	"strings"
 
@@ -69,3 +70,52 @@ func isWithin(path, folder string) bool {
 func created(env *module.Env, kind module.ThingKind, path string) []module.Thing {
 	return append(manage.Parents(env.Host, path), module.Thing{Kind: kind, Name: path})
 }
+
+// expandVariables replaces $NAME and ${NAME}, and leaves those that are not set.
+func expandVariables(env *module.Env, path string) string {
+	complete := true
+	expanded := os.Expand(path, func(name string) string {
+		text, isSet := env.Host.LookupEnv(name)
+		complete = complete && isSet
+		return text
+	})
+	if !complete {
+		return path
+	}
+	return expanded
+}
+
+// pathText makes a function of one of Python's os.path.
+func pathText(convert func(string) string) func(context.Context, *module.Env, pathArg) (string, error) {
+	return func(_ context.Context, _ *module.Env, a pathArg) (string, error) { return convert(a.Path), nil }
+}
+
+func baseName(name string) string {
+	_, base := path.Split(name)
+	return base
+}
+
+func dirName(name string) string {
+	folder, _ := path.Split(name)
+	return trimSlashes(folder)
+}
+
+type joinArgs struct {
+	Parts []string `arg:"*args" doc:"The parts. An absolute one drops those before it."`
+}
+
+func join(_ context.Context, _ *module.Env, a joinArgs) (joined string, _ error) {
+	for _, part := range a.Parts {
+		switch {
+		case path.IsAbs(part):
+			joined = part
+		case joined == "" || strings.HasSuffix(joined, "/"):
+			joined += part
+		default:
+			joined += "/" + part
+		}
+	}
+	return joined, nil
+}
+
+func parentDir(context.Context, *module.Env, module.NoArgs) (string, error) { return "..", nil }

@@ -11,25 +11,8 @@ import (
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/modules/pkg/manager"
-	"github.com/brine-cm/brine/internal/source"
 	"github.com/brine-cm/brine/internal/value"
 )
-
-// commonArgs are those of everything that changes packages.
-type commonArgs struct {
-	module.Lenient
-	choice
-	Refresh *bool `arg:"refresh" doc:"Whether to fetch the repositories' indexes first. By default a state does so once in a run, if it has work to do."`
-	manager.Options
-	VerifySSL bool     `arg:"verify_ssl" default:"true" doc:"Check the certificate of a server that holds a package file."`
-	Debconf   string   `arg:"debconf" doc:"apt: the address of a file of debconf answers to load first."`
-	_         struct{} `arg:"beacon,unsupported"`
-	_         struct{} `arg:"skip_suggestions,inert"`
-	_         struct{} `arg:"resolve_capabilities,inert"`
-	_         struct{} `arg:"watch_flags,inert"`
-	_         struct{} `arg:"split_arch,inert"`
-	_         struct{} `arg:"saltenv,inert"`
-}
 
 type installedArgs struct {
 	commonArgs
@@ -103,8 +86,6 @@ func (in *installation) survey(ctx context.Context) (err error) {
 	}
 	return nil
 }
-
-func (a commonArgs) sourceOptions() source.Options { return source.Options{SkipTLS: !a.VerifySSL} }
 
 func (in *installation) resolveLatest(ctx context.Context) (err error) {
 	floating := slices.DeleteFunc(slices.Clone(in.all), func(p wanted) bool { return p.version != "latest" })
@@ -197,33 +178,6 @@ func (in *installation) apply(ctx context.Context, w *host.Writer, out *module.O
 	heldNow, heldBefore, err := in.applyHolds(ctx, w, out.Changes)
 	out.Comment = strings.Join(slices.Concat(in.summarizeMissing(), heldNow, in.summarizePresent(), heldBefore, in.summarizeAgain()), "\n")
 	return err
-}
-
-// installPackages is pkg.install: it fetches files or indexes, and installs.
-func (s system) installPackages(ctx context.Context, w *host.Writer, packages []wanted, a commonArgs) (changes *value.Dict, err error) {
-	if len(packages) == 0 {
-		return value.NewDict(), nil
-	}
-	for i := range packages {
-		if packages[i].address != "" && packages[i].file == "" {
-			if err := packages[i].fetch(ctx, s, a.sourceOptions()); err != nil {
-				return nil, err
-			}
-		}
-	}
-	if a.Options, err = s.refreshFor(ctx, a.Refresh, a.Options); err != nil {
-		return nil, fmt.Errorf("An error was encountered while installing package(s): %w", err)
-	}
-	if a.Debconf != "" {
-		if _, err := s.env.Act(ctx, w, "debconf.set_file", module.Positional(a.Debconf)); err != nil {
-			return nil, err
-		}
-	}
-	targets, err := s.targets(ctx, packages, matcher{compare: s.Compare, ignoreEpoch: a.IgnoreEpoch}, a.Options)
-	if err != nil {
-		return nil, err
-	}
-	return s.installTargets(ctx, w, targets, a.Options)
 }
 
 // shortList is the size at which Salt counts packages rather than names them:

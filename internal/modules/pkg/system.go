@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/modules/pkg/manager"
 	"github.com/brine-cm/brine/internal/value"
@@ -106,37 +105,6 @@ func differences(before, after manager.Packages) *value.Dict {
 
 func versionChange(before, after string) *value.Dict {
 	return value.DictOf("old", before, "new", after)
-}
-
-// installTargets lifts the holds of the targets while it installs them, on apt or with update_holds, and reports a reinstall as a change.
-func (s system) installTargets(ctx context.Context, w *host.Writer, targets []manager.Target, o manager.Options) (*value.Dict, error) {
-	changes, err := s.tracking(ctx, func() (err error) {
-		holder, canHold := s.Manager.(manager.Holder)
-		var held []string
-		if _, isApt := s.Manager.(manager.Apt); canHold && (isApt || o.UpdateHolds) {
-			if held, err = holder.Holds(ctx); err != nil {
-				return err
-			}
-		}
-		for _, t := range targets {
-			if slices.Contains(held, t.Name) {
-				if err := holder.SetHold(ctx, w, t.Name, false); err != nil {
-					return err
-				}
-				defer func() { err = errors.Join(err, holder.SetHold(context.WithoutCancel(ctx), w, t.Name, true)) }()
-			}
-		}
-		return s.Install(ctx, w, targets, o)
-	})
-	if err != nil {
-		return changes, fmt.Errorf("Problem encountered installing package(s): %w", err)
-	}
-	for _, t := range targets {
-		if o.Reinstall && t.Installed != "" && !changes.Has(t.Name) {
-			changes.Set(t.Name, versionChange(t.Installed, t.Installed))
-		}
-	}
-	return changes, nil
 }
 
 // versionsOf returns the installed versions of a package. A name that is only

@@ -4,14 +4,9 @@ package pkgrepo
 import (
 	"context"
 	"errors"
-	"fmt"
-	"slices"
 	"strings"
 
-	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
-	"github.com/brine-cm/brine/internal/modules/pkg/manager"
-	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/source"
 	"github.com/brine-cm/brine/internal/value"
 )
@@ -101,100 +96,4 @@ func redact(line string) string {
 		}
 	}
 	return strings.Join(words, " ")
-}
-
-const dryRunCaveat = " This may cause pkg states to behave differently than stated if this action is repeated" +
-	" without test=True, due to the differences in the configured repositories."
-
-func planManaged(ctx context.Context, env *module.Env, a args) (module.Plan, error) {
-	name := redact(a.Name)
-	plan, err := repositoriesOf(env).configure(ctx, a)
-	if err != nil {
-		return plan, fmt.Errorf("Failed to configure repo '%s': %w", name, err)
-	}
-	plan.Pending = fmt.Sprintf("Package repo '%s' would be configured.", name) + dryRunCaveat
-	plan.Comment = fmt.Sprintf("Configured package repo '%s'", name)
-	if len(plan.Steps) == 0 {
-		plan.Comment = fmt.Sprintf("Package repo '%s' already configured", name)
-	}
-	return outdating(env, plan), nil
-}
-
-func planAbsent(ctx context.Context, env *module.Env, a args) (module.Plan, error) {
-	name := redact(a.Name)
-	plan, err := repositoriesOf(env).remove(ctx, a)
-	plan.Pending = fmt.Sprintf("Package repo '%s' will be removed.", name) + dryRunCaveat
-	plan.Comment = "Removed repo " + name
-	plan.Changes = nil
-	if len(plan.Steps) == 0 {
-		plan.Comment = fmt.Sprintf("Package repo %s is absent", name)
-	}
-	return outdating(env, plan), err
-}
-
-// outdating makes a plan that changes a repository have the next pkg state fetch the indexes, unless the plan itself does.
-func outdating(env *module.Env, plan module.Plan) module.Plan {
-	if len(plan.Steps) > 0 {
-		plan.Steps = slices.Insert(plan.Steps, 0, func(context.Context, *host.Writer, *module.Outcome) error {
-			module.Shared[manager.Indexes](env.Job).Fresh.Store(false)
-			return nil
-		})
-	}
-	return plan
-}
-
-func listRepos(_ context.Context, env *module.Env, _ module.Lenient) (*value.Dict, error) {
-	return repositoriesOf(env).list()
-}
-
-func getRepo(_ context.Context, env *module.Env, a args) (*value.Dict, error) {
-	return repositoriesOf(env).get(a)
-}
-
-// modArgs are args for a function, in which "repo" is the id and "name" the name for people.
-type modArgs struct {
-	Repo     string      `arg:"repo,required" doc:"On apt the whole line. Elsewhere the repository's id."`
-	Settings *value.Dict `arg:"**kwargs" doc:"The arguments of pkgrepo.managed, with name for its humanname."`
-}
-
-func modRepo(ctx context.Context, env *module.Env, w *host.Writer, m modArgs) (*value.Dict, error) {
-	if name := m.Settings.Delete("name"); name != nil {
-		m.Settings.Set("humanname", name)
-	}
-	m.Settings.Set("name", value.Str(m.Repo))
-	a, err := module.BindAs[args]("pkg.mod_repo", m.Settings)
-	if err != nil {
-		return nil, err
-	}
-	repos := repositoriesOf(env)
-	plan, err := repos.configure(ctx, a)
-	if err == nil {
-		_, err = tool.CarryOut(ctx, w, outdating(env, plan))
-	}
-	if err != nil {
-		return nil, err
-	}
-	repo, err := repos.get(a)
-	if _, isApt := repos.(apt); isApt {
-		return value.DictOf(m.Repo, repo), err
-	}
-	return value.DictOf(repo.Text("file"), value.DictOf(m.Repo, repo)), err
-}
-
-func delRepo(ctx context.Context, env *module.Env, w *host.Writer, a args) (string, error) {
-	repo, err := repositoriesOf(env).get(a)
-	if err != nil {
-		return "", err
-	}
-	plan, err := repositoriesOf(env).remove(ctx, a)
-	if err == nil && len(plan.Steps) == 0 {
-		err = fmt.Errorf("Repo %s doesn't exist", redact(a.Name))
-	}
-	if err != nil {
-		return "", err
-	}
-	if _, err := tool.CarryOut(ctx, w, outdating(env, plan)); err != nil || w.Exists(repo.Text("file")) {
-		return fmt.Sprintf("Repo '%s' has been removed from %s.\n", a.Name, repo.Text("file")), err
-	}
-	return fmt.Sprintf("File %s containing repo '%s' has been removed.", repo.Text("file"), a.Name), nil
 }

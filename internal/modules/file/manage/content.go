@@ -46,6 +46,14 @@ func CopyOf(path string) *Content {
 	return Copy(func(context.Context) (string, error) { return path, nil })
 }
 
+// Origin returns the content's text if that is in memory, or else the path of the file that has it.
+func (c *Content) Origin(ctx context.Context) (text, path string, err error) {
+	if c.locate != nil {
+		path, err = c.locate(ctx)
+	}
+	return c.text, path, err
+}
+
 // read calls use with the content, which open provides if it is in a file.
 func read[File io.ReadCloser](ctx context.Context, c *Content, open func(string) (File, error), use func(io.Reader) error) error {
 	if c.locate == nil {
