@@ -2,6 +2,7 @@ package manager
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -156,7 +157,18 @@ func (a Apt) Unneeded(ctx context.Context) ([]string, error) {
 func (a Apt) Install(ctx context.Context, w *host.Writer, targets []Target, o Options) error {
 	o.AllowDowngrade = o.AllowDowngrade || slices.ContainsFunc(targets, func(t Target) bool { return t.Version != "" && t.Installed != "" })
 	flags := slices.Concat(aptFlags(o), when(o.OnlyUpgrade, "--only-upgrade"), when(o.Reinstall, "--reinstall"))
-	return a.change(ctx, w, aptCommand(o, "apt-get", flags, words("install", "--"), specs(targets, "=")))
+	return withUnmetDependencies(a.change(ctx, w, aptCommand(o, "apt-get", flags, words("install", "--"), specs(targets, "="))))
+}
+
+// withUnmetDependencies adds the cause that apt prints apart from its error, which speaks only of "held broken packages".
+func withUnmetDependencies(err error) error {
+	const heading = "The following packages have unmet dependencies:"
+	if exit, ok := errors.AsType[*host.ExitError](err); ok {
+		if _, unmet, found := strings.Cut(exit.Stdout, heading); found {
+			return fmt.Errorf("%w\n%s%s", err, heading, strings.TrimRight(unmet, "\n"))
+		}
+	}
+	return err
 }
 
 // Remove implements [Manager].
