@@ -1,42 +1,194 @@
 package node
 
 import (
-	"slices"
-
-	"github.com/brine-cm/brine/internal/config"
 	"github.com/brine-cm/brine/internal/module"
+	"github.com/brine-cm/brine/internal/modules/account"
+	"github.com/brine-cm/brine/internal/modules/acl"
+	"github.com/brine-cm/brine/internal/modules/acme"
+	"github.com/brine-cm/brine/internal/modules/aliases"
+	"github.com/brine-cm/brine/internal/modules/alternatives"
+	"github.com/brine-cm/brine/internal/modules/apache"
+	"github.com/brine-cm/brine/internal/modules/archive"
+	"github.com/brine-cm/brine/internal/modules/augeas"
+	"github.com/brine-cm/brine/internal/modules/cloud"
 	"github.com/brine-cm/brine/internal/modules/cmd"
+	"github.com/brine-cm/brine/internal/modules/compose"
+	"github.com/brine-cm/brine/internal/modules/config"
+	"github.com/brine-cm/brine/internal/modules/cp"
+	"github.com/brine-cm/brine/internal/modules/cron"
+	"github.com/brine-cm/brine/internal/modules/data"
+	"github.com/brine-cm/brine/internal/modules/ddns"
+	"github.com/brine-cm/brine/internal/modules/debconf"
+	"github.com/brine-cm/brine/internal/modules/defaults"
+	"github.com/brine-cm/brine/internal/modules/disk"
+	"github.com/brine-cm/brine/internal/modules/dns"
+	"github.com/brine-cm/brine/internal/modules/docker"
+	"github.com/brine-cm/brine/internal/modules/environ"
+	"github.com/brine-cm/brine/internal/modules/event"
+	"github.com/brine-cm/brine/internal/modules/file"
+	"github.com/brine-cm/brine/internal/modules/firewalld"
+	"github.com/brine-cm/brine/internal/modules/gem"
+	"github.com/brine-cm/brine/internal/modules/git"
+	"github.com/brine-cm/brine/internal/modules/grains"
+	"github.com/brine-cm/brine/internal/modules/hashutil"
+	"github.com/brine-cm/brine/internal/modules/health"
+	"github.com/brine-cm/brine/internal/modules/hg"
+	"github.com/brine-cm/brine/internal/modules/hosts"
+	"github.com/brine-cm/brine/internal/modules/http"
+	"github.com/brine-cm/brine/internal/modules/ifupdown"
+	"github.com/brine-cm/brine/internal/modules/ini"
+	"github.com/brine-cm/brine/internal/modules/iptables"
+	"github.com/brine-cm/brine/internal/modules/jenkins"
+	"github.com/brine-cm/brine/internal/modules/kmod"
+	"github.com/brine-cm/brine/internal/modules/locale"
+	"github.com/brine-cm/brine/internal/modules/log"
+	"github.com/brine-cm/brine/internal/modules/logrotate"
+	"github.com/brine-cm/brine/internal/modules/loop"
+	"github.com/brine-cm/brine/internal/modules/lvm"
+	"github.com/brine-cm/brine/internal/modules/macpackage"
+	"github.com/brine-cm/brine/internal/modules/match"
+	"github.com/brine-cm/brine/internal/modules/mine"
 	"github.com/brine-cm/brine/internal/modules/modulerun"
+	"github.com/brine-cm/brine/internal/modules/mount"
+	"github.com/brine-cm/brine/internal/modules/mysql"
+	"github.com/brine-cm/brine/internal/modules/network"
+	"github.com/brine-cm/brine/internal/modules/nftables"
+	"github.com/brine-cm/brine/internal/modules/nginx"
+	"github.com/brine-cm/brine/internal/modules/npm"
+	"github.com/brine-cm/brine/internal/modules/openvswitch"
+	"github.com/brine-cm/brine/internal/modules/orchestrate"
+	"github.com/brine-cm/brine/internal/modules/partition"
+	"github.com/brine-cm/brine/internal/modules/pdbedit"
+	"github.com/brine-cm/brine/internal/modules/pillar"
+	"github.com/brine-cm/brine/internal/modules/pip"
+	"github.com/brine-cm/brine/internal/modules/pkg"
+	"github.com/brine-cm/brine/internal/modules/pkgrepo"
+	"github.com/brine-cm/brine/internal/modules/postgres"
+	"github.com/brine-cm/brine/internal/modules/publish"
+	"github.com/brine-cm/brine/internal/modules/rabbitmq"
+	"github.com/brine-cm/brine/internal/modules/random"
+	"github.com/brine-cm/brine/internal/modules/routine"
+	"github.com/brine-cm/brine/internal/modules/rsync"
+	"github.com/brine-cm/brine/internal/modules/rvm"
+	"github.com/brine-cm/brine/internal/modules/s3"
 	"github.com/brine-cm/brine/internal/modules/saltutil"
+	"github.com/brine-cm/brine/internal/modules/saltversion"
+	"github.com/brine-cm/brine/internal/modules/sdb"
+	"github.com/brine-cm/brine/internal/modules/selinux"
+	"github.com/brine-cm/brine/internal/modules/service"
+	"github.com/brine-cm/brine/internal/modules/slsutil"
+	"github.com/brine-cm/brine/internal/modules/ssh"
 	"github.com/brine-cm/brine/internal/modules/state"
+	"github.com/brine-cm/brine/internal/modules/status"
+	"github.com/brine-cm/brine/internal/modules/supervisord"
 	"github.com/brine-cm/brine/internal/modules/sys"
+	"github.com/brine-cm/brine/internal/modules/sysctl"
+	"github.com/brine-cm/brine/internal/modules/sysfs"
+	"github.com/brine-cm/brine/internal/modules/sysrc"
+	"github.com/brine-cm/brine/internal/modules/system"
 	"github.com/brine-cm/brine/internal/modules/test"
+	"github.com/brine-cm/brine/internal/modules/timezone"
+	"github.com/brine-cm/brine/internal/modules/tls"
+	"github.com/brine-cm/brine/internal/modules/webutil"
+	"github.com/brine-cm/brine/internal/modules/x509"
+	"github.com/brine-cm/brine/internal/modules/zfs"
 )
 
 // Modules returns every built-in module.
 func Modules() []module.Module {
-	return slices.Concat(coreModules(), dataModules(), templateModules(), fileModules(), packageModules(), systemModules(), applicationModules(), serverModules(), fleetModules())
-}
-
-func coreModules() []module.Module {
-	return []module.Module{cmd.Module(), modulerun.Module(), saltutil.Module(), state.Module(), sys.Module(), test.Module()}
-}
-
-// enabledModules leaves out the functions that disable_modules and whitelist_modules forbid.
-func enabledModules(cfg *config.Config) []module.Module {
-	modules := Modules()
-	disabled := cfg.Strings("disable_modules")
-	allowed := cfg.Strings("whitelist_modules")
-	if len(disabled)+len(allowed) == 0 {
-		return modules
-	}
-	for i := range modules {
-		modules[i].Functions = slices.DeleteFunc(slices.Clone(modules[i].Functions), func(f *module.Function) bool {
-			name := f.ModuleName()
-			// Salt's lists name source files, such as cmdmod for cmd.
-			listed := func(list []string) bool { return slices.Contains(list, name) || slices.Contains(list, name+"mod") }
-			return listed(disabled) || (len(allowed) > 0 && !listed(allowed))
-		})
-	}
-	return modules
+	return append([]module.Module{
+		account.Module(),
+		acl.Module(),
+		acme.Module(),
+		aliases.Module(),
+		alternatives.Module(),
+		apache.Module(),
+		archive.Module(),
+		augeas.Module(),
+		cloud.Module(),
+		cmd.Module(),
+		compose.Module(),
+		config.Module(),
+		cp.Module(),
+		cron.Module(),
+		data.Module(),
+		ddns.Module(),
+		debconf.Module(),
+		defaults.Module(),
+		disk.Module(),
+		dns.Dig(),
+		dns.Util(),
+		docker.Module(),
+		environ.Module(),
+		event.Module(),
+		file.Module(),
+		firewalld.Module(),
+		gem.Module(),
+		git.Module(),
+		grains.Module(),
+		hashutil.Module(),
+		health.Module(),
+		hg.Module(),
+		hosts.Module(),
+		http.Module(),
+		ifupdown.Module(),
+		ini.Module(),
+		iptables.Module(),
+		jenkins.Module(),
+		kmod.Module(),
+		locale.Module(),
+		log.Module(),
+		logrotate.Module(),
+		loop.Module(),
+		lvm.Module(),
+		macpackage.Module(),
+		match.Module(),
+		mine.Module(),
+		modulerun.Module(),
+		mount.Module(),
+		mysql.Module(),
+		network.Module(),
+		nftables.Module(),
+		nginx.Module(),
+		npm.Module(),
+		openvswitch.Module(),
+		orchestrate.Module(),
+		partition.Module(),
+		pdbedit.Module(),
+		pillar.Module(),
+		pip.Module(),
+		pkg.Module(),
+		pkgrepo.Module(),
+		postgres.Module(),
+		publish.Module(),
+		rabbitmq.Module(),
+		random.Module(),
+		routine.Beacons(),
+		routine.Schedule(),
+		rsync.Module(),
+		rvm.Module(),
+		s3.Module(),
+		saltutil.Module(),
+		saltversion.Module(),
+		sdb.Module(),
+		selinux.Module(),
+		service.Module(),
+		slsutil.Module(),
+		ssh.Module(),
+		state.Module(),
+		status.Module(),
+		status.PS(),
+		supervisord.Module(),
+		sys.Module(),
+		sysctl.Module(),
+		sysfs.Module(),
+		sysrc.Module(),
+		system.Module(),
+		test.Module(),
+		timezone.Module(),
+		tls.Module(),
+		webutil.Module(),
+		x509.Module(),
+		zfs.Module(),
+	}, apache.Parts()...)
 }
