@@ -10,6 +10,7 @@ import (
 
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
+	"github.com/brine-cm/brine/internal/modules/tool"
 )
 
 // The kernels whose accounts differ from Linux's.
@@ -178,8 +179,7 @@ func (db database) run(ctx context.Context, w *host.Writer, commands script) err
 
 // change is run for a function, which returns True.
 func (db database) change(ctx context.Context, w *host.Writer, commands script) (bool, error) {
-	err := db.run(ctx, w, commands)
-	return err == nil, err
+	return tool.Done(db.run(ctx, w, commands))
 }
 
 func found[T any](entry T, err error, matches bool) (*T, error) {

@@ -87,20 +87,3 @@ func (s script) fed(line string) script {
 	s.commands[0].Stdin = strings.NewReader(line + "\n")
 	return s
 }
-
-// options builds a list of arguments.
-type options []string
-
-func (o options) text(flag, text string) options {
-	if text == "" {
-		return o
-	}
-	return append(o, flag, text)
-}
-
-func (o options) flag(flag string, set bool) options {
-	if !set {
-		return o
-	}
-	return append(o, flag)
-}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/brine-cm/brine/internal/module"
+	"github.com/brine-cm/brine/internal/modules/tool"
 )
 
 // dsclTools are those of macOS's Directory Service.
@@ -59,7 +60,9 @@ func (t dsclTools) setGroups(name string, have, want []string) (commands script)
 }
 
 func editGroup(operation, name, gid string) script {
-	return command(append(options{"dseditgroup", "-o", operation}.text("-i", gid), name)...).then(flushCache())
+	line := tool.Line{"dseditgroup", "-o", operation}
+	line.Pair("-i", gid)
+	return command(append(line, name)...).then(flushCache())
 }
 
 func (dsclTools) addGroup(group newGroup) script         { return editGroup("create", group.name, group.gid) }

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/brine-cm/brine/internal/module"
+	"github.com/brine-cm/brine/internal/modules/tool"
 )
 
 // pwTools is FreeBSD's pw.
@@ -14,13 +15,24 @@ func pw(action, name string, given ...string) script {
 }
 
 func (pwTools) addUser(user newUser) script {
-	return pw("useradd", user.name, options{}.text("-u", user.uid).text("-g", user.gid).
-		text("-G", strings.Join(user.groups, ",")).text("-d", user.home).flag("-m", user.createHome).
-		text("-L", user.class).text("-s", user.shell).flag("-o", user.nonUnique).text("-c", user.gecos)...)
+	var given tool.Line
+	given.Pair("-u", user.uid)
+	given.Pair("-g", user.gid)
+	given.Pair("-G", strings.Join(user.groups, ","))
+	given.Pair("-d", user.home)
+	given.Flag("-m", user.createHome)
+	given.Pair("-L", user.class)
+	given.Pair("-s", user.shell)
+	given.Flag("-o", user.nonUnique)
+	given.Pair("-c", user.gecos)
+	return pw("useradd", user.name, given...)
 }
 
 func (pwTools) deleteUser(name string, purge, _ bool) script {
-	return pw("userdel", name, options{}.flag("-r", purge)...)
+	if purge {
+		return pw("userdel", name, "-r")
+	}
+	return pw("userdel", name)
 }
 
 func (pwTools) setUser(name string, what attribute, text string) script {
@@ -41,7 +53,10 @@ func (pwTools) setGroups(name string, _, want []string) script {
 }
 
 func (pwTools) addGroup(group newGroup) script {
-	return pw("groupadd", group.name, options{}.text("-g", group.gid).flag("-o", group.nonUnique)...)
+	var given tool.Line
+	given.Pair("-g", group.gid)
+	given.Flag("-o", group.nonUnique)
+	return pw("groupadd", group.name, given...)
 }
 
 func (pwTools) deleteGroup(name string) script         { return pw("groupdel", name) }

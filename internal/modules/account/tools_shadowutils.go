@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/brine-cm/brine/internal/module"
+	"github.com/brine-cm/brine/internal/modules/tool"
 )
 
 // linuxTools are those of shadow-utils, or libuser's for adding and deleting.
@@ -14,12 +15,15 @@ type linuxTools struct {
 	libuser bool
 }
 
-func (t linuxTools) call(program string, given options, name string) script {
-	return command(slices.Concat(options{program}.text("--root", t.root), given, options{"--", name})...)
+func (t linuxTools) call(program string, given tool.Line, name string) script {
+	line := tool.Line{program}
+	line.Pair("--root", t.root)
+	line.Add(given...)
+	return command(append(line, "--", name)...)
 }
 
 // create runs a tool that libuser has its own version of.
-func (t linuxTools) create(program string, given options, name string) script {
+func (t linuxTools) create(program string, given tool.Line, name string) script {
 	if t.libuser {
 		return linuxTools{}.call("l"+program, given, name)
 	}
@@ -27,14 +31,23 @@ func (t linuxTools) create(program string, given options, name string) script {
 }
 
 func (t linuxTools) addUser(user newUser) script {
-	given := options{}.text("-s", user.shell).text("-u", user.uid).text("-g", user.gid).text("-d", user.home).
-		text("-c", user.gecos).flag("-M", !user.createHome).flag("-r", user.system)
+	var given tool.Line
+	given.Pair("-s", user.shell)
+	given.Pair("-u", user.uid)
+	given.Pair("-g", user.gid)
+	given.Pair("-d", user.home)
+	given.Pair("-c", user.gecos)
+	given.Flag("-M", !user.createHome)
+	given.Flag("-r", user.system)
 	noGroup := user.ownGroup != nil && !*user.ownGroup
 	if t.libuser {
-		given = given.flag("-n", noGroup)
+		given.Flag("-n", noGroup)
 	} else {
-		given = given.flag("-N", noGroup).flag("-U", user.ownGroup != nil && !noGroup && user.gid == "").
-			flag("-m", user.createHome).flag("-l", user.noLastlog).flag("-o", user.nonUnique && user.uid != "")
+		given.Flag("-N", noGroup)
+		given.Flag("-U", user.ownGroup != nil && !noGroup && user.gid == "")
+		given.Flag("-m", user.createHome)
+		given.Flag("-l", user.noLastlog)
+		given.Flag("-o", user.nonUnique && user.uid != "")
 	}
 	commands := t.create("useradd", given, user.name)
 	if len(user.groups) > 0 {
@@ -44,7 +57,10 @@ func (t linuxTools) addUser(user newUser) script {
 }
 
 func (t linuxTools) deleteUser(name string, purge, force bool) script {
-	return t.create("userdel", options{}.flag("-r", purge).flag("-f", force && !t.libuser), name)
+	var given tool.Line
+	given.Flag("-r", purge)
+	given.Flag("-f", force && !t.libuser)
+	return t.create("userdel", given, name)
 }
 
 func (t linuxTools) setUser(name string, what attribute, text string) script {
@@ -56,59 +72,69 @@ func (t linuxTools) setUser(name string, what attribute, text string) script {
 	}
 	switch {
 	case usermod[what] != "":
-		return t.call("usermod", options{usermod[what], text}, name)
+		return t.call("usermod", tool.Line{usermod[what], text}, name)
 	case chage[what] != "":
-		return t.call("chage", options{chage[what], text}, name)
+		return t.call("chage", tool.Line{chage[what], text}, name)
 	}
 	return unsupported(what, "Linux")
 }
 
 func (t linuxTools) moveHome(name, home string) script {
-	return t.call("usermod", options{"-m", "-d", home}, name)
+	return t.call("usermod", tool.Line{"-m", "-d", home}, name)
 }
 
 func (t linuxTools) setGroups(name string, have, want []string) script {
 	if len(without(have, want)) == 0 { // Groups that a directory gives need not be named again.
-		return t.call("usermod", options{"-a", "-G", strings.Join(without(want, have), ",")}, name)
+		return t.call("usermod", tool.Line{"-a", "-G", strings.Join(without(want, have), ",")}, name)
 	}
-	return t.call("usermod", options{"-G", strings.Join(want, ",")}, name)
+	return t.call("usermod", tool.Line{"-G", strings.Join(want, ",")}, name)
 }
 
 func (t linuxTools) addGroup(group newGroup) script {
-	given := options{}.text("-g", group.gid).flag("-o", group.nonUnique && group.gid != "" && !t.libuser)
-	return t.create("groupadd", given.flag("-r", group.system), group.name)
+	var given tool.Line
+	given.Pair("-g", group.gid)
+	given.Flag("-o", group.nonUnique && group.gid != "" && !t.libuser)
+	given.Flag("-r", group.system)
+	return t.create("groupadd", given, group.name)
 }
 
 func (t linuxTools) deleteGroup(name string) script { return t.create("groupdel", nil, name) }
 
 func (t linuxTools) setGID(name, gid string, nonUnique bool) script {
-	return t.call("groupmod", options{"-g", gid}.flag("-o", nonUnique), name)
+	given := tool.Line{"-g", gid}
+	given.Flag("-o", nonUnique)
+	return t.call("groupmod", given, name)
 }
 
 func (t linuxTools) addMember(group, user string) script {
-	return t.call("gpasswd", options{"--add", user}, group)
+	return t.call("gpasswd", tool.Line{"--add", user}, group)
 }
 
 func (t linuxTools) deleteMember(group, user string) script {
-	return t.call("gpasswd", options{"--delete", user}, group)
+	return t.call("gpasswd", tool.Line{"--delete", user}, group)
 }
 
 func (t linuxTools) setMembers(group string, users []string) script {
-	return t.call("gpasswd", options{"--members", strings.Join(users, ",")}, group)
+	return t.call("gpasswd", tool.Line{"--members", strings.Join(users, ",")}, group)
 }
 
 func (t linuxTools) setPassword(name string, hash module.Secret) script {
 	switch {
 	case hash == "":
-		return t.call("passwd", options{"-d"}, name)
+		return t.call("passwd", tool.Line{"-d"}, name)
 	case strings.Contains(name+string(hash), ":"):
 		return script{refusal: errors.New("a password hash cannot hold a colon")}
 	}
-	return command(options{"chpasswd", "-e"}.text("--root", t.root)...).fed(name + ":" + string(hash))
+	line := tool.Line{"chpasswd", "-e"}
+	line.Pair("--root", t.root)
+	return command(line...).fed(name + ":" + string(hash))
 }
 
 func (t linuxTools) lockPassword(name string, lock bool) script {
-	return t.call("passwd", options{}.flag("-l", lock).flag("-u", !lock), name)
+	if lock {
+		return t.call("passwd", tool.Line{"-l"}, name)
+	}
+	return t.call("passwd", tool.Line{"-u"}, name)
 }
 
 // without returns the names that are not among the unwanted ones.

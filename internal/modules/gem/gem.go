@@ -20,7 +20,7 @@ func Module() module.Module {
 		Functions: []*module.Function{
 			module.Action("gem.install", "Install gems.", install).
 				Ordered("gems ruby gem_bin runas version rdoc ri pre_releases proxy"),
-			module.Action("gem.uninstall", "Remove every version of gems.", onGems("uninstall", "--all", "--executables")),
+			module.Action("gem.uninstall", "Remove every version of gems.", uninstall),
 			module.Action("gem.update", "Update gems.", onGems("update")),
 			module.Action("gem.update_system", "Update RubyGems itself.", updateSystem),
 			module.Query("gem.version", "Return the version of RubyGems.", version),
@@ -136,6 +136,10 @@ func onGems(words ...string) func(context.Context, *module.Env, *host.Writer, ge
 	return func(ctx context.Context, env *module.Env, w *host.Writer, a gemsArgs) (string, error) {
 		return a.output(ctx, env.Host, w.Run, slices.Concat(words, a.Gems)...)
 	}
+}
+
+func uninstall(ctx context.Context, env *module.Env, w *host.Writer, a gemsArgs) (string, error) {
+	return onGems("uninstall", "--all", "--executables")(ctx, env, w, a)
 }
 
 type updateSystemArgs struct {

@@ -59,19 +59,9 @@ func meets(listed, requirements string) bool {
 	return true
 }
 
-// change is the one thing that a gem state does.
-type change struct{ name, verb, pending, done string }
-
-func (c change) plan(do func(context.Context, *host.Writer) (string, error)) (module.Plan, error) {
-	plan := module.Plan{Comment: c.done, Pending: tool.Redact(c.pending)}
-	plan.Do(func(ctx context.Context, w *host.Writer, out *module.Outcome) error {
-		_, err := do(ctx, w)
-		if err == nil {
-			out.Changes.Set(tool.Redact(c.name), value.Str(c.verb))
-		}
-		return err
-	})
-	return plan, tool.CheckOperands(c.name)
+// change is the plan of the one thing that a gem state does. A source's URL may hold a password.
+func change(name, verb, pending, done string, do func(context.Context, *host.Writer) error) (module.Plan, error) {
+	return tool.OneStep(tool.Redact(pending), done, value.DictOf(tool.Redact(name), verb), do), tool.CheckOperands(name)
 }
 
 type installedArgs struct {
@@ -90,10 +80,8 @@ func planInstalled(ctx context.Context, env *module.Env, a installedArgs) (modul
 		}
 		return module.Unchanged("Gem is already installed."), nil
 	}
-	c := change{a.Name, "Installed", fmt.Sprintf("The gem %s would have been installed", a.Name), "Gem was successfully installed"}
-	return c.plan(func(ctx context.Context, w *host.Writer) (string, error) {
-		return install(ctx, env, w, installArgs{names{a.Name}, a.installOptions})
-	})
+	return change(a.Name, "Installed", "The gem "+a.Name+" would have been installed", "Gem was successfully installed",
+		tool.Calls(env, install, installArgs{names{a.Name}, a.installOptions}))
 }
 
 type nameArgs struct {
@@ -110,10 +98,8 @@ func planRemoved(ctx context.Context, env *module.Env, a nameArgs) (module.Plan,
 	if len(versions) == 1 && strings.HasPrefix(versions[0], "default: ") {
 		return module.Plan{}, fmt.Errorf("Could not remove gem. %s is a default gem, and so a part of Ruby.", a.Name)
 	}
-	c := change{a.Name, "Removed", fmt.Sprintf("The gem %s would have been removed", a.Name), "Gem was successfully removed."}
-	return c.plan(func(ctx context.Context, w *host.Writer) (string, error) {
-		return a.output(ctx, env.Host, w.Run, "uninstall", "--all", "--executables", a.Name)
-	})
+	return change(a.Name, "Removed", "The gem "+a.Name+" would have been removed", "Gem was successfully removed.",
+		tool.Calls(env, uninstall, gemsArgs{names{a.Name}, a.ruby}))
 }
 
 func planSourceAdded(ctx context.Context, env *module.Env, a nameArgs) (module.Plan, error) {
@@ -121,10 +107,8 @@ func planSourceAdded(ctx context.Context, env *module.Env, a nameArgs) (module.P
 	if err != nil || slices.Contains(sources, a.Name) {
 		return module.Unchanged("Gem source is already added."), err
 	}
-	c := change{a.Name, "Installed", fmt.Sprintf("The gem source %s would have been added.", a.Name), "Gem source was successfully added."}
-	return c.plan(func(ctx context.Context, w *host.Writer) (string, error) {
-		return onSource("--add")(ctx, env, w, sourceArgs{a.Name, a.ruby})
-	})
+	return change(a.Name, "Installed", "The gem source "+a.Name+" would have been added.", "Gem source was successfully added.",
+		tool.Calls(env, onSource("--add"), sourceArgs{a.Name, a.ruby}))
 }
 
 func planSourceRemoved(ctx context.Context, env *module.Env, a nameArgs) (module.Plan, error) {
@@ -132,8 +116,6 @@ func planSourceRemoved(ctx context.Context, env *module.Env, a nameArgs) (module
 	if err != nil || !slices.Contains(sources, a.Name) {
 		return module.Unchanged("Gem source is already removed."), err
 	}
-	c := change{a.Name, "Removed", "The gem source would have been removed.", "Gem source was successfully removed."}
-	return c.plan(func(ctx context.Context, w *host.Writer) (string, error) {
-		return onSource("--remove")(ctx, env, w, sourceArgs{a.Name, a.ruby})
-	})
+	return change(a.Name, "Removed", "The gem source would have been removed.", "Gem source was successfully removed.",
+		tool.Calls(env, onSource("--remove"), sourceArgs{a.Name, a.ruby}))
 }

@@ -45,40 +45,64 @@ type routesArgs struct {
 	applyArgs
 }
 
-// lines writes the routes that are of use, each after a prefix.
-func (a routesArgs) lines(prefix string, ofUse func(address string) bool) (lines []string, err error) {
+// route is an item of routes.
+type route struct{ label, address, netmask, gateway, metric, device string }
+
+// destination is the route's network, as a word for a shell.
+func (r route) destination() string {
+	if r.netmask == "" {
+		return shell.Quote(r.address)
+	}
+	return shell.Quote(r.address) + "/" + shell.Quote(r.netmask)
+}
+
+// clause is a keyword of ip-route(8) with its value, or nothing if that is empty.
+func clause(keyword, text string) string {
+	if text == "" {
+		return ""
+	}
+	return keyword + shell.Quote(text)
+}
+
+// lines gives each route its line, after its label. spell returns "" for a route that is of no use in this file.
+func (a routesArgs) lines(spell func(route) string) (lines []string, err error) {
 	for _, item := range a.Routes {
-		route, _ := item.(*value.Dict)
-		if route.Text("ipaddr") == "" {
+		given, _ := item.(*value.Dict)
+		r := route{
+			label: given.Text("name"), address: given.Text("ipaddr"), netmask: given.Text("netmask"),
+			gateway: given.Text("gateway"), metric: given.Text("metric"), device: given.Text("dev"),
+		}
+		if r.address == "" {
 			return nil, errors.New("each route must be a mapping with ipaddr")
 		}
-		if !ofUse(route.Text("ipaddr")) {
+		line := spell(r)
+		if line == "" {
 			continue
 		}
-		if label := route.Text("name"); label != "" {
-			lines = append(lines, "# "+label)
+		if r.label != "" {
+			lines = append(lines, "# "+r.label)
 		}
-		part := func(before, key string) string {
-			if route.Text(key) == "" {
-				return ""
-			}
-			return before + shell.Quote(route.Text(key))
-		}
-		device := " " + part("via ", "gateway") + " dev " + shell.Quote(a.Name)
-		if prefix == "" && route.Text("gateway") != "" {
-			device = part(" via ", "gateway")
-		} else if prefix == "" {
-			device = " dev " + shell.Quote(a.Name)
-		}
-		lines = append(lines, part(prefix, "ipaddr")+part("/", "netmask")+device+part(" metric ", "metric"))
+		lines = append(lines, line)
 	}
 	return lines, sysfile.OneLine("a route", lines...)
 }
 
 // script returns Debian's script that adds the routes, or deletes them.
 func (a routesArgs) script(verb string) ([]string, error) {
-	lines, err := a.lines("ip route "+verb+" ", func(string) bool { return true })
+	lines, err := a.lines(func(r route) string {
+		return "ip route " + verb + " " + r.destination() + " " + clause("via ", r.gateway) + clause(" dev ", a.Name) + clause(" metric ", r.metric)
+	})
 	return append([]string{"#!/bin/sh", "# " + verb, `test "${IFACE}" = "` + a.Name + `" || exit 0`}, lines...), err
+}
+
+// redHatLines returns Red Hat's file of the IPv6 routes, or that of the others.
+func (a routesArgs) redHatLines(ipv6 bool) ([]string, error) {
+	return a.lines(func(r route) string {
+		if strings.Contains(r.address, ":") != ipv6 {
+			return ""
+		}
+		return r.destination() + cmp.Or(clause(" via ", r.gateway), clause(" dev ", a.Name)) + clause(" metric ", r.metric)
+	})
 }
 
 // contents returns what the two files of the routes should hold.
@@ -86,10 +110,10 @@ func (a routesArgs) contents(env *module.Env) (contents [2][]string, err error) 
 	var secondErr error
 	switch {
 	case isSuse(env):
-		contents[0], err = a.suseLines()
+		contents[0], err = a.lines(a.suseRoute)
 	case isRedHat(env):
-		contents[0], err = a.lines("", func(address string) bool { return !strings.Contains(address, ":") })
-		contents[1], secondErr = a.lines("", func(address string) bool { return strings.Contains(address, ":") })
+		contents[0], err = a.redHatLines(false)
+		contents[1], secondErr = a.redHatLines(true)
 	default:
 		contents[0], err = a.script("add")
 		contents[1], secondErr = a.script("del")

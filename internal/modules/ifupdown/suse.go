@@ -2,7 +2,6 @@ package ifupdown
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -72,27 +71,17 @@ func suseRoutesPath(name string) string {
 	return suseFolder + "/ifroute-" + name
 }
 
-// suseLines writes the routes in the columns of ifroute(5).
-func (a routesArgs) suseLines() (lines []string, err error) {
-	for _, item := range a.Routes {
-		route, _ := item.(*value.Dict)
-		if route.Text("ipaddr") == "" {
-			return nil, errors.New("each route must be a mapping with ipaddr")
-		}
-		if label := route.Text("name"); label != "" {
-			lines = append(lines, "# "+label)
-		}
-		device := cmp.Or(route.Text("dev"), a.Name)
-		if device == "routes" {
-			device = "-"
-		}
-		columns := []string{route.Text("ipaddr"), cmp.Or(route.Text("gateway"), "-"), cmp.Or(route.Text("netmask"), "-"), device}
-		if metric := route.Text("metric"); metric != "" {
-			columns = append(columns, "metric "+metric)
-		}
-		lines = append(lines, strings.Join(columns, "\t"))
+// suseRoute writes a route in the columns of ifroute(5).
+func (a routesArgs) suseRoute(r route) string {
+	device := cmp.Or(r.device, a.Name)
+	if device == "routes" {
+		device = "-"
 	}
-	return lines, sysfile.OneLine("a route", lines...)
+	columns := []string{r.address, cmp.Or(r.gateway, "-"), cmp.Or(r.netmask, "-"), device}
+	if r.metric != "" {
+		columns = append(columns, "metric "+r.metric)
+	}
+	return strings.Join(columns, "\t")
 }
 
 // suseGlobals lists the arguments that become variables of the machine's file, as ifcfgOrder does.
