@@ -27,7 +27,7 @@ func (u *wantedUser) drift(ctx context.Context, user host.User) ([]drift, error)
 		return nil, err
 	}
 	drifts = append(drifts, groups...)
-	if u.Home != "" && u.Home != user.Home {
+	if u.Home != "" && u.Home != user.Home && strings.TrimRight(u.Home, "/") != user.Home { // usermod drops a last slash.
 		drifts = append(drifts, u.setting(homeFolder, u.Home))
 	}
 	if home := u.missingHome(user); home != "" {

@@ -12,6 +12,15 @@ import (
 	"github.com/brine-cm/brine/internal/value"
 )
 
+// seen is the type of a line that marks a question as seen or not, and gives no answer.
+const seen = "seen"
+
+// isSeen reports whether a question is marked as seen, which debconf-get-selections does not tell.
+func (a answer) isSeen(ctx context.Context, env *module.Env) bool {
+	out, _ := tool.Ask(ctx, env.Host, "debconf-show", "--", a.owner) // If it fails, so will storing the answer.
+	return strings.Contains("\n"+out, "\n* "+a.question+":")
+}
+
 // planAnswers stores those of the answers that are not set.
 func planAnswers(ctx context.Context, env *module.Env, answers []answer) (plan module.Plan, unchanged string, err error) {
 	isSet, err := known(ctx, env)
@@ -19,9 +28,13 @@ func planAnswers(ctx context.Context, env *module.Env, answers []answer) (plan m
 	changes := value.NewDict()
 	for _, a := range answers {
 		err = cmp.Or(err, a.check())
-		if isSet[a] {
+		switch {
+		case a.kind == seen && changes.Has(a.question): // Storing the question's answer resets the mark.
+			missing = append(missing, a)
+		case isSet[a], a.kind == seen && a.isSeen(ctx, env) == strings.EqualFold(a.text, "true"):
 			unchanged += a.question + " "
-		} else if missing = append(missing, a); a.kind != "seen" { // That flag cannot be read back.
+		default:
+			missing = append(missing, a)
 			changes.Set(a.question, value.Str(a.shown()))
 		}
 	}
@@ -49,7 +62,7 @@ func planSet(ctx context.Context, env *module.Env, a setStateArgs) (module.Plan,
 			return module.Plan{}, fmt.Errorf("the question %s needs a type and a value", question)
 		}
 		text := strings.TrimSpace(given.Text("value"))
-		if given.Text("type") == "boolean" {
+		if kind := given.Text("type"); kind == "boolean" || kind == seen {
 			text = fmt.Sprint(value.Truth(given.Get("value")) && !strings.EqualFold(text, "false"))
 		}
 		answers = append(answers, answer{a.Package, question, given.Text("type"), text})

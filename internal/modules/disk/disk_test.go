@@ -27,3 +27,10 @@ func TestFormattingNeedsProofOfAnEmptyDevice(t *testing.T) {
 	n.Program("blkid", "exit 2")
 	n.ExpectDryRun(state, "None | Changes to "+n.Dir+"/disk will be applied  | {}")
 }
+
+func TestFATIsFormattedOnlyOnce(t *testing.T) {
+	n := moduletest.New(t, Module())
+	n.Write("disk", "")
+	n.Program("blkid", `printf '%s\n' DEVNAME=/dev/sdb1 TYPE=vfat`)
+	n.ExpectDryRun("blockdev.formatted name: $DIR/disk, fs_type: fat, force: true", "True | "+n.Dir+"/disk already formatted with fat | {}")
+}

@@ -19,6 +19,14 @@ type fileSystemArgs struct {
 	Force     bool   `arg:"force" doc:"Overwrite a file system that is there."`
 }
 
+// detectedType is what blkid calls the file system once it is made.
+func (a fileSystemArgs) detectedType() string {
+	if a.Type == "fat" || a.Type == "msdos" {
+		return "vfat"
+	}
+	return a.Type
+}
+
 type formatArgs struct {
 	deviceArg
 	fileSystemArgs
@@ -58,7 +66,7 @@ func planFormatted(ctx context.Context, env *module.Env, a formattedArgs) (modul
 		return module.Plan{}, fmt.Errorf("%s does not exist", a.Name)
 	}
 	current, err := fileSystemType(ctx, env, deviceArg{a.Name})
-	if err != nil || current == a.Type {
+	if err != nil || current == a.detectedType() {
 		return module.Unchanged("%s already formatted with %s", a.Name, a.Type), err
 	}
 	if current != "" && !a.Force {

@@ -74,9 +74,13 @@ func planEntry(ctx context.Context, env *module.Env, a entryArgs) (module.Plan, 
 	plan := tool.OneStep(say("will be written"), say("added"), changes, t.Commit)
 	if active, _ := findActive(ctx, env, point); a.Mount && active == nil && a.Type != "swap" {
 		plan.Pending += fmt.Sprintf("\nWill mount %s on %s", a.Name, point)
-		plan.Comment += fmt.Sprintf("\nMounted %s on %s", a.Name, point)
-		plan.Do(func(ctx context.Context, w *host.Writer, _ *module.Outcome) error {
-			return mountArgs{pointArg: pointArg{point}, Device: device, Type: a.Type, optionsArg: optionsArg{a.Options}}.run(ctx, w)
+		mounting := mountArgs{pointArg: pointArg{point}, Device: device, Type: a.Type, optionsArg: optionsArg{a.Options}}
+		plan.Do(func(ctx context.Context, w *host.Writer, out *module.Outcome) error {
+			isThere, err := mounting.attempt(ctx, env, w, out)
+			if isThere {
+				out.Comment += fmt.Sprintf("\nMounted %s on %s", a.Name, point)
+			}
+			return err
 		})
 	}
 	return plan, nil

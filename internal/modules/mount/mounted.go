@@ -70,7 +70,8 @@ func (a mountedArgs) planPoint(env *module.Env, plan *module.Plan, isActive bool
 }
 
 func (a mountedArgs) planMount(env *module.Env, plan *module.Plan) {
-	plan.Comment = "Target was successfully mounted"
+	const success = "Target was successfully mounted"
+	plan.Comment = success
 	plan.Creates = []module.Thing{{Kind: module.FolderThing, Name: a.Name}}
 	switch {
 	case env.Host.Exists(a.Name), env.Foreseen(module.FolderThing, a.Name):
@@ -80,11 +81,17 @@ func (a mountedArgs) planMount(env *module.Env, plan *module.Plan) {
 	default:
 		plan.Pending = a.Name + " does not exist and would not be created"
 	}
-	tool.AddStep(plan, "mount", true, func(ctx context.Context, w *host.Writer) error {
+	plan.Do(func(ctx context.Context, w *host.Writer, out *module.Outcome) error {
 		if !a.Make && !w.Exists(a.Name) {
 			return errors.New("Mount directory is not present")
 		}
-		return a.mounting().mount(ctx, w)
+		isThere, err := a.mounting().attempt(ctx, env, w, out)
+		if isThere {
+			out.Changes.Set("mount", value.True)
+		} else {
+			out.Comment = strings.TrimPrefix(out.Comment, success)
+		}
+		return err
 	})
 }
 

@@ -85,6 +85,18 @@ func (a mountArgs) mount(ctx context.Context, w *host.Writer) error {
 	return a.run(ctx, w)
 }
 
+// attempt mounts for a state, and reports whether anything came of it. With nofail or bg, mount succeeds regardless.
+func (a mountArgs) attempt(ctx context.Context, env *module.Env, w *host.Writer, out *module.Outcome) (bool, error) {
+	if err := a.mount(ctx, w); err != nil {
+		return false, err
+	}
+	isThere, err := isMounted(ctx, env, a.pointArg)
+	if err == nil && !isThere {
+		out.Warnings = append(out.Warnings, fmt.Sprintf("mount reported no error, but %s is not mounted on %s", tool.Redact(a.Device), a.Name))
+	}
+	return isThere, err
+}
+
 func mountDevice(ctx context.Context, _ *module.Env, w *host.Writer, a mountArgs) (bool, error) {
 	return tool.Done(a.mount(ctx, w))
 }

@@ -96,7 +96,7 @@ func planTablespace(ctx context.Context, env *module.Env, a tablespaceStateArgs)
 	}
 	if drift.Len() > 0 {
 		alter := alterTablespaceArgs{named: a.named(), NewOwner: drift.Text("owner"), Set: drift.Dict("options")}
-		plan.Add(a.Name, drift, a.server().running(env, alter.statements()...))
+		tool.AddStep(&plan, a.Name, drift, a.server().running(env, alter.statements()...))
 	}
 	return plan, nil
 }

@@ -126,23 +126,39 @@ type exactKeysArgs struct {
 	module.Lenient
 }
 
+// kept returns the keys that may stay, in base64: those that are listed, and those of the source.
+func (a exactKeysArgs) kept(ctx context.Context, env *module.Env) (kept []string, err error) {
+	for _, name := range a.Keys {
+		keys, _, err := a.keys(ctx, env, name)
+		if err != nil {
+			return nil, err
+		}
+		for _, key := range keys {
+			kept = append(kept, key.key)
+		}
+		if a.Source != "" { // The name has not been read, and may be a mere label.
+			kept = append(kept, strings.Fields(name)...)
+		}
+	}
+	return kept, nil
+}
+
 func planExactKeys(ctx context.Context, env *module.Env, a exactKeysArgs) (module.Plan, error) {
 	if len(a.Keys) == 0 && a.Source != "" { // Otherwise the source would go unread, and every key be removed.
 		a.Keys = []string{source.Redact(a.Source)}
 	}
 	file, err := openKeyFile(ctx, env, a.User, a.Config)
-	var wanted []authorizedKey
-	for _, name := range a.Keys {
-		keys, _, keyErr := a.keys(ctx, env, name)
-		wanted, err = append(wanted, keys...), cmp.Or(err, keyErr)
+	if err != nil {
+		return module.Plan{}, err
 	}
+	kept, err := a.kept(ctx, env)
 	if err != nil {
 		return module.Plan{}, err
 	}
 	var pending, done []string
 	changes := value.NewDict()
 	for _, key := range keysOf(file.Lines) {
-		if !slices.ContainsFunc(wanted, func(other authorizedKey) bool { return other.key == key.key }) && file.revoke(key) {
+		if !slices.Contains(kept, key.key) && file.revoke(key) {
 			changes.Set(key.key, value.Str("Key removed"))
 			pending = append(pending, key.key+" Key set for removal")
 		}

@@ -37,13 +37,23 @@ func (a knownFileArg) path(user string) string {
 	return cmp.Or(a.Config, ".ssh/known_hosts")
 }
 
+const usualPort = 22
+
 type portArg struct {
 	Port int `arg:"port" doc:"The host's port, if it is not 22."`
 }
 
+// unusualPort returns 0 for ssh's own.
+func (a portArg) unusualPort() int {
+	if a.Port == usualPort {
+		return 0
+	}
+	return a.Port
+}
+
 func (a portArg) qualify(name string) string {
 	name = strings.ToLower(name)
-	if a.Port == 0 || a.Port == 22 {
+	if a.unusualPort() == 0 {
 		return name
 	}
 	return fmt.Sprintf("[%s]:%d", name, a.Port)

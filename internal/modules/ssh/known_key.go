@@ -16,6 +16,7 @@ type knownKey struct {
 	Key         string `value:"key"`
 	Kind        string `value:"enc"`
 	Fingerprint string `value:"fingerprint,omitempty"`
+	Port        int    `value:"port,omitempty"` // only in the report of a key that was given, whose Names lack it
 }
 
 // parseKnown passes over comments, and lines marked @revoked or @cert-authority.

@@ -93,7 +93,7 @@ func (a setHostArgs) newKeys(ctx context.Context, env *module.Env, stored []know
 	case wanted != pin{} && wanted.need(stored) == needsNothing:
 		return nil, nil
 	case a.Key != "":
-		return []knownKey{{Names: a.Host, Kind: a.Kind, Key: a.Key}}, nil
+		return []knownKey{{Names: a.Host, Kind: a.Kind, Key: a.Key, Port: a.unusualPort()}}, nil
 	}
 	offered, said, err := scanArgs{a.hostArg, a.wantedKindArg, a.portArg, a.scanOptions}.scan(ctx, env)
 	if err != nil || len(offered) == 0 {

@@ -29,7 +29,7 @@ type scanArgs struct {
 }
 
 func (a scanArgs) scan(ctx context.Context, env *module.Env) (keys []knownKey, said string, err error) {
-	command := host.Cmd("ssh-keyscan", "-T", strconv.Itoa(a.Timeout), "-p", strconv.Itoa(cmp.Or(a.Port, 22)))
+	command := host.Cmd("ssh-keyscan", "-T", strconv.Itoa(a.Timeout), "-p", strconv.Itoa(cmp.Or(a.Port, usualPort)))
 	if a.Kind != "" {
 		command.Args = append(command.Args, "-t", a.Kind)
 	}

@@ -31,3 +31,11 @@ func TestManagingKeysFromASourceAlone(t *testing.T) {
 	n.ExpectState(fmt.Sprintf("ssh_auth.manage ssh_keys: [], user: '%d', source: $DIR/wanted, config: $DIR/authorized", os.Getuid()),
 		fmt.Sprintf("True | The authorized host key %s/wanted is already present for user %d | {'Z29uZQ==': 'Key removed'}", n.Dir, os.Getuid()))
 }
+
+func TestAListedKeyStaysBesideASource(t *testing.T) {
+	n := moduletest.New(t, Module())
+	n.Write("wanted", "ssh-ed25519 a2VwdA== ann\n")
+	n.Write("authorized", "ssh-ed25519 a2VwdA== ann\nssh-ed25519 bWluZQ== me\nssh-ed25519 Z29uZQ== bob\n")
+	n.ExpectState(fmt.Sprintf("ssh_auth.manage ssh_keys: [bWluZQ==], user: '%d', source: $DIR/wanted, config: $DIR/authorized", os.Getuid()),
+		fmt.Sprintf("True | The authorized host key bWluZQ== is already present for user %d | {'Z29uZQ==': 'Key removed'}", os.Getuid()))
+}

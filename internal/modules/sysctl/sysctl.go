@@ -153,17 +153,17 @@ func (a persistArgs) inspect(ctx context.Context, env *module.Env) (s situation,
 }
 
 // apply asks the kernel first, so that a value that it refuses is not left for the next boot.
-func (a persistArgs) apply(ctx context.Context, env *module.Env, w *host.Writer, s situation) (err error) {
+// It reports whether it changed anything, which it may have although it fails.
+func (a persistArgs) apply(ctx context.Context, env *module.Env, w *host.Writer, s situation) (changed bool, err error) {
 	if !s.running {
-		_, err = assign(ctx, env, w, a.settingArgs)
+		if _, err := assign(ctx, env, w, a.settingArgs); err != nil {
+			return false, fmt.Errorf("Failed to set %s to %s: %w", a.Name, a.text(), err)
+		}
 	}
-	if err == nil {
-		err = s.file.SaveWithFolder(w)
+	if err := s.file.SaveWithFolder(w); err != nil {
+		return !s.running, fmt.Errorf("Failed to set %s to %s for later boots: %w", a.Name, a.text(), err)
 	}
-	if err != nil {
-		return fmt.Errorf("Failed to set %s to %s: %w", a.Name, a.text(), err)
-	}
-	return nil
+	return true, nil
 }
 
 func persist(ctx context.Context, env *module.Env, w *host.Writer, a persistArgs) (string, error) {
@@ -171,7 +171,8 @@ func persist(ctx context.Context, env *module.Env, w *host.Writer, a persistArgs
 	if err != nil || s.settled() {
 		return "Already set", err
 	}
-	return "Updated", a.apply(ctx, env, w, s)
+	_, err = a.apply(ctx, env, w, s)
+	return "Updated", err
 }
 
 func planPresent(ctx context.Context, env *module.Env, a persistArgs) (module.Plan, error) {
@@ -185,6 +186,13 @@ func planPresent(ctx context.Context, env *module.Env, a persistArgs) (module.Pl
 	} else if !s.listed {
 		pending = "Sysctl option %s set to be changed to %s"
 	}
-	return tool.OneStep(fmt.Sprintf(pending, a.Name, a.text()), fmt.Sprintf("Updated sysctl value %s = %s", a.Name, a.text()),
-		value.DictOf(a.Name, a.Value), func(ctx context.Context, w *host.Writer) error { return a.apply(ctx, env, w, s) }), nil
+	plan := module.Plan{Pending: fmt.Sprintf(pending, a.Name, a.text()), Comment: fmt.Sprintf("Updated sysctl value %s = %s", a.Name, a.text())}
+	plan.Do(func(ctx context.Context, w *host.Writer, out *module.Outcome) error {
+		changed, err := a.apply(ctx, env, w, s)
+		if changed {
+			out.Changes.Set(a.Name, a.Value)
+		}
+		return err
+	})
+	return plan, nil
 }
