@@ -85,7 +85,7 @@ func settle(want, have []string) []string {
 func (t *tab) removeJob(command, identifier string, schedule ...string) outcome {
 	index := t.findJob(command, identifier, func(e entry) bool {
 		for i, field := range schedule {
-			if field != "" && (len(e.schedule) != len(schedule) || field != e.schedule[i] && (field != "random" || e.schedule[i] == "*")) {
+			if field != "" && (len(e.schedule) != len(schedule) || !fieldMatches(field, e.schedule[i])) {
 				return false
 			}
 		}
@@ -97,6 +97,9 @@ func (t *tab) removeJob(command, identifier string, schedule ...string) outcome 
 	t.remove(index)
 	return removed
 }
+
+// fieldMatches takes "random" for any value that it may have picked.
+func fieldMatches(want, have string) bool { return want == have || want == "random" && have != "*" }
 
 func (t *tab) findVariable(name string) int {
 	return slices.IndexFunc(t.entries, func(e entry) bool { return e.kind == variable && e.name == name })

@@ -188,28 +188,27 @@ func (p *directoryPlanner) planExisting(ctx context.Context) error {
 	return nil
 }
 
+// childAccess returns the part of the folder's owner and mode that recurse passes down.
+func (p *directoryPlanner) childAccess() (folders, files manage.Access) {
+	folders = p.access
+	if !p.Recurse.has("user") {
+		folders.User, folders.Owner.UID = manage.Account{}, host.Keep
+	}
+	if !p.Recurse.has("group") {
+		folders.Group, folders.Owner.GID = manage.Account{}, host.Keep
+	}
+	if !p.Recurse.has("mode") {
+		return folders.WithMode(nil), folders.WithMode(nil)
+	}
+	return folders, folders.WithMode(cmp.Or(p.FileMode.mode, folders.Mode))
+}
+
 func (p *directoryPlanner) planChildren() error {
-	var chosen manage.Permissions
-	folders, depth := p.access, manage.Unlimited
-	if p.Recurse.has("user") {
-		chosen.User = p.User
-	} else {
-		folders.Owner.UID = host.Keep
-	}
-	if p.Recurse.has("group") {
-		chosen.Group = p.Group
-	} else {
-		folders.Owner.GID = host.Keep
-	}
-	folders.Permissions = chosen
-	files := folders
-	if p.Recurse.has("mode") {
-		folders.Mode = p.access.Mode
-		files.Mode = cmp.Or(p.FileMode.mode, p.access.Mode)
-	}
+	folders, files := p.childAccess()
 	if files.Permissions == (manage.Permissions{}) {
 		return nil
 	}
+	depth := manage.Unlimited
 	if p.MaxDepth != nil {
 		depth = max(0, *p.MaxDepth)
 	}

@@ -101,7 +101,9 @@ func (r apt) planKey(plan *module.Plan, a args, wanted aptSource, settled bool) 
 		a.KeyServer = ubuntuKeyServer
 	}
 	named := len(a.KeyURL)+len(a.KeyIDs)+len(a.KeyText) > 0
-	if err := a.checkKeys(); err != nil || (!named && archive == "") || (settled && (keyring == "" || r.env.Host.Exists(keyring))) {
+	hasKey := named || archive != ""
+	isStored := settled && (keyring == "" || r.env.Host.Exists(keyring))
+	if err := a.checkKeys(); err != nil || !hasKey || isStored {
 		return err
 	}
 	store := func(ctx context.Context, w *host.Writer) error {

@@ -99,7 +99,7 @@ func (a treeArgs) syncedKinds() []string {
 }
 
 func (a treeArgs) slsRun(mods []string) run {
-	return run{function: "state.sls", sync: a.syncedKinds(), scopeArgs: a.scopeArgs, terse: a.Terse, compile: func(ctx context.Context, env *module.Env) ([]*module.Chunk, error) {
+	compileSLS := func(ctx context.Context, env *module.Env) ([]*module.Chunk, error) {
 		if err := checkEnabled(env, mods); err != nil {
 			return nil, err
 		}
@@ -108,32 +108,35 @@ func (a treeArgs) slsRun(mods []string) run {
 			return nil, err
 		}
 		return a.compile(env, high)
-	}}
+	}
+	return run{function: "state.sls", sync: a.syncedKinds(), scopeArgs: a.scopeArgs, terse: a.Terse, compile: compileSLS}
 }
 
 func (a treeArgs) highstateRun() run {
-	return run{function: "state.highstate", sync: []string{"all"}, scopeArgs: a.scopeArgs, terse: a.Terse, compile: func(ctx context.Context, env *module.Env) ([]*module.Chunk, error) {
-		if checkEnabled(env, []string{"highstate"}) != nil {
-			return nil, errors.New("Salt highstate run is disabled. To re-enable, run state.enable highstate")
-		}
-		choices, err := compile.Top(ctx, env)
-		if err == nil && len(choices) == 0 {
-			err = noStatesError{"No Top file or master_tops data matches found."}
-		}
-		if err != nil {
-			return nil, err
-		}
-		if len(a.Whitelist) > 0 {
-			if choices = slices.DeleteFunc(choices, func(c compile.Choice) bool { return !slices.Contains(a.Whitelist, c.SLS) }); len(choices) == 0 {
-				return nil, noStatesError{"No states found for this minion"}
-			}
-		}
-		high, err := compile.Load(ctx, env, choices)
-		if err != nil {
-			return nil, err
-		}
-		return a.compile(env, high)
-	}}
+	return run{function: "state.highstate", sync: []string{"all"}, scopeArgs: a.scopeArgs, terse: a.Terse, compile: a.compileTop}
+}
+
+// compileTop compiles what the top file gives this minion, as far as the whitelist allows.
+func (a treeArgs) compileTop(ctx context.Context, env *module.Env) ([]*module.Chunk, error) {
+	if checkEnabled(env, []string{"highstate"}) != nil {
+		return nil, errors.New("Salt highstate run is disabled. To re-enable, run state.enable highstate")
+	}
+	choices, err := compile.Top(ctx, env)
+	if err != nil {
+		return nil, err
+	}
+	if len(choices) == 0 {
+		return nil, noStatesError{"No Top file or master_tops data matches found."}
+	}
+	choices = slices.DeleteFunc(choices, func(c compile.Choice) bool { return len(a.Whitelist) > 0 && !slices.Contains(a.Whitelist, c.SLS) })
+	if len(choices) == 0 {
+		return nil, noStatesError{"No states found for this minion"}
+	}
+	high, err := compile.Load(ctx, env, choices)
+	if err != nil {
+		return nil, err
+	}
+	return a.compile(env, high)
 }
 
 func (a treeArgs) compile(env *module.Env, high *compile.High) ([]*module.Chunk, error) {

@@ -78,9 +78,10 @@ func reportProgress(env *module.Env, total int) func(context.Context, *module.Ch
 
 // syncPlugins comes before the pillar, which may depend on the grains that it brings.
 func (r run) syncPlugins(ctx context.Context, env *module.Env, w *host.Writer) error {
-	kinds := slices.DeleteFunc([]python.Kind{python.Utils, python.Modules, python.States, python.Returners, python.SDB, python.Beacons, python.Grains}, func(kind python.Kind) bool {
-		return !slices.Contains(r.sync, string(kind)) && (!slices.Contains(r.sync, "all") || !env.Config.Bool("autoload_dynamic_modules"))
-	})
+	kinds := []python.Kind{python.Utils, python.Modules, python.States, python.Returners, python.SDB, python.Beacons, python.Grains}
+	if all := slices.Contains(r.sync, "all") && env.Config.Bool("autoload_dynamic_modules"); !all {
+		kinds = slices.DeleteFunc(kinds, func(kind python.Kind) bool { return !slices.Contains(r.sync, string(kind)) })
+	}
 	saltenvs, changed := []string{r.Saltenv}, false
 	if r.Saltenv == "" && len(kinds) > 0 {
 		saltenvs = python.Saltenvs(ctx, env)
