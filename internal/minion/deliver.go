@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/brine-cm/brine/internal/backoff"
 	"github.com/brine-cm/brine/internal/bus"
-	"github.com/brine-cm/brine/internal/uplink"
 	"github.com/brine-cm/brine/internal/value"
 	"github.com/brine-cm/brine/internal/version"
 	"github.com/brine-cm/brine/internal/wire"
@@ -80,7 +80,7 @@ func (m *minion) deliver(ctx context.Context, job wire.Job, result wire.Return) 
 
 // insist repeats a request until the master answers or refuses it, or ctx ends.
 func insist[Request, Response any](ctx context.Context, master bus.Requester, method wire.Method[Request, Response], request Request) (Response, error) {
-	pause := uplink.Backoff{Shortest: time.Second, Longest: 10 * time.Second}
+	pause := backoff.Pause{Shortest: time.Second, Longest: 10 * time.Second}
 	for {
 		response, err := bus.Call(ctx, master, method, request)
 		if err == nil || isRefusal(err) || pause.Wait(ctx) != nil {

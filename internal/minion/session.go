@@ -17,7 +17,7 @@ import (
 func (m *minion) stayConnected(ctx context.Context) {
 	const steadyAfter = 10 * time.Second
 	cfg := m.env.Config
-	first := uplink.NewReconnectBackoff(0)
+	first := uplink.ReconnectPause(0)
 	for pause, lastProblem := first, ""; ; {
 		began := time.Now()
 		err := m.session(ctx)

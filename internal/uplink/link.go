@@ -14,10 +14,10 @@ import (
 	"sync"
 	"time"
 
+	"github.com/brine-cm/brine/internal/backoff"
 	"github.com/brine-cm/brine/internal/bus"
 	"github.com/brine-cm/brine/internal/config"
 	"github.com/brine-cm/brine/internal/keys"
-	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/value"
 	"github.com/brine-cm/brine/internal/wire"
 )
@@ -132,7 +132,8 @@ func (l *Link) Request(ctx context.Context, method string, body []byte) ([]byte,
 	timeout := time.Duration(max(l.cfg.Int("request_channel_timeout"), 1)) * time.Second
 	patience := timeout * time.Duration(max(l.cfg.Int("request_channel_tries"), 1))
 	deadline := time.Now().Add(patience)
-	for pause := (Backoff{Shortest: 50 * time.Millisecond, Longest: 5 * time.Second}); ; {
+	pause := backoff.Pause{Shortest: 50 * time.Millisecond, Longest: 5 * time.Second}
+	for {
 		var answer []byte
 		conn, err := l.Connect(ctx)
 		if err == nil && !wire.IsRepeatable(method) {
@@ -161,19 +162,7 @@ func attempt(ctx context.Context, conn Conn, timeout time.Duration, method strin
 	return conn.Request(ctx, method, body)
 }
 
-// Backoff is a pause that doubles each time, with jitter so that a fleet does not return all at once.
-type Backoff struct {
-	Shortest, Longest time.Duration
-	current           time.Duration
-}
-
-// NewReconnectBackoff returns the pauses of a minion that has lost its master.
-func NewReconnectBackoff(longest time.Duration) Backoff {
-	return Backoff{Shortest: 250 * time.Millisecond, Longest: longest}
-}
-
-// Wait pauses, or fails as soon as ctx ends.
-func (b *Backoff) Wait(ctx context.Context) error {
-	b.current = max(b.Shortest, min(2*b.current, b.Longest))
-	return module.Sleep(ctx, b.current/2+rand.N(b.current/2+1))
+// ReconnectPause returns the pauses of a minion that has lost its master.
+func ReconnectPause(longest time.Duration) backoff.Pause {
+	return backoff.Pause{Shortest: 250 * time.Millisecond, Longest: longest}
 }

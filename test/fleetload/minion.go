@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/brine-cm/brine/internal/backoff"
 	"github.com/brine-cm/brine/internal/bus"
 	"github.com/brine-cm/brine/internal/keys"
 	"github.com/brine-cm/brine/internal/uplink"
@@ -69,7 +70,7 @@ func (m *minion) Request(ctx context.Context, method string, body []byte) ([]byt
 }
 
 func (m *minion) run(ctx context.Context, address string) {
-	for pause := uplink.NewReconnectBackoff(10 * time.Second); ; {
+	for pause := uplink.ReconnectPause(10 * time.Second); ; {
 		if conn, err := bus.Dial(ctx, address, m.credentials); err == nil {
 			m.conn.Store(conn)
 			if m.greet(ctx, conn) == nil {
@@ -79,7 +80,7 @@ func (m *minion) run(ctx context.Context, address string) {
 				case <-ctx.Done():
 				}
 				m.listening.Add(-1)
-				pause = uplink.NewReconnectBackoff(10 * time.Second)
+				pause = uplink.ReconnectPause(10 * time.Second)
 			}
 			conn.Close()
 		}
@@ -129,7 +130,7 @@ func (m *minion) work(ctx context.Context, notice wire.Notice) {
 
 // persist repeats a request until it is answered or refused.
 func persist[Request, Response any](ctx context.Context, m *minion, method wire.Method[Request, Response], request Request) Response {
-	for pause := (uplink.Backoff{Shortest: time.Second, Longest: 5 * time.Second}); ; {
+	for pause := (backoff.Pause{Shortest: time.Second, Longest: 5 * time.Second}); ; {
 		response, err := bus.Call(ctx, m, method, request)
 		if refusal, ok := errors.AsType[*bus.RemoteError](err); err == nil || (ok && !refusal.Temporary) || pause.Wait(ctx) != nil {
 			return response

@@ -20,7 +20,7 @@ var layers = [][]string{
 	{"schedule", "reactor", "beacon", "returner"},
 	{"uplink", "control", "event", "inventory", "drift", "store", "spool", "bus", "saltwire", "keys", "wire"},
 	{"state", "render", "pillar", "python", "fileserver", "source", "grains", "match", "output"},
-	{"module", "host", "config", "logging", "secret", "metrics", "tlsclient", "version"},
+	{"module", "host", "config", "logging", "secret", "metrics", "tlsclient", "backoff", "version"},
 	{"jinja", "yaml", "pyjson", "pyre", "strptime", "moment", "shell", "charset", "value", "diag"},
 }
 

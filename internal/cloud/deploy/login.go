@@ -10,10 +10,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/brine-cm/brine/internal/backoff"
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/shell"
 	"github.com/brine-cm/brine/internal/ssh/remote"
-	"github.com/brine-cm/brine/internal/uplink"
 	"github.com/brine-cm/brine/internal/value"
 )
 
@@ -96,7 +96,7 @@ func (a Access) Open(ctx context.Context, host string) (*remote.Shell, error) {
 // await tries until ssh_connect_timeout. A new machine may also refuse for a while, until its keys are in place.
 func (a Access) await(ctx context.Context, host string) (machine *remote.Shell, user string, err error) {
 	deadline := time.Now().Add(module.Seconds(a.Patience))
-	pause := uplink.Backoff{Shortest: 500 * time.Millisecond, Longest: 5 * time.Second}
+	pause := backoff.Pause{Shortest: 500 * time.Millisecond, Longest: 5 * time.Second}
 	for refusals := 0; ; {
 		for _, user = range a.Users {
 			if machine, err = a.login(host, user).Open(ctx); err == nil {

@@ -23,10 +23,10 @@ import (
 	"github.com/vmware/govmomi/vim25/soap"
 	"github.com/vmware/govmomi/vim25/types"
 
+	"github.com/brine-cm/brine/internal/backoff"
 	"github.com/brine-cm/brine/internal/cloud/driver"
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/tlsclient"
-	"github.com/brine-cm/brine/internal/uplink"
 	"github.com/brine-cm/brine/internal/value"
 )
 
@@ -90,7 +90,7 @@ type throttled struct{ http.RoundTripper }
 
 func (t throttled) RoundTrip(request *http.Request) (*http.Response, error) {
 	const attempts = 6
-	pause := uplink.Backoff{Shortest: 200 * time.Millisecond, Longest: 5 * time.Second}
+	pause := backoff.Pause{Shortest: 200 * time.Millisecond, Longest: 5 * time.Second}
 	body, err := readBody(request)
 	for made := 1; err == nil; made++ {
 		var response *http.Response

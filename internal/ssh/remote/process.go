@@ -12,8 +12,8 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/brine-cm/brine/internal/backoff"
 	"github.com/brine-cm/brine/internal/bus"
-	"github.com/brine-cm/brine/internal/uplink"
 )
 
 // The reasons for which a login fails that a caller can act on.
@@ -64,7 +64,7 @@ func (p *process) finish() (complaint string) {
 // whileBusy tries again when sshd turns a connection away, as it does while more than MaxStartups are logging in.
 func whileBusy[T any](ctx context.Context, attempt func() (T, error)) (T, error) {
 	const attempts = 12
-	pause := uplink.Backoff{Shortest: 200 * time.Millisecond, Longest: 3 * time.Second}
+	pause := backoff.Pause{Shortest: 200 * time.Millisecond, Longest: 3 * time.Second}
 	for made := 1; ; made++ {
 		result, err := attempt()
 		if !errors.Is(err, errBusy) || made == attempts || pause.Wait(ctx) != nil {
