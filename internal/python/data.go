@@ -13,6 +13,11 @@ func Render(ctx context.Context, env *module.Env, name, text, saltenv, sls strin
 	return caller{env: env}.ask(ctx, "render", name, text, saltenv, sls, variables.Copy())
 }
 
+// RenderObjects returns the states that a source text declares for the pyobjects renderer.
+func RenderObjects(ctx context.Context, env *module.Env, name, text, saltenv, sls string) (value.Value, error) {
+	return caller{env: env}.ask(ctx, "render_objects", name, text, saltenv, sls)
+}
+
 // LoadGrains returns the grains of the plug-ins. One that fails is only logged, or no mended one could be synced.
 func LoadGrains(ctx context.Context, env *module.Env) *value.Dict {
 	grains := value.NewDict()

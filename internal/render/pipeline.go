@@ -20,7 +20,9 @@ import (
 type renderer func(ctx context.Context, env *module.Env, t Template, d *Document) error
 
 // Renderers returns the names of the renderers that Brine has.
-func Renderers() []string { return []string{"gpg", "jinja", "json", "py", "toml", "yaml", "yamlex"} }
+func Renderers() []string {
+	return []string{"gpg", "jinja", "json", "py", "pyobjects", "toml", "yaml", "yamlex"}
+}
 
 func findRenderer(name string) renderer {
 	switch name {
@@ -36,6 +38,8 @@ func findRenderer(name string) renderer {
 		return tomlStep
 	case "py":
 		return pythonStep
+	case "pyobjects":
+		return objectsStep
 	case "gpg":
 		return gpgStep
 	}
@@ -157,6 +161,13 @@ func tomlStep(_ context.Context, _ *module.Env, t Template, d *Document) error {
 func pythonStep(ctx context.Context, env *module.Env, t Template, d *Document) (err error) {
 	if t.Text, err = d.text("py"); err == nil {
 		d.Value, err = python.Render(ctx, env, t.local, t.Text, t.Saltenv, t.SLS, t.Context)
+	}
+	return err
+}
+
+func objectsStep(ctx context.Context, env *module.Env, t Template, d *Document) (err error) {
+	if t.Text, err = d.text("pyobjects"); err == nil {
+		d.Value, err = python.RenderObjects(ctx, env, t.local, t.Text, t.Saltenv, t.SLS)
 	}
 	return err
 }

@@ -44,7 +44,7 @@ func isSalts(names map[string][]string, fullName string) bool {
 
 // addError judges an error of the renderer or the compiler.
 func (c *checker) addError(problem *diag.Diagnostic) {
-	const saltRenderers = "aws_kms cheetah dson genshi hjson json5 mako msgpack nacl pass pydsl pyobjects stateconf tomlmod wempy"
+	const saltRenderers = "aws_kms cheetah dson genshi hjson json5 mako msgpack nacl pass pydsl stateconf tomlmod wempy"
 	switch rule, name := ruleOf(problem.Summary), quoted(problem.Summary); {
 	case name == "accumulator": // only a run fills it
 	case rule == "unknown-function" && isSalts(saltnames.Functions(), name):

@@ -15,6 +15,7 @@ from typing import IO, Any, Callable
 from brine import dunders, loader
 from brine.calls import explain, first_line, invoke, place_of, signature, takes_any_keyword
 from brine.channel import brine, encode
+from brine.pyobjects import render_objects
 from brine.states import run_state
 from salt.exceptions import SaltException
 
@@ -83,7 +84,8 @@ def render_with(path: str, data: Any, saltenv: str, sls: str, keywords: dict[str
 
 
 VERBS: dict[str, Callable[..., Any]] = {
-    function.__name__: function for function in (set_up, describe, call, run_state, compute_grains, render, render_with)
+    function.__name__: function
+    for function in (set_up, describe, call, run_state, compute_grains, render, render_objects, render_with)
 }
 
 
