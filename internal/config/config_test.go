@@ -51,3 +51,10 @@ func TestBrokenFileIsNamed(t *testing.T) {
 		}
 	}
 }
+
+func TestNodegroupsMayBeAList(t *testing.T) {
+	cfg, _, err := load(t, map[string]string{"minion": "nodegroups:\n  - web: 'web*'\n  - db: 'db*'"})
+	if err != nil || value.Repr(cfg.Get("nodegroups")) != "{'web': 'web*', 'db': 'db*'}" {
+		t.Errorf("got %v, %v", cfg, err)
+	}
+}

@@ -72,14 +72,14 @@ func includedFiles(pattern, dir string) []string {
 	if pattern = ExpandHome(pattern); !filepath.IsAbs(pattern) {
 		pattern = filepath.Join(dir, pattern)
 	}
-	return slices.DeleteFunc(visibleMatches(pattern), func(path string) bool {
+	return slices.DeleteFunc(Glob(pattern), func(path string) bool {
 		info, err := os.Stat(path)
 		return err == nil && info.IsDir()
 	})
 }
 
-// visibleMatches expands a glob as Python does, so that "*" leaves out an editor's hidden files.
-func visibleMatches(pattern string) []string {
+// Glob expands a pattern as Python does, so that "*" leaves out an editor's hidden files.
+func Glob(pattern string) []string {
 	paths, _ := filepath.Glob(pattern) // a malformed pattern matches nothing
 	hidden := func(path string) bool { return strings.HasPrefix(filepath.Base(path), ".") }
 	return slices.DeleteFunc(paths, func(path string) bool { return hidden(path) && !hidden(pattern) })

@@ -21,7 +21,9 @@ func (c *Config) settleID(ctx context.Context) error {
 			return err
 		}
 	}
-	if domain := c.Text("append_domain"); domain != "" && net.ParseIP(id) == nil && !strings.HasSuffix(id, domain) && !strings.HasSuffix(id, ".") {
+	domain := c.Text("append_domain")
+	isComplete := net.ParseIP(id) != nil || strings.HasSuffix(id, domain) || strings.HasSuffix(id, ".")
+	if domain != "" && !isComplete {
 		id += "." + domain
 	}
 	c.Opts.Set("id", value.Str(id))

@@ -65,7 +65,10 @@ func LoadMinion(ctx context.Context, dir string, flags *value.Dict) (cfg *Config
 	if warnings, err = cfg.load("minion", dir, flags, UnsupportedMinionSettings()); err != nil {
 		return nil, nil, err
 	}
-	return cfg, warnings, cfg.settle(cfg.settleID(ctx))
+	if err := cfg.settleID(ctx); err != nil {
+		return nil, nil, fmt.Errorf("%s: %w", cfg.Text("conf_file"), err)
+	}
+	return cfg, warnings, cfg.settle()
 }
 
 // LoadMaster is [LoadMinion] for a master.
@@ -75,11 +78,13 @@ func LoadMaster(dir string, flags *value.Dict) (cfg *Config, warnings []string, 
 		return nil, nil, err
 	}
 	if cfg.ID() == "" {
-		var name string
-		name, err = os.Hostname()
+		name, err := os.Hostname()
+		if err != nil {
+			return nil, nil, fmt.Errorf("set 'id', since the host name is unknown: %w", err)
+		}
 		cfg.Opts.Set("id", value.Str(name+"_master"))
 	}
-	return cfg, warnings, cfg.settle(err)
+	return cfg, warnings, cfg.settle()
 }
 
 func (c *Config) load(role, dir string, flags, unsupported *value.Dict) (warnings []string, err error) {
@@ -100,12 +105,19 @@ func (c *Config) load(role, dir string, flags, unsupported *value.Dict) (warning
 	if value.IsNone(c.Get("saltenv")) {
 		c.Opts.Set("saltenv", c.Get("environment")) // its former name
 	}
-	for key, usual := range unsupported.Named() {
-		if set := written.Get(key); (value.Truth(set) || set == value.False && usual == value.True) && !value.Equal(set, usual) {
+	return slices.Concat(unsupportedSettings(written, unsupported), c.unsupportedEngines(), c.unsupportedProviders()), nil
+}
+
+// unsupportedSettings warns of each that is set to other than its default. To leave one empty asks for nothing.
+func unsupportedSettings(written, defaults *value.Dict) (warnings []string) {
+	for key, usual := range defaults.Named() {
+		set := written.Get(key)
+		isSwitchedOff := set == value.False && usual == value.True
+		if isSwitchedOff || (value.Truth(set) && !value.Equal(set, usual)) {
 			warnings = append(warnings, fmt.Sprintf("The setting '%s' has no effect: Brine does not support it", key))
 		}
 	}
-	return slices.Concat(warnings, c.unsupportedEngines(), c.unsupportedProviders()), nil
+	return warnings
 }
 
 // unsupportedProviders warns of each module but pkg and service. An entry that is a mapping is a cloud's.
@@ -131,10 +143,29 @@ func (c *Config) unsupportedEngines() (warnings []string) {
 	return warnings
 }
 
-// settle completes the paths, which may depend on the id.
-func (c *Config) settle(idErr error) error {
-	if err := errors.Join(idErr, c.expandRoots("file_roots"), c.expandRoots("pillar_roots"), c.settlePaths()); err != nil {
+// settle gives the settings their final form. The paths may depend on the id.
+func (c *Config) settle() error {
+	err := errors.Join(c.joinNodegroups(), c.expandRoots("file_roots"), c.expandRoots("pillar_roots"), c.settlePaths())
+	if err != nil {
 		return fmt.Errorf("%s: %w", c.Text("conf_file"), err)
 	}
+	return nil
+}
+
+// joinNodegroups makes one mapping of nodegroups that are written as a list.
+func (c *Config) joinNodegroups() error {
+	listed, isList := c.Get("nodegroups").(*value.List)
+	if !isList {
+		return nil
+	}
+	groups := value.NewDict()
+	for _, item := range listed.Items {
+		group, isMapping := item.(*value.Dict)
+		if !isMapping {
+			return fmt.Errorf("nodegroups has %s where a name with its target belongs", value.Repr(item))
+		}
+		groups.Update(group)
+	}
+	c.Opts.Set("nodegroups", groups)
 	return nil
 }

@@ -32,7 +32,6 @@ master_use_pubkey_signature: false
 max_minions: 0
 netapi_enable_clients: []
 nodegroups: {}
-range_server: "range:80"
 peer: {}
 peer_run: {}
 permissive_acl: false

@@ -21,13 +21,6 @@ cluster_mode: false
 cmd_safe: true
 conf_file: "/etc/salt/minion"
 decrypt_pillar: []
-master_failback: false
-master_tops: {}
-pillar_cache: false
-process_count_max: -1
-providers: {}
-render_dirs: []
-secret_pillar_keys: []
 decrypt_pillar_default: "gpg"
 decrypt_pillar_delimiter: ":"
 decrypt_pillar_renderers: ["gpg"]
@@ -126,12 +119,14 @@ log_rotate_backup_count: 0
 loop_interval: 1
 master: "salt"
 master_alive_interval: 0
+master_failback: false
 master_failback_interval: 0
 master_finger: ""
 master_port: 4506
 master_protocol: "auto"
 master_shuffle: false
 master_sign_key_name: "master_sign"
+master_tops: {}
 master_tops_first: false
 master_tries: 1
 master_type: "str"
@@ -155,6 +150,7 @@ optimization_order: [0, 1, 2]
 password: null
 permissive_pki_access: false
 pidfile: "/var/run/salt-minion.pid"
+pillar_cache: false
 pillar_cache_backend: "disk"
 pillar_cache_ttl: 3600
 pillar_includes_override_sls: false
@@ -166,6 +162,8 @@ pillarenv: null
 pillarenv_from_saltenv: false
 ping_interval: 0
 pki_dir: "/etc/salt/pki/minion"
+process_count_max: -1
+providers: {}
 proxy_host: ""
 proxy_password: ""
 proxy_port: 0
@@ -187,6 +185,7 @@ recon_default: 1000
 recon_max: 10000
 recon_randomize: true
 rejected_retry: false
+render_dirs: []
 renderer: "jinja|yaml"
 renderer_blacklist: []
 renderer_whitelist: []
@@ -207,6 +206,7 @@ salt_cp_chunk_size: 65536
 saltenv: null
 schedule: {}
 scheduler_before_connect: false
+secret_pillar_keys: []
 sign_pub_messages: false
 signing_algorithm: "PKCS1v15-SHA1"
 sls_list: []

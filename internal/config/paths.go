@@ -10,6 +10,14 @@ import (
 	"github.com/brine-cm/brine/internal/value"
 )
 
+// Roots lists the folders of file_roots or pillar_roots, over all environments.
+func (c *Config) Roots(setting string) (folders []string) {
+	for _, listed := range c.Dict(setting).Named() {
+		folders = append(folders, value.Strings(listed)...)
+	}
+	return folders
+}
+
 // expandRoots gives each environment a list of absolute folders, with globs expanded.
 func (c *Config) expandRoots(setting string) error {
 	roots := c.Dict(setting)
@@ -25,7 +33,7 @@ func (c *Config) expandRoots(setting string) error {
 				return err
 			}
 			if strings.ContainsAny(pattern, "*?[") {
-				folders = append(folders, visibleMatches(pattern)...)
+				folders = append(folders, Glob(pattern)...)
 			} else {
 				folders = append(folders, pattern)
 			}

@@ -23,14 +23,18 @@ func (e *examination) checkPermissions(ctx context.Context) {
 		e.checkWritable(setting)
 	}
 	key := e.keyPath(".pem")
-	if info, err := os.Stat(key); err == nil && info.Mode()&0o077 != 0 && (info.Mode()&0o007 != 0 || !e.cfg.Bool("permissive_pki_access")) {
+	forbidden := fs.FileMode(0o077)
+	if e.cfg.Bool("permissive_pki_access") { // which lets the group at it
+		forbidden = 0o007
+	}
+	if info, err := os.Stat(key); err == nil && info.Mode()&forbidden != 0 {
 		e.report(Failed, fmt.Sprintf("The private key %s has the mode %04o, which lets others at it.", key, info.Mode().Perm()), "Run: "+shell.Join("chmod", "400", key))
 	}
 	e.checkClosed(e.cfg.Dir())
 	e.checkClosed(e.cfg.Text("cachedir"))
 	trusted := []string{e.cfg.Text("conf_file"), filepath.Join(e.cfg.Dir(), string(e.role)+".d"), e.cfg.Text("pki_dir")}
 	if e.servesTrees() {
-		trusted = slices.Concat(trusted, e.roots("file_roots"), e.roots("pillar_roots"))
+		trusted = slices.Concat(trusted, e.cfg.Roots("file_roots"), e.cfg.Roots("pillar_roots"))
 	}
 	for _, path := range slices.Compact(trusted) {
 		e.checkTreeClosed(path)

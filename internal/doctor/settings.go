@@ -121,7 +121,7 @@ func (e *examination) checkFileRoots() {
 	if !e.servesTrees() || !slices.Equal(e.cfg.Strings("fileserver_backend"), []string{"roots"}) {
 		return
 	}
-	folders := e.roots("file_roots")
+	folders := e.cfg.Roots("file_roots")
 	if !slices.ContainsFunc(folders, exists) {
 		e.report(Warning, "No folder of 'file_roots' exists: "+strings.Join(folders, ", "), "Put the state tree there, or correct 'file_roots'.")
 		return
@@ -148,10 +148,3 @@ func (e *examination) checkTopFile(folders []string) {
 
 // servesTrees reports whether the states and pillar are read from this machine.
 func (e *examination) servesTrees() bool { return e.role == Master || !e.hasMaster() }
-
-func (e *examination) roots(setting string) (folders []string) {
-	for _, ofEnvironment := range e.cfg.Dict(setting).Named() {
-		folders = append(folders, value.Strings(ofEnvironment)...)
-	}
-	return folders
-}

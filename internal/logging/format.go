@@ -7,18 +7,27 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+	"time"
 
+	"github.com/brine-cm/brine/internal/jinja/pytext"
 	"github.com/brine-cm/brine/internal/secret"
 )
 
-// placeholder matches a field of Python's logging formats, such as "%(levelname)-8s".
-var placeholder = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`%\((\w+)\)([-0-9.]*)[sdf]`) })
+// placeholder matches "%%", or a field of Python's logging formats, such as "%(levelname)-8s".
+var placeholder = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`%%|%\((\w+)\)([-0-9.]*)[sdf]`) })
 
 func (s sink) line(record slog.Record) string {
 	return placeholder().ReplaceAllStringFunc(s.format, func(field string) string {
+		if field == "%%" {
+			return "%"
+		}
 		parts := placeholder().FindStringSubmatch(field)
-		width, _, _ := strings.Cut(parts[2], ".")
-		return fmt.Sprintf("%"+width+"v", s.field(parts[1], record))
+		name, size := parts[1], parts[2]
+		content := s.field(name, record)
+		if _, isText := content.(string); !isText { // only text is cut to a length
+			size, _, _ = strings.Cut(size, ".")
+		}
+		return fmt.Sprintf("%"+size+"v", content)
 	})
 }
 
@@ -31,10 +40,9 @@ func (s sink) field(name string, record slog.Record) any {
 	case "bracketlevel", "colorlevel":
 		return fmt.Sprintf("[%-8s]", levelName(record.Level))
 	case "asctime":
-		layout := strings.NewReplacer("%Y", "2006", "%m", "01", "%d", "02", "%H", "15", "%M", "04", "%S", "05", "%b", "Jan", "%z", "-0700", "%Z", "MST")
-		return record.Time.Format(layout.Replace(s.dateFormat))
+		return pytext.Strftime(record.Time, s.dateFormat, true)
 	case "msecs":
-		return record.Time.Nanosecond() / 1e6
+		return record.Time.Nanosecond() / int(time.Millisecond)
 	case "name":
 		return "brine"
 	case "process":

@@ -3,6 +3,7 @@ package logging
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"log/slog"
@@ -56,16 +57,25 @@ func New(cfg *config.Config, console io.Writer) (*slog.Logger, error) {
 			return nil, err
 		}
 	}
-	return slog.New(&handler{mu: &sync.Mutex{}, sinks: []sink{
-		{consoleLevel, cfg.Text("log_fmt_console"), cfg.Text("log_datefmt"), console},
-		{fileLevel, cfg.Text("log_fmt_logfile"), cfg.Text("log_datefmt_logfile"), &logFile{path: cfg.Text("log_file"), console: console}},
-	}}), nil
+	screen := sink{
+		level:      consoleLevel,
+		format:     cfg.Text("log_fmt_console"),
+		dateFormat: cfg.Text("log_datefmt"),
+		write:      func(_ slog.Level, line string) { _, _ = io.WriteString(console, line) }, // it has nowhere to say that it fails
+	}
+	file := sink{
+		level:      fileLevel,
+		format:     cfg.Text("log_fmt_logfile"),
+		dateFormat: cfg.Text("log_datefmt_logfile"),
+		write:      (&logFile{path: cfg.Text("log_file"), console: console}).write,
+	}
+	return slog.New(&handler{mu: &sync.Mutex{}, sinks: []sink{screen, file}}), nil
 }
 
 type sink struct {
 	level              slog.Level
 	format, dateFormat string
-	out                io.Writer
+	write              func(level slog.Level, line string)
 }
 
 type handler struct {
@@ -85,14 +95,14 @@ func (h *handler) Handle(_ context.Context, record slog.Record) error {
 	defer h.mu.Unlock()
 	for _, s := range h.sinks {
 		if record.Level >= s.level {
-			_, _ = io.WriteString(s.out, s.line(record)+"\n") // a log that fails has nowhere to say so
+			s.write(record.Level, s.line(record)+"\n")
 		}
 	}
 	return nil
 }
 
 func (h *handler) WithAttrs(attrs []slog.Attr) slog.Handler {
-	return &handler{h.mu, h.sinks, slices.Concat(h.attrs, attrs)}
+	return &handler{mu: h.mu, sinks: h.sinks, attrs: slices.Concat(h.attrs, attrs)}
 }
 
 func (h *handler) WithGroup(string) slog.Handler { return h }
@@ -104,22 +114,20 @@ type logFile struct {
 	isFailing bool // which the console has been told
 }
 
-func (f *logFile) Write(line []byte) (int, error) {
-	if f.path == "" {
-		return len(line), nil
+func (f *logFile) write(level slog.Level, line string) {
+	var err error
+	if strings.Contains(f.path, "://") {
+		err = sendToSyslog(f.path, level, line)
+	} else if f.path != "" {
+		err = f.append(line)
 	}
-	err := f.append(line)
 	if err != nil && !f.isFailing {
 		fmt.Fprintf(f.console, "[WARNING ] The log file cannot be written: %v\n", err)
 	}
 	f.isFailing = err != nil
-	return len(line), nil
 }
 
-func (f *logFile) append(line []byte) error {
-	if strings.Contains(f.path, "://") {
-		return sendToSyslog(f.path, line)
-	}
+func (f *logFile) append(line string) error {
 	if err := os.MkdirAll(filepath.Dir(f.path), 0o755); err != nil {
 		return err
 	}
@@ -127,7 +135,6 @@ func (f *logFile) append(line []byte) error {
 	if err != nil {
 		return err
 	}
-	defer file.Close()
-	_, err = file.Write(line)
-	return err
+	_, err = file.WriteString(line)
+	return errors.Join(err, file.Close())
 }

@@ -2,6 +2,8 @@ package logging
 
 import (
 	"fmt"
+	"io"
+	"log/slog"
 	"log/syslog"
 	"net/url"
 	"path"
@@ -24,7 +26,7 @@ func Facility(name string) (syslog.Priority, error) {
 }
 
 // sendToSyslog serves a log_file such as file:///dev/log or udp://host:514/LOG_DAEMON.
-func sendToSyslog(address string, line []byte) error {
+func sendToSyslog(address string, level slog.Level, line string) error {
 	target, err := url.Parse(address)
 	if err != nil {
 		return err
@@ -42,11 +44,25 @@ func sendToSyslog(address string, line []byte) error {
 	} else if target.Port() == "" {
 		peer += ":514"
 	}
-	writer, err := syslog.Dial(network, peer, facility|syslog.LOG_NOTICE, "")
+	writer, err := syslog.Dial(network, peer, facility|severityOf(level), "")
 	if err != nil {
 		return err
 	}
 	defer writer.Close()
-	_, err = writer.Write(line)
+	_, err = io.WriteString(writer, line)
 	return err
+}
+
+func severityOf(level slog.Level) syslog.Priority {
+	switch {
+	case level >= LevelCritical:
+		return syslog.LOG_CRIT
+	case level >= slog.LevelError:
+		return syslog.LOG_ERR
+	case level >= slog.LevelWarn:
+		return syslog.LOG_WARNING
+	case level >= slog.LevelInfo:
+		return syslog.LOG_INFO
+	}
+	return syslog.LOG_DEBUG
 }
