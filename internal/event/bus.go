@@ -145,7 +145,8 @@ func (l *Listener) offer(event wire.Event) {
 		}
 		return
 	}
-	l.queue, l.bytes = append(l.queue, event), l.bytes+len(event.Data)
+	l.queue = append(l.queue, event)
+	l.bytes += len(event.Data)
 	select {
 	case l.wake <- struct{}{}:
 	default:
@@ -216,8 +217,10 @@ func (l *Listener) take() (event wire.Event, ok bool, missed int) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if ok = len(l.queue) > 0; ok {
-		event, l.queue[0] = l.queue[0], wire.Event{}
-		l.queue, l.bytes = l.queue[1:], l.bytes-len(event.Data)
+		event = l.queue[0]
+		l.queue[0] = wire.Event{} // so that it can be collected
+		l.queue = l.queue[1:]
+		l.bytes -= len(event.Data)
 	}
 	l.releaseSenders()
 	if !l.isCrowded() {

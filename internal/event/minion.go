@@ -10,7 +10,7 @@ import (
 	"github.com/brine-cm/brine/internal/wire"
 )
 
-// Limits of an event from a minion.
+// longestTag is the limit, in bytes, of a tag from a minion.
 const longestTag = 4096
 
 // masterSubjects are the words after "salt/" under which only the master speaks.
@@ -21,7 +21,7 @@ var masterSubjects = []string{
 // CheckMinionTag refuses a tag with which a minion would speak as the master, or as another minion.
 func CheckMinionTag(id wire.MinionID, tag string) error {
 	if len(tag) > longestTag || strings.ContainsFunc(tag, unicode.IsControl) {
-		return fmt.Errorf("a tag has at most %d characters, and no control character", longestTag)
+		return fmt.Errorf("a tag has at most %d bytes, and no control character", longestTag)
 	}
 	words := strings.Split(tag, "/")
 	word := func(i int) string {

@@ -50,7 +50,9 @@ func (l *lane) take() (task func()) {
 		l.free++
 		return nil
 	}
-	task, l.waiting[0], l.waiting = l.waiting[0], nil, l.waiting[1:]
+	task = l.waiting[0]
+	l.waiting[0] = nil // so that it can be collected
+	l.waiting = l.waiting[1:]
 	return task
 }
 

@@ -1,13 +1,15 @@
 // Package reactor answers events by rendering files that say what to run.
 //
-// Events are rendered one at a time, in order. What they ask for runs concurrently, and
-// long reactions have workers of their own, so that they hold up no job for minions.
+// Events are rendered one at a time, in order. What different events ask for runs concurrently,
+// and long reactions have workers of their own, so that they hold up no job for minions.
 package reactor
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
+	"slices"
 	"sync/atomic"
 
 	"github.com/brine-cm/brine/internal/config"
@@ -89,28 +91,66 @@ func (r *Reactor) next(ctx context.Context) (tasks []Task) {
 		events, _ := r.events.NextBatch(ctx, largestBatch) // it fails only when ctx ends
 		for _, e := range events {
 			if files := r.rules.Load().filesFor(e.Tag); len(files) > 0 && e.Data.Dict().Text("user") != User {
-				tasks = append(tasks, Task{files, e})
+				tasks = append(tasks, Task{Files: files, Event: e})
 			}
 		}
 	}
 	return tasks
 }
 
+// react sends an event's jobs one after another, and runs its caller reactions so too. Runners and wheel functions wait for nothing.
 func (r *Reactor) react(ctx context.Context, tag string, response Response, quick, long *lane) {
 	for _, failure := range response.Failures {
 		r.report(ctx, tag, failure)
 	}
-	for _, reaction := range response.Reactions {
-		lane := long
-		if reaction.Kind == Local {
-			lane = quick
-		}
-		lane.add(ctx, func() {
-			if err := r.daemon.React(ctx, reaction); err != nil {
-				r.report(ctx, tag, Failure{reaction.File, reaction.ID, err.Error(), err})
-			}
-		})
+	reactions := r.withoutReplaced(ctx, tag, response.Reactions)
+	slices.SortStableFunc(reactions, compareReactions)
+	byKind := map[Kind][]Reaction{}
+	for _, reaction := range reactions {
+		byKind[reaction.Kind] = append(byKind[reaction.Kind], reaction)
 	}
+	r.runInTurn(ctx, quick, tag, byKind[Local]...)
+	r.runInTurn(ctx, long, tag, byKind[Caller]...)
+	for _, reaction := range reactions {
+		if reaction.Kind == Runner || reaction.Kind == Wheel {
+			r.runInTurn(ctx, long, tag, reaction)
+		}
+	}
+}
+
+// withoutReplaced keeps, of each ID, only what the last file gave it. So a file that two rules name reacts once.
+func (r *Reactor) withoutReplaced(ctx context.Context, tag string, reactions []Reaction) (kept []Reaction) {
+	type declaration struct {
+		id       string
+		kind     Kind
+		function string
+	}
+	lastFile := map[string]string{}
+	isKept := map[declaration]bool{}
+	for _, reaction := range slices.Backward(reactions) {
+		lastFile[reaction.ID] = cmp.Or(lastFile[reaction.ID], reaction.File)
+		key := declaration{id: reaction.ID, kind: reaction.Kind, function: reaction.Function()}
+		if winner := lastFile[reaction.ID]; winner != reaction.File {
+			r.log.WarnContext(ctx, fmt.Sprintf("The reaction '%s' to %s in %s does not run: %s has the same ID", reaction.ID, tag, reaction.File, winner))
+		} else if !isKept[key] {
+			isKept[key] = true
+			kept = append(kept, reaction)
+		}
+	}
+	return kept
+}
+
+func (r *Reactor) runInTurn(ctx context.Context, l *lane, tag string, reactions ...Reaction) {
+	if len(reactions) == 0 {
+		return
+	}
+	l.add(ctx, func() {
+		for _, reaction := range reactions {
+			if err := r.daemon.React(ctx, reaction); err != nil {
+				r.report(ctx, tag, Failure{File: reaction.File, ID: reaction.ID, Error: err.Error(), Cause: err})
+			}
+		}
+	})
 }
 
 func (r *Reactor) report(ctx context.Context, tag string, f Failure) {

@@ -6,8 +6,10 @@ import (
 	"strings"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"github.com/brine-cm/brine/internal/event"
+	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/module/moduletest"
 	"github.com/brine-cm/brine/internal/value"
 	"github.com/brine-cm/brine/internal/wire"
@@ -53,7 +55,7 @@ func TestEachFormOfReactionIsRead(t *testing.T) {
 type scripted struct{ published chan wire.Job }
 
 func (scripted) Render(_ context.Context, tasks []Task) []Response {
-	return []Response{{Reactions: []Reaction{{File: tasks[0].Files[0], Kind: Kind(tasks[0].Files[0])}}}}
+	return []Response{{Reactions: []Reaction{{File: tasks[0].Files[0], Kind: Kind(tasks[0].Files[0]), Job: wire.NewJob(wire.Call{})}}}}
 }
 
 func (d scripted) React(ctx context.Context, reaction Reaction) error {
@@ -105,4 +107,48 @@ func TestAChangedFileIsSeenByTheNextEvents(t *testing.T) {
 			}
 		}
 	}
+}
+
+// recording is a daemon that renders real files. Its first reaction is slow, so that one that does not wait overtakes it.
+type recording struct {
+	env *module.Env
+	ran chan string
+}
+
+func (d recording) Render(ctx context.Context, tasks []Task) []Response {
+	return Render(ctx, d.env, tasks)
+}
+
+func (d recording) React(_ context.Context, reaction Reaction) error {
+	if reaction.Function() == "test.first" {
+		time.Sleep(time.Second)
+	}
+	d.ran <- reaction.Function()
+	return nil
+}
+
+func TestAnEventsReactionsRunOnceAndInOrder(t *testing.T) {
+	n := moduletest.New(t)
+	n.Write("one.sls", "b: caller.test.replaced\nc: caller.test.third\na: {caller.test.last: [order: last]}")
+	n.Write("two.sls", "b: caller.test.second\nz: {caller.test.first: [order: 1]}")
+	n.Write(".hidden.sls", "hidden: caller.test.hidden")
+	n.Fill(n.Config.Opts, "{reactor: ['*': '$DIR/*.sls', go: $DIR/two.sls], reactor_worker_threads: 5, reactor_worker_hwm: 10}")
+	synctest.Test(t, func(t *testing.T) {
+		bus := event.NewBus(n.Log)
+		daemon := recording{env: n.Env, ran: make(chan string, 10)}
+		r, err := New(n.Config, n.Log, bus, daemon)
+		if err != nil {
+			t.Fatal(err)
+		}
+		go r.Run(t.Context())
+		bus.Fire("go", value.NewDict())
+		time.Sleep(time.Minute)
+		var ran []string
+		for len(daemon.ran) > 0 {
+			ran = append(ran, <-daemon.ran)
+		}
+		if got, want := strings.Join(ran, " "), "test.first test.second test.third test.last"; got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	})
 }

@@ -40,7 +40,7 @@ func readRules(cfg *config.Config) (all rules, err error) {
 			err = errors.Join(err, fmt.Errorf("the setting 'reactor' has %s where a tag with its files belongs", value.Repr(item)))
 		}
 		for pattern, files := range byPattern.Named() {
-			all = append(all, rule{pattern, value.Strings(files)})
+			all = append(all, rule{pattern: pattern, files: value.Strings(files)})
 		}
 	}
 	return all, err
@@ -71,7 +71,7 @@ func (r *Reactor) SetRule(pattern string, files []string) {
 		before := r.rules.Load()
 		after := slices.DeleteFunc(slices.Clone(*before), func(r rule) bool { return r.pattern == pattern })
 		if len(files) > 0 {
-			after = append(after, rule{pattern, files})
+			after = append(after, rule{pattern: pattern, files: files})
 		}
 		if r.rules.CompareAndSwap(before, &after) {
 			return

@@ -30,27 +30,45 @@ func Send(ctx context.Context, env *module.Env, names []string, profile string, 
 	if overrides.Len() > 0 {
 		forPython.Set("ret_kwargs", overrides)
 	}
-	return deliver(ctx, env, names, options{env: env, profile: profile, overrides: overrides}, []*value.Dict{record}, "returner", forPython)
+	return deliver(ctx, env, names, delivery{
+		records:        []*value.Dict{record},
+		pythonFunction: "returner",
+		pythonArgument: forPython,
+		profile:        profile,
+		overrides:      overrides,
+	})
 }
 
 // SendEvents gives events, each with "tag" and "data", to each returner.
 func SendEvents(ctx context.Context, env *module.Env, names []string, events []*value.Dict) error {
-	return deliver(ctx, env, names, options{env: env}, events, "event_return", value.Of(events))
+	return deliver(ctx, env, names, delivery{records: events, pythonFunction: "event_return", pythonArgument: value.Of(events)})
 }
 
-func deliver(ctx context.Context, env *module.Env, names []string, o options, records []*value.Dict, pythonFunction string, pythonArgument value.Value) error {
+// delivery is the same records, as a sink takes them and as a returner in Python does.
+type delivery struct {
+	records        []*value.Dict
+	pythonFunction string
+	pythonArgument value.Value
+	profile        string
+	overrides      *value.Dict
+}
+
+func (d delivery) sendTo(ctx context.Context, env *module.Env, name string) error {
+	if plugin, exists := python.Returners.Find(env, name); exists {
+		_, err := plugin.Call(ctx, env, d.pythonFunction, d.pythonArgument)
+		return err
+	}
+	if send := builtIn()[name]; send != nil {
+		return send(ctx, env, options{env: env, returner: name, profile: d.profile, overrides: d.overrides}, d.records)
+	}
+	return errors.New("Brine has only rawfile_json, syslog, webhook and those in _returners")
+}
+
+func deliver(ctx context.Context, env *module.Env, names []string, d delivery) error {
 	var failures []error
-	for _, o.returner = range slices.Compact(slices.Sorted(slices.Values(names))) {
-		var err error
-		if plugin, exists := python.Returners.Find(env, o.returner); exists {
-			_, err = plugin.Call(ctx, env, pythonFunction, pythonArgument)
-		} else if send := builtIn()[o.returner]; send != nil {
-			err = send(ctx, env, o, records)
-		} else {
-			err = errors.New("Brine has only rawfile_json, syslog, webhook and those in _returners")
-		}
-		if err != nil {
-			failures = append(failures, fmt.Errorf("the returner '%s' failed: %w", o.returner, err))
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
+		if err := d.sendTo(ctx, env, name); err != nil {
+			failures = append(failures, fmt.Errorf("the returner '%s' failed: %w", name, err))
 		}
 	}
 	return errors.Join(failures...)
