@@ -8,18 +8,24 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/python"
+	"github.com/brine-cm/brine/internal/secret"
 	"github.com/brine-cm/brine/internal/value"
 )
 
-// sensor is one kind of beacon, with its settings and what it remembers. It may have a method Close.
+// sensor is one kind of beacon, with its settings and what it remembers.
 type sensor interface {
 	// sense returns the data of the events since it was last asked. A "tag" in one is added to the event's.
 	sense(ctx context.Context, env *module.Env) ([]*value.Dict, error)
+}
+
+// follower is a sensor that tells of all that has happened between its looks.
+type follower interface {
+	// forget lets go of what it holds, so that its next look has nothing to say of the time until then.
+	forget(ctx context.Context, env *module.Env) error
 }
 
 // builtIn returns the constructors of the sensors, which check the settings and do nothing else.
@@ -30,9 +36,12 @@ func builtIn() map[string]func(settings *value.Dict) (sensor, error) {
 		"load":         newLoad,
 		"log":          newLogWatch,
 		"memusage":     newMemoryUsage("memusage", "ps.virtual_memory"),
+		"network_info": newTraffic,
+		"pkg":          newPackages,
 		"ps":           newProcesses,
 		"salt_monitor": newMonitor,
 		"service":      newServices,
+		"status":       newStatus,
 		"swapusage":    newMemoryUsage("swapusage", "ps.swap_memory"),
 	}
 }
@@ -88,25 +97,35 @@ func Parse(ctx context.Context, env *module.Env, name string, written value.Valu
 // Fire sends a beacon's event. It may wait.
 type Fire func(ctx context.Context, tag string, data *value.Dict)
 
-// Watch looks at the beacon's interval, until ctx ends.
+// Watch looks at the beacon's interval, until ctx ends. It tells of a failure once, until there is another.
 func (b *Beacon) Watch(ctx context.Context, env *module.Env, fire Fire) {
-	defer b.close()
-	interval := cmp.Or(module.Seconds(max(b.Interval, 0)), module.Seconds(float64(max(env.Config.Int("loop_interval"), 1))))
+	defer b.forget(ctx, env)
 	var lastProblem string
 	for b.Enabled {
 		if b.PauseForRuns && isApplyingStates(ctx, env) {
-			b.close() // so that it has nothing to say of that time
+			b.forget(ctx, env)
 		} else if err := b.look(ctx, env, fire); err == nil {
-			lastProblem, b.Enabled = "", !b.RunOnce
+			if b.RunOnce {
+				return
+			}
+			lastProblem = ""
 		} else if err.Error() != lastProblem && ctx.Err() == nil {
 			lastProblem = err.Error()
 			env.Log.ErrorContext(ctx, fmt.Sprintf("The beacon %s failed: %v", b.name, err))
-			fire(ctx, b.tag(env, ""), value.DictOf("id", env.Config.ID(), "error", lastProblem))
+			fire(ctx, b.tag(env, ""), value.DictOf("id", env.Config.ID(), "error", secret.Mask(lastProblem)))
 		}
-		if module.Sleep(ctx, max(interval, 100*time.Millisecond)) != nil {
+		if module.Sleep(ctx, b.interval(env)) != nil {
 			return
 		}
 	}
+}
+
+func (b *Beacon) interval(env *module.Env) time.Duration {
+	const shortest = 100 * time.Millisecond
+	if b.Interval > 0 {
+		return max(module.Seconds(b.Interval), shortest)
+	}
+	return time.Duration(max(env.Config.Int("loop_interval"), 1)) * time.Second
 }
 
 func (b *Beacon) tag(env *module.Env, ending string) string {
@@ -128,46 +147,15 @@ func (b *Beacon) look(ctx context.Context, outer *module.Env, fire Fire) error {
 	return err
 }
 
-func (b *Beacon) close() {
-	if closer, ok := b.sensor.(interface{ Close() }); ok {
-		closer.Close()
+func (b *Beacon) forget(ctx context.Context, env *module.Env) {
+	if f, ok := b.sensor.(follower); ok {
+		if err := f.forget(ctx, env); err != nil && ctx.Err() == nil {
+			env.Log.ErrorContext(ctx, fmt.Sprintf("The beacon %s failed to close: %v", b.name, err))
+		}
 	}
 }
 
 func isApplyingStates(ctx context.Context, env *module.Env) bool {
 	runs, _ := env.Query(ctx, "state.running", module.Args{})
 	return value.Truth(runs)
-}
-
-// plugin is a beacon in Python.
-type plugin struct {
-	python.Plugin
-	settings *value.List
-}
-
-func newPlugin(ctx context.Context, env *module.Env, p python.Plugin, name string, written value.Value) (sensor, error) {
-	settings := value.NewList()
-	for _, item := range value.Listify(written) {
-		if key, _, _ := value.OnlyEntry(item); !slices.Contains([]string{"interval", "enabled", "disable_during_state_run"}, value.Text(key)) {
-			settings.Append(item)
-		}
-	}
-	verdict, err := p.CallIfDefined(ctx, env, "validate", settings)
-	if items := value.Listify(verdict); err == nil && len(items) > 0 && !value.Truth(items[0]) {
-		err = errors.New(strings.Join(value.Strings(value.NewList(items[1:]...)), " "))
-	}
-	settings.Append(value.DictOf("_beacon_name", name))
-	return &plugin{p, settings}, err
-}
-
-func (p *plugin) sense(ctx context.Context, env *module.Env) (events []*value.Dict, err error) {
-	answer, err := p.Call(ctx, env, "beacon", p.settings)
-	for _, item := range value.Listify(answer) {
-		data, ok := item.(*value.Dict)
-		if !ok {
-			return nil, fmt.Errorf("it must return a list of dicts, and returned a %s in it", item.TypeName())
-		}
-		events = append(events, data)
-	}
-	return events, err
 }

@@ -17,8 +17,9 @@ import (
 // machine has a service and a load that a test sets.
 type machine struct {
 	*moduletest.Node
-	isRunning bool
-	load      float64
+	isRunning         bool
+	load              float64
+	installed, latest string
 }
 
 func newMachine(t *testing.T) *machine {
@@ -32,6 +33,9 @@ func newMachine(t *testing.T) *machine {
 	}
 	m.Node = moduletest.New(t, module.Module{Functions: []*module.Function{
 		answers("service.status", func() any { return m.isRunning }),
+		answers("pkg.version", func() any { return m.installed }),
+		answers("pkg.latest_version", func() any { return m.latest }),
+		answers("ps.network_io_counters", func() any { return value.DictOf("errin", int(m.load)) }),
 		answers("ps.pgrep", func() any { return m.isRunning }),
 		answers("status.loadavg", func() any { return value.DictOf("1-min", m.load, "5-min", 1.0, "15-min", 1.0) }),
 		answers("ps.virtual_memory", func() any { return value.DictOf("percent", m.load) }),
@@ -46,7 +50,7 @@ func (m *machine) start(t *testing.T, kind, settings string) func(want ...string
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(b.close)
+	t.Cleanup(func() { b.forget(t.Context(), m.Env) })
 	return func(want ...string) {
 		t.Helper()
 		var got []string
@@ -84,6 +88,61 @@ func TestThresholds(t *testing.T) {
 	load()
 	memory("{'memusage': 3.0}")
 	m.start(t, "ps", "processes: {web: stopped, db: running}")("{'web': 'Stopped'}")
+}
+
+func TestAPackageIsToldOfWhenItsStatusChanges(t *testing.T) {
+	m := newMachine(t)
+	expect := m.start(t, "pkg", "pkgs: [zsh]")
+	expect()
+	m.installed = "1"
+	expect("{'pkg': 'zsh', 'version': '1', 'status': 'installed'}")
+	expect()
+	m.latest = "2"
+	expect("{'pkg': 'zsh', 'version': '2', 'status': 'upgrade'}")
+}
+
+func TestCountersAreHeldToTheirLimits(t *testing.T) {
+	m := newMachine(t)
+	expect := m.start(t, "network_info", "interfaces: {eth0: {type: greater, errin: 0}}")
+	expect()
+	m.load = 1
+	expect("{'interface': 'eth0', 'network_info': {'errin': 1}}")
+}
+
+func TestStatusHasThePartsThatAreAskedFor(t *testing.T) {
+	m := newMachine(t)
+	synctest.Test(t, func(t *testing.T) {
+		const tag = "2000-01-01T00:00:00.000000"
+		m.start(t, "status", "loadavg: [5-min]")(tag + "{'data': {'loadavg': {'5-min': 1.0}}}")
+		m.start(t, "status", "loadavg: [all]")(tag + "{'data': {'loadavg': {'1-min': 0.0, '5-min': 1.0, '15-min': 1.0}}}")
+	})
+}
+
+func TestALogThatIsMadeLaterIsReadFromItsStart(t *testing.T) {
+	m := newMachine(t)
+	w := &logWatch{path: m.Dir + "/log"}
+	if _, err := w.readAdded(m.Env); err == nil {
+		t.Error("a missing log was not reported")
+	}
+	m.Write("log", "first\n")
+	if added, err := w.readAdded(m.Env); added != "first\n" || err != nil {
+		t.Errorf("got %q, %v", added, err)
+	}
+}
+
+func TestFoldersBehindALinkAreWatched(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("inotify is Linux's")
+	}
+	m := newMachine(t)
+	m.Write("release/sub/keep", "")
+	if err := os.Symlink("release", m.Dir+"/current"); err != nil {
+		t.Fatal(err)
+	}
+	expect := m.start(t, "inotify", "files: {$DIR/current: {mask: [close_write], recurse: true}}")
+	expect()
+	m.Write("release/sub/a", "")
+	expect("DIR/current/sub{'path': 'DIR/current/sub/a', 'change': 'IN_CLOSE_WRITE'}")
 }
 
 func TestALogIsFollowedThroughRotation(t *testing.T) {

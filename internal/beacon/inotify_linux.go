@@ -1,12 +1,14 @@
 package beacon
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -62,30 +64,45 @@ type fileWatch struct {
 
 func newFileWatch(settings *value.Dict) (sensor, error) {
 	a, err := module.BindAs[fileWatchSettings]("the inotify beacon", settings)
+	if err != nil {
+		return nil, err
+	}
 	w := &fileWatch{coalesce: a.Coalesce}
 	for path := range a.Files.Named() {
-		p := &watchedPath{path: filepath.Clean(path)}
-		var bindErr error
-		p.pathSettings, bindErr = module.BindAs[pathSettings]("the inotify beacon", a.Files.Dict(path).Copy())
-		if len(p.Mask) == 0 {
-			p.Mask = []string{"create", "delete", "modify"}
+		p, err := newWatchedPath(path, a.Files.Dict(path))
+		if err != nil {
+			return nil, err
 		}
-		for _, name := range p.Mask {
-			p.mask |= maskBits()[name]
-			if maskBits()[name] == 0 {
-				bindErr = fmt.Errorf("Configuration for inotify beacon invalid mask option %s.", name)
-			}
-		}
-		w.paths, err = append(w.paths, p), errors.Join(err, bindErr)
+		w.paths = append(w.paths, p)
 	}
-	return w, err
+	return w, nil
 }
 
-// Close ends the watching, until the next look.
-func (w *fileWatch) Close() {
-	if w.watches != nil {
-		_, w.watches = unix.Close(w.queue), nil // nothing was written
+func newWatchedPath(path string, written *value.Dict) (*watchedPath, error) {
+	settings, err := module.BindAs[pathSettings]("the inotify beacon", written.Copy())
+	if err != nil {
+		return nil, err
 	}
+	if len(settings.Mask) == 0 {
+		settings.Mask = []string{"create", "delete", "modify"}
+	}
+	p := &watchedPath{pathSettings: settings, path: filepath.Clean(path)}
+	for _, name := range settings.Mask {
+		bit, isKnown := maskBits()[name]
+		if !isKnown {
+			return nil, fmt.Errorf("Configuration for inotify beacon invalid mask option %s.", name)
+		}
+		p.mask |= bit
+	}
+	return p, nil
+}
+
+func (w *fileWatch) forget(context.Context, *module.Env) error {
+	if w.watches == nil {
+		return nil
+	}
+	w.watches = nil
+	return unix.Close(w.queue)
 }
 
 func (w *fileWatch) sense(context.Context, *module.Env) (events []*value.Dict, err error) {
@@ -108,33 +125,37 @@ func (w *fileWatch) sense(context.Context, *module.Env) (events []*value.Dict, e
 	return events, err
 }
 
-func (w *fileWatch) add(p *watchedPath, top string) error {
+// add watches a path and, with recurse, the folders below it. One that fails stops no other; the first failure is returned.
+func (w *fileWatch) add(p *watchedPath, path string) error {
 	mask := p.mask
 	if p.AutoAdd {
 		mask |= unix.IN_CREATE | unix.IN_MOVED_TO
 	}
-	return filepath.WalkDir(top, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && (path == top || entry.IsDir()) {
-			var number int
-			if number, err = unix.InotifyAddWatch(w.queue, path, mask); err == nil {
-				w.watches[number] = watch{p, path}
-			}
+	number, err := unix.InotifyAddWatch(w.queue, path, mask)
+	var entries []fs.DirEntry
+	if err == nil {
+		w.watches[number] = watch{watchedPath: p, at: path}
+		if p.Recurse {
+			entries, err = os.ReadDir(path)
 		}
-		switch {
-		case errors.Is(err, fs.ErrNotExist):
-			return nil
-		case err != nil:
-			return fmt.Errorf("watch %s: %w", path, err)
-		case !p.Recurse:
-			return fs.SkipAll
-		}
+	}
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, unix.ENOTDIR) {
 		return nil
-	})
+	} else if err != nil {
+		return fmt.Errorf("watch %s: %w", path, err)
+	}
+	for _, entry := range entries {
+		if entry.IsDir() {
+			err = cmp.Or(err, w.add(p, filepath.Join(path, entry.Name())))
+		}
+	}
+	return err
 }
 
 func (w *fileWatch) drain() (events []*value.Dict, err error) {
-	const mostAtOnce = 16_384 // the kernel's usual queue; a file that never rests must not keep us here
-	seen, buffer := map[[2]string]bool{}, make([]byte, 16<<10)
+	const mostAtOnce = 16_384    // the kernel's usual queue; a file that never rests must not keep us here
+	seen := map[[2]string]bool{} // by path and change
+	buffer := make([]byte, 16<<10)
 	for count := 0; count < mostAtOnce; {
 		size, readErr := unix.Read(w.queue, buffer)
 		if readErr != nil { // there is nothing more
@@ -149,7 +170,8 @@ func (w *fileWatch) drain() (events []*value.Dict, err error) {
 			rest = rest[unix.SizeofInotifyEvent+length:]
 			data, noticeErr := w.notice(int(number), mask, name)
 			if key := [2]string{data.Text("path"), data.Text("change")}; data != nil && (!w.coalesce || !seen[key]) {
-				events, seen[key] = append(events, data), true
+				events = append(events, data)
+				seen[key] = true
 			}
 			err = errors.Join(err, noticeErr)
 		}

@@ -3,6 +3,7 @@ package beacon
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -21,10 +22,11 @@ type logSettings struct {
 
 // logWatch tells of the lines that are added to a file.
 type logWatch struct {
-	path     string
-	patterns []taggedPattern
-	seen     fs.FileInfo // nil before the first look
-	offset   int64
+	path      string
+	patterns  []taggedPattern
+	hasLooked bool
+	seen      fs.FileInfo // nil until the file has been read
+	offset    int64
 }
 
 type taggedPattern struct {
@@ -41,14 +43,16 @@ func newLogWatch(settings *value.Dict) (sensor, error) {
 			return nil, fmt.Errorf("the regex of %s: %w", tag, err)
 		}
 		if a.Tags.Dict(tag).Text("regex") != "" {
-			w.patterns = append(w.patterns, taggedPattern{tag, pattern})
+			w.patterns = append(w.patterns, taggedPattern{tag: tag, Regexp: pattern})
 		}
 	}
 	return w, err
 }
 
-// Close makes the next look begin at the file's end.
-func (w *logWatch) Close() { w.seen = nil }
+func (w *logWatch) forget(context.Context, *module.Env) error {
+	w.hasLooked = false
+	return nil
+}
 
 func (w *logWatch) sense(_ context.Context, env *module.Env) (events []*value.Dict, err error) {
 	added, err := w.readAdded(env)
@@ -67,6 +71,9 @@ func (w *logWatch) sense(_ context.Context, env *module.Env) (events []*value.Di
 func (w *logWatch) readAdded(env *module.Env) (string, error) {
 	const mostAtOnce = 4 << 20
 	file, err := env.Host.Open(w.path)
+	if errors.Is(err, fs.ErrNotExist) { // all of one that is made later is news
+		w.hasLooked, w.seen = true, nil
+	}
 	if err != nil {
 		return "", err
 	}
@@ -75,15 +82,16 @@ func (w *logWatch) readAdded(env *module.Env) (string, error) {
 	switch {
 	case err != nil:
 		return "", err
-	case w.seen == nil:
+	case !w.hasLooked:
 		w.offset = info.Size()
-	case !os.SameFile(w.seen, info) || info.Size() < w.offset:
+	case w.seen == nil || !os.SameFile(w.seen, info) || info.Size() < w.offset:
 		w.offset = 0
 	}
 	added, err := io.ReadAll(io.NewSectionReader(file, w.offset, mostAtOnce))
 	if end := bytes.LastIndexByte(added, '\n'); end >= 0 || len(added) < mostAtOnce {
 		added = added[:end+1]
 	}
-	w.seen, w.offset = info, w.offset+int64(len(added))
+	w.hasLooked, w.seen = true, info
+	w.offset += int64(len(added))
 	return string(added), err
 }

@@ -46,7 +46,7 @@ func (s *Set) Update(ctx context.Context, setting *value.Dict, report func(error
 			s.running = map[string]*watching{}
 		}
 		watchCtx, stop := context.WithCancel(ctx)
-		w := &watching{value.DeepCopy(written), stop}
+		w := &watching{written: value.DeepCopy(written), stop: stop}
 		s.running[name] = w
 		go func(written value.Value) {
 			if err := s.watch(watchCtx, name, written); err != nil {

@@ -2,7 +2,6 @@ package beacon
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -47,7 +46,7 @@ func newDiskUsage(settings *value.Dict) (sensor, error) {
 		if err != nil {
 			return nil, fmt.Errorf("the limit of %s: %w", mounts, err)
 		}
-		limits = append(limits, diskLimit{mounts, percent})
+		limits = append(limits, diskLimit{mounts: mounts, percent: percent})
 	}
 	return limits, nil
 }
@@ -62,7 +61,9 @@ func (limits diskUsage) sense(ctx context.Context, env *module.Env) (events []*v
 				continue
 			}
 			seen[mount] = true
-			if usage, err := measure(ctx, env, "ps.disk_usage", mount); err == nil && figure(usage, "percent") >= limit.percent {
+			if usage, err := measure(ctx, env, "ps.disk_usage", mount); err != nil {
+				env.Log.DebugContext(ctx, "The diskusage beacon passes over "+mount+": "+err.Error()) // a pattern takes in mounts of any kind
+			} else if figure(usage, "percent") >= limit.percent {
 				events = append(events, value.DictOf("diskusage", figure(usage, "percent"), "mount", mount))
 			}
 		}
@@ -82,7 +83,7 @@ func newMemoryUsage(key, function string) func(*value.Dict) (sensor, error) {
 			return nil, fmt.Errorf("Configuration for %s beacon requires percent.", key)
 		}
 		percent, err := parsePercent(settings.Get("percent"))
-		return memoryUsage{key, function, percent}, err
+		return memoryUsage{key: key, function: function, percent: percent}, err
 	}
 }
 
@@ -92,54 +93,4 @@ func (m memoryUsage) sense(ctx context.Context, env *module.Env) ([]*value.Dict,
 		return nil, err
 	}
 	return []*value.Dict{value.DictOf(m.key, figure(usage, "percent"))}, nil
-}
-
-// load tells when a load average is outside its bounds.
-type load struct {
-	Averages     *value.Dict `arg:"averages,required" doc:"For 1m, 5m or 15m, the lowest and the highest that is normal."`
-	OnChangeOnly bool        `arg:"onchangeonly" doc:"Tell only when an average leaves its bounds."`
-	AtStartup    bool        `arg:"emitatstartup" default:"true" doc:"With that, tell of one that is outside them at first."`
-}
-
-type loadWatch struct {
-	load
-	wasOutside map[string]bool // nil before the first look
-}
-
-var loadPeriods = []string{"1m", "5m", "15m"}
-
-func newLoad(settings *value.Dict) (sensor, error) {
-	l, err := module.BindAs[load]("the load beacon", settings)
-	for period, bounds := range l.Averages.Named() {
-		if items := value.Listify(bounds); !value.Contains(value.Listify(value.Of(loadPeriods)), value.Str(period)) || len(items) != 2 || !value.IsNumber(items[0]) || !value.IsNumber(items[1]) {
-			err = errors.New("Configuration for load beacon: 1m, 5m and 15m items must be a list of two items.")
-		}
-	}
-	return &loadWatch{load: l}, err
-}
-
-func (l *loadWatch) sense(ctx context.Context, env *module.Env) ([]*value.Dict, error) {
-	measured, err := measure(ctx, env, "status.loadavg")
-	if err != nil {
-		return nil, err
-	}
-	averages := value.NewDict()
-	isOutside := map[string]bool{}
-	isNews := false
-	for _, period := range loadPeriods {
-		average := figure(measured, strings.TrimSuffix(period, "m")+"-min")
-		averages.Set(period, value.Float(average))
-		if bounds := value.Listify(l.Averages.Get(period)); len(bounds) > 0 {
-			lowest, _ := value.AsFloat(bounds[0])
-			highest, _ := value.AsFloat(bounds[1])
-			isOutside[period] = average < lowest || average > highest
-		}
-		isNews = isNews || (isOutside[period] && (!l.OnChangeOnly || !l.wasOutside[period]))
-	}
-	isMuted := l.OnChangeOnly && l.wasOutside == nil && !l.AtStartup
-	l.wasOutside = isOutside
-	if !isNews || isMuted {
-		return nil, nil
-	}
-	return []*value.Dict{averages}, nil
 }
