@@ -19,6 +19,7 @@ type gitfs struct {
 	*gitrepo.Remote
 	cfg     *config.Config
 	log     *slog.Logger
+	roots   *Roots    // whose rules for links and ignored files apply here too
 	started time.Time // an older copy is fetched again
 }
 
@@ -58,7 +59,7 @@ func (g gitfs) commits(ctx context.Context) (map[string]string, error) {
 	return commits, err
 }
 
-func (g gitfs) envs(ctx context.Context) ([]string, error) {
+func (g gitfs) Envs(ctx context.Context) ([]string, error) {
 	commits, err := g.commits(ctx)
 	names := append(slices.Sorted(maps.Keys(g.envOptions())), "base")
 	if !value.Truth(g.Option("disable_saltenv_mapping")) {
@@ -66,6 +67,14 @@ func (g gitfs) envs(ctx context.Context) ([]string, error) {
 		names = append(names, slices.Sorted(maps.Keys(commits))...)
 	}
 	return slices.DeleteFunc(names, func(name string) bool { return !g.isExposed(name) }), err
+}
+
+func (g gitfs) open(ctx context.Context, saltenv string) (*Roots, error) {
+	folder, err := g.folder(ctx, saltenv)
+	if folder == "" {
+		return g.roots.Confined(saltenv), err
+	}
+	return g.roots.Confined(saltenv, folder), err
 }
 
 // folder returns an environment's files, or "" if the remote has none for it.

@@ -45,7 +45,8 @@ func NewRoots(cfg *config.Config, setting string) (*Roots, error) {
 		ignoreGlobs: cfg.Strings("file_ignore_glob"),
 	}
 	for name, folders := range cfg.Dict(setting).Named() {
-		r.envs, r.folders[name] = append(r.envs, name), value.Strings(folders)
+		r.envs = append(r.envs, name)
+		r.folders[name] = value.Strings(folders)
 	}
 	for _, pattern := range cfg.Strings("file_ignore_regex") {
 		regex, err := pyre.Compile(pattern, 0)
@@ -130,8 +131,8 @@ func (r *Roots) ignores(name string) bool {
 	if len(r.ignoreGlobs)+len(r.ignoreRegex) == 0 {
 		return false
 	}
-	// Patterns are written for full paths too, as in "*/.git/*".
-	for _, form := range []string{name, path.Join("/", name)} {
+	// Patterns are written for full paths too, as in "*/.git/*". A "./" must not get round them.
+	for _, form := range []string{path.Clean(name), path.Join("/", name)} {
 		if slices.ContainsFunc(r.ignoreGlobs, func(glob string) bool { return match.Glob(glob, form) }) {
 			return true
 		}

@@ -17,9 +17,18 @@ import (
 
 // Server serves the backends that fileserver_backend lists. The first that has a file wins.
 type Server struct {
-	roots    *Roots
-	backends []*gitfs // nil stands for the roots
+	backends []backend
+	remotes  []*gitrepo.Remote
 }
+
+// backend is the local folders, or one git remote.
+type backend interface {
+	Envs(ctx context.Context) ([]string, error)
+	// open returns the roots that hold an environment's files as they are now.
+	open(ctx context.Context, saltenv string) (*Roots, error)
+}
+
+func (r *Roots) open(context.Context, string) (*Roots, error) { return r, nil }
 
 // New returns the file server that cfg describes. It fetches nothing until it is asked for something.
 func New(cfg *config.Config, log *slog.Logger) (*Server, error) {
@@ -27,19 +36,20 @@ func New(cfg *config.Config, log *slog.Logger) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{roots: roots}
+	s := &Server{}
 	for _, name := range cfg.Strings("fileserver_backend") {
 		switch name {
 		case "roots":
-			s.backends = append(s.backends, nil)
+			s.backends = append(s.backends, roots)
 		case "git", "gitfs":
 			remotes, err := gitrepo.Parse(cfg, "gitfs", cfg.Get("gitfs_remotes"))
 			if err != nil {
 				return nil, err
 			}
 			for _, remote := range remotes {
-				s.backends = append(s.backends, &gitfs{remote, cfg, log, time.Now()})
+				s.backends = append(s.backends, gitfs{Remote: remote, cfg: cfg, log: log, roots: roots, started: time.Now()})
 			}
+			s.remotes = append(s.remotes, remotes...)
 		default:
 			return nil, fmt.Errorf("Brine does not support the fileserver_backend '%s'; there are roots and gitfs", name)
 		}
@@ -47,11 +57,16 @@ func New(cfg *config.Config, log *slog.Logger) (*Server, error) {
 	return s, nil
 }
 
-// Update fetches every remote now.
-func (s *Server) Update(ctx context.Context) (err error) {
-	for _, backend := range s.backends {
-		if backend != nil {
-			err = errors.Join(err, backend.Update(ctx))
+// Update fetches now the remotes that have one of these URLs or names or, without any, all of them.
+func (s *Server) Update(ctx context.Context, names ...string) (err error) {
+	for _, name := range names {
+		if !slices.ContainsFunc(s.remotes, func(remote *gitrepo.Remote) bool { return remote.IsCalled(name) }) {
+			return fmt.Errorf("no gitfs remote has the URL or name '%s'", module.RedactURLs(name))
+		}
+	}
+	for _, remote := range s.remotes {
+		if len(names) == 0 || slices.ContainsFunc(names, remote.IsCalled) {
+			err = errors.Join(err, remote.Update(ctx))
 		}
 	}
 	return err
@@ -59,15 +74,15 @@ func (s *Server) Update(ctx context.Context) (err error) {
 
 // Envs implements [module.Files].
 func (s *Server) Envs(ctx context.Context) (all []string, err error) {
+	isListed := map[string]bool{}
 	for _, backend := range s.backends {
-		names := s.roots.envs
-		if backend != nil {
-			if names, err = backend.envs(ctx); err != nil {
-				return nil, err
-			}
+		names, err := backend.Envs(ctx)
+		if err != nil {
+			return nil, err
 		}
 		for _, name := range names {
-			if !slices.Contains(all, name) {
+			if !isListed[name] {
+				isListed[name] = true
 				all = append(all, name)
 			}
 		}
@@ -75,21 +90,10 @@ func (s *Server) Envs(ctx context.Context) (all []string, err error) {
 	return all, nil
 }
 
-func (s *Server) open(ctx context.Context, backend *gitfs, saltenv string) (*Roots, error) {
-	if backend == nil {
-		return s.roots, nil
-	}
-	folder, err := backend.folder(ctx, saltenv)
-	if folder == "" {
-		return s.roots.Confined(saltenv), err
-	}
-	return s.roots.Confined(saltenv, folder), err
-}
-
 // Fetch implements [module.Files].
 func (s *Server) Fetch(ctx context.Context, saltenv, name string) (module.File, error) {
 	for _, backend := range s.backends {
-		roots, err := s.open(ctx, backend, saltenv)
+		roots, err := backend.open(ctx, saltenv)
 		if err != nil {
 			return module.File{}, err
 		}
@@ -104,7 +108,7 @@ func (s *Server) Fetch(ctx context.Context, saltenv, name string) (module.File, 
 func (s *Server) List(ctx context.Context, saltenv, folder string) (module.Listing, error) {
 	all := module.Listing{Links: map[string]string{}}
 	for _, backend := range slices.Backward(s.backends) {
-		roots, err := s.open(ctx, backend, saltenv)
+		roots, err := backend.open(ctx, saltenv)
 		if err != nil {
 			return module.Listing{}, err
 		}
@@ -116,7 +120,8 @@ func (s *Server) List(ctx context.Context, saltenv, folder string) (module.Listi
 			delete(all.Links, name)
 		}
 		maps.Copy(all.Links, part.Links)
-		all.Files, all.Folders = append(all.Files, part.Files...), append(all.Folders, part.Folders...)
+		all.Files = append(all.Files, part.Files...)
+		all.Folders = append(all.Folders, part.Folders...)
 	}
 	slices.Sort(all.Files)
 	slices.Sort(all.Folders)

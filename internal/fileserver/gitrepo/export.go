@@ -55,7 +55,7 @@ func (r *Remote) listBlobs(ctx context.Context, commit, root, mountpoint string)
 		details, name, _ := strings.Cut(entry, "\t")
 		name, inRoot := strings.CutPrefix(name, root+"/")
 		if fields := strings.Fields(details); len(fields) == 3 && fields[1] == "blob" && (inRoot || root == "") {
-			blobs = append(blobs, blob{fields[0], fields[2], path.Join(mountpoint, name)})
+			blobs = append(blobs, blob{mode: fields[0], id: fields[2], path: path.Join(mountpoint, name)})
 		}
 	}
 	return blobs, err

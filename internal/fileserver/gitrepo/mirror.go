@@ -55,7 +55,7 @@ func (r *Remote) Refs(ctx context.Context, log *slog.Logger, since time.Time) (R
 		}
 	}
 	text, err := os.ReadFile(r.path(refsFile))
-	refs := Refs{map[string]string{}, map[string]string{}}
+	refs := Refs{Branches: map[string]string{}, Tags: map[string]string{}}
 	for line := range strings.Lines(string(text)) {
 		commit, name, _ := strings.Cut(strings.TrimSpace(line), " ")
 		if branch, ok := strings.CutPrefix(name, "refs/heads/"); ok {

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/brine-cm/brine/internal/config"
+	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/value"
 )
 
@@ -40,8 +41,11 @@ func Parse(cfg *config.Config, prefix string, entries value.Value) ([]*Remote, e
 			if withOptions.Len() != 1 {
 				return nil, fmt.Errorf("a %s remote must map one URL to a list of options; check its indentation", prefix)
 			}
-			for address, options := range withOptions.Named() {
-				r.URL, r.options = address, Flatten(options)
+			address, options, _ := value.OnlyEntry(withOptions)
+			r.URL = value.Text(address)
+			var err error
+			if r.options, err = module.AsDict(options); err != nil {
+				return nil, fmt.Errorf("the options of the %s remote %s: %w", prefix, r, err)
 			}
 		}
 		if branch, address, ok := strings.Cut(r.URL, " "); ok && prefix == "git_pillar" {
@@ -70,12 +74,20 @@ func Flatten(list value.Value) *value.Dict {
 
 // String returns the URL without its credentials.
 func (r *Remote) String() string {
-	if parsed, err := url.Parse(r.URL); err == nil && parsed.User != nil {
+	parsed, err := url.Parse(r.URL)
+	if err == nil && parsed.User != nil {
 		parsed.User = nil
 		return parsed.String()
 	}
+	scheme, rest, _ := strings.Cut(r.URL, "://")
+	if at := strings.LastIndex(rest, "@"); err != nil && at >= 0 { // a password with a "%" or "#" spoils the URL
+		return scheme + "://" + rest[at+1:]
+	}
 	return r.URL
 }
+
+// IsCalled reports whether the remote has this URL, or this as its option "name".
+func (r *Remote) IsCalled(name string) bool { return name == r.URL || name == r.options.Text("name") }
 
 // Own returns the options that the remote itself sets. It may be nil.
 func (r *Remote) Own() *value.Dict { return r.options }
