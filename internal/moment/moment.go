@@ -19,7 +19,7 @@ type Moment struct {
 var (
 	stampLayouts = []string{time.RFC3339, time.RFC1123Z, "2006-01-02T15:04:05", "2006-01-02T15:04", "2006-01-02 15:04:05Z07:00"}
 	clockLayouts = []string{"15:04:05", "15:04", "3:04:05pm", "3:04pm", "3pm"}
-	dateLayouts  = []string{"2006-1-2", "2006/1/2", "1/2/2006", "Jan 2 2006", "January 2 2006", "2 Jan 2006", "2 January 2006"}
+	dateLayouts  = []string{"2006-1-2", "2006/1/2", "1/2/2006", "Jan 2 2006", "January 2 2006", "2 Jan 2006", "2 January 2006", "2006 Jan 2"}
 )
 
 // At returns the moment that is one fixed time.

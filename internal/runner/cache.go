@@ -8,7 +8,6 @@ import (
 	"github.com/brine-cm/brine/internal/inventory"
 	"github.com/brine-cm/brine/internal/match"
 	"github.com/brine-cm/brine/internal/module"
-	"github.com/brine-cm/brine/internal/node"
 	"github.com/brine-cm/brine/internal/store"
 	"github.com/brine-cm/brine/internal/value"
 	"github.com/brine-cm/brine/internal/wire"
@@ -24,16 +23,8 @@ func cacheFunctions() []*module.Function {
 		module.Action("cache.clear_pillar", "Forget minions' pillar, until they next refresh it.", clearing{pillar: true}.run),
 		module.Action("cache.clear_mine", "Forget what minions have published.", clearing{mine: true}.run),
 		module.Action("cache.clear_mine_func", "Forget what minions have published under one name.", clearing{}.run),
-		module.Action("cache.clear_all", "Forget minions' grains, pillar and mine.", clearing{true, true, true}.run),
-		module.Action("cache.store", "Keep a value in a bank.", storeValue),
-		module.Query("cache.fetch", "Return a value of a bank.", fetchValue),
-		module.Query("cache.list", "Return the names in a bank.", listBank),
-		module.Action("cache.flush", "Remove a value, or a whole bank.", flushBank),
+		module.Action("cache.clear_all", "Forget minions' grains, pillar and mine.", clearing{grains: true, pillar: true, mine: true}.run),
 		module.Query("mine.get", "Return what minions have published under a name.", readMine),
-		module.Query("pillar.show_pillar", "Compile a minion's pillar, from the grains that it last had.", showPillar),
-		module.Query("pillar.show_top", "Return the pillar's top file, as it renders for a minion.", showPillarTop),
-		module.Query("pillar.clear_pillar_cache", "Return False: each pillar is rendered afresh.", noPillarCache),
-		module.Query("pillar.show_pillar_cache", "The same.", noPillarCache),
 		module.Query("match.compound_matches", "Return as res a minion's id if a compound target selects it, and else False.", compoundMatches),
 	}
 }
@@ -50,9 +41,10 @@ func (a targetArgs) each(ctx context.Context, env *module.Env, visit func(*store
 		return err
 	}
 	if value.IsNone(a.Target) {
-		a = targetArgs{value.Str("*"), "glob"}
+		a = targetArgs{Target: value.Str("*"), Kind: "glob"}
 	}
-	return minions.Each(ctx, inventory.Target{Kind: a.Kind, Expression: a.Target, WithFacts: true}, func(minion match.Subject) error { return visit(minions.Store, minion) })
+	target := inventory.Target{Kind: a.Kind, Expression: a.Target, WithFacts: true}
+	return minions.Each(ctx, target, func(minion match.Subject) error { return visit(minions.Store, minion) })
 }
 
 func facts(pick func(match.Subject) *value.Dict) func(context.Context, *module.Env, targetArgs) (*value.Dict, error) {
@@ -90,17 +82,25 @@ func (c clearing) run(ctx context.Context, env *module.Env, _ *host.Writer, a cl
 		return false, nil
 	}
 	return true, a.each(ctx, env, func(kept *store.Store, minion match.Subject) error {
-		var left store.Facts
-		if !c.grains {
-			left.Grains = wire.Pack(minion.Grains.Copy())
-		}
-		if !c.pillar {
-			left.Pillar = wire.Pack(minion.Pillar.Copy())
-			left.Secrets = wire.SecretsIn(minion.Pillar.Copy())
-		}
-		id := wire.MinionID(minion.ID)
-		return errors.Join(kept.SetFacts(id, left), kept.UpdateMine(id, wire.MineUpdate{Clear: c.mine, Delete: a.Name}))
+		err := kept.UpdateMine(wire.MinionID(minion.ID), wire.MineUpdate{Clear: c.mine, Delete: a.Name})
+		return errors.Join(err, c.clearFacts(kept, minion))
 	})
+}
+
+// clearFacts writes nothing if it has nothing to clear, since the minion may have sent newer facts by now.
+func (c clearing) clearFacts(kept *store.Store, minion match.Subject) error {
+	if !c.grains && !c.pillar {
+		return nil
+	}
+	var left store.Facts
+	if !c.grains {
+		left.Grains = wire.Pack(minion.Grains.Copy())
+	}
+	if !c.pillar {
+		left.Pillar = wire.Pack(minion.Pillar.Copy())
+		left.Secrets = wire.SecretsIn(minion.Pillar.Copy())
+	}
+	return kept.SetFacts(wire.MinionID(minion.ID), left)
 }
 
 type mineArgs struct {
@@ -117,49 +117,6 @@ func readMine(ctx context.Context, env *module.Env, a mineArgs) (*value.Dict, er
 	found, err := minions.Mine(ctx, inventory.Target{Kind: a.Kind, Expression: a.Target}, value.CommaList(a.Names), nil)
 	return wire.ShapeMine(inventory.MineAnswer(found).Found.Dict().Copy(), a.Names), err
 }
-
-type pillarArgs struct {
-	Minion    string      `arg:"minion" default:"*" doc:"The minion's id."`
-	Saltenv   string      `arg:"saltenv" doc:"The environment of its states."`
-	Pillarenv string      `arg:"pillarenv" doc:"The only environment to take pillar from."`
-	Grains    *value.Dict `arg:"**kwargs" doc:"Grains to lay over the minion's own."`
-}
-
-func (a pillarArgs) request(ctx context.Context, env *module.Env) (*module.Env, module.PillarRequest, error) {
-	request := module.PillarRequest{Saltenv: a.Saltenv, Pillarenv: a.Pillarenv}
-	minions, err := openInventory(ctx, env)
-	if err != nil {
-		return nil, request, err
-	}
-	minion, subjectErr := minions.Subject(ctx, wire.MinionID(a.Minion))
-	request.Grains = minion.Grains.Copy()
-	request.Grains.Set("id", value.Str(a.Minion))
-	request.Grains.Update(a.Grains)
-	local, err := asNode(ctx, env, node.Options{SkipGrains: true})
-	return local, request, errors.Join(subjectErr, err)
-}
-
-func showPillar(ctx context.Context, env *module.Env, a pillarArgs) (*value.Dict, error) {
-	local, request, err := a.request(ctx, env)
-	if err != nil {
-		return nil, err
-	}
-	pillar, err := node.CompilePillar(ctx, local, a.Minion, request)
-	if err != nil {
-		blame(env, a.Minion, err.Error())
-	}
-	return pillar.Copy(), nil
-}
-
-func showPillarTop(ctx context.Context, env *module.Env, a pillarArgs) (*value.Dict, error) {
-	local, request, err := a.request(ctx, env)
-	if err != nil {
-		return nil, err
-	}
-	return node.PillarTop(ctx, local, a.Minion, request)
-}
-
-func noPillarCache(context.Context, *module.Env, pillarArgs) (bool, error) { return false, nil }
 
 type compoundArgs struct {
 	Target value.Value `arg:"expr,required" doc:"The target."`

@@ -9,17 +9,13 @@ import (
 	"log/slog"
 	"os"
 	"os/user"
-	"strings"
 	"time"
 
 	"github.com/brine-cm/brine/internal/config"
-	"github.com/brine-cm/brine/internal/control"
 	"github.com/brine-cm/brine/internal/diag"
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
-	"github.com/brine-cm/brine/internal/node"
 	"github.com/brine-cm/brine/internal/output"
-	"github.com/brine-cm/brine/internal/pillar"
 	"github.com/brine-cm/brine/internal/python"
 	"github.com/brine-cm/brine/internal/secret"
 	"github.com/brine-cm/brine/internal/value"
@@ -42,13 +38,22 @@ type Caller struct {
 // NewEnv returns the Env of one call.
 func (c Caller) NewEnv(id wire.JobID, wheel bool) *module.Env {
 	env := module.Env{
-		Config: &config.Config{Opts: value.DeepCopy(c.Config.Opts)}, Grains: value.NewDict(), Pillar: value.NewDict(),
-		Table: module.NewTable(Module()), Plugins: python.Plugins(python.Runners), Runners: c, Log: c.Log, Job: module.NewJob(string(id)),
+		Config:  &config.Config{Opts: value.DeepCopy(c.Config.Opts)},
+		Grains:  value.NewDict(),
+		Pillar:  value.NewDict(),
+		Runners: c,
+		Log:     c.Log,
+		Job:     module.NewJob(string(id)),
 	}
 	if wheel {
-		env.Table, env.Plugins = module.NewTable(Wheel()), nil
+		env.Table = module.NewTable(Wheel())
+	} else {
+		env.Table = module.NewTable(Module())
+		env.Plugins = python.Plugins(python.Runners)
 	}
-	env.Job.OnProgress, env.Job.OnResult, callOf(&env).caller = c.OnProgress, c.OnResult, c
+	env.Job.OnProgress = c.OnProgress
+	env.Job.OnResult = c.OnResult
+	callOf(&env).caller = c
 	return env.On(host.New())
 }
 
@@ -57,50 +62,9 @@ func (c Caller) Run(ctx context.Context, call module.RunnerCall) (module.RunnerR
 	return c.RunAs(ctx, wire.NewJob(), call), nil
 }
 
-// RunAs runs a call as a job, of which the id, the schedule and the returners count. The
-// master, if it runs, hears of the start and the end, and keeps the result.
-func (c Caller) RunAs(ctx context.Context, job wire.Job, call module.RunnerCall) module.RunnerResult {
-	if c.IsIncidental || call.Incidental {
-		return c.invoke(ctx, job.ID, call)
-	}
-	pillar.NoteSecrets(c.Config, call.Args.Keywords.Dict("pillar"))
-	onRecord := wire.NewCall(call.Function, call.Args)
-	onRecord.Secrets.Note()
-	onRecord.Function = call.Label()
-	shown, _ := onRecord.Public().Args() // they were packed a moment ago
-	job.Calls, job.User = []wire.Call{onRecord.Public()}, c.user()
-	job.Target = wire.Pack(value.Str(c.Config.ID()))
-	job.TargetType = "list"
-	prefix := "salt/run/" + string(job.ID)
-	if call.Wheel {
-		prefix = "salt/wheel/" + string(job.ID)
-	}
-	arguments := value.NewList(shown.Positional...)
-	if shown.Keywords.Len() > 0 {
-		arguments = value.NewList(append(arguments.Items[:len(arguments.Items):len(arguments.Items)], shown.Keywords)...)
-	}
-	report := value.DictOf("fun", call.Label(), "jid", job.ID, "user", job.User, "fun_args", value.DeepCopy(arguments))
-	if call.Wheel { // whose events have a tag in place of the arguments
-		report.Delete("fun_args")
-		report.Set("tag", value.Str(prefix))
-	}
-	master := control.ClientOf(c.Config)
-	c.warn(ctx, master.Fire(ctx, prefix+"/new", report))
-
-	result := c.invoke(ctx, job.ID, call)
-
-	ctx = context.WithoutCancel(ctx) // an interrupted job is put on record too
-	report.Update(value.DictOf("return", withoutSecrets(call, result.Shown()), "success", !result.Failed()))
-	kept := wire.Return{Value: wire.Pack(report), Retcode: result.Retcode, Outputter: result.Outputter}
-	if c.Config.Bool("runner_returns") && !strings.HasPrefix(call.Function, "jobs.") { // which would keep returns twice
-		_, err := master.Ask(ctx, control.Request{Action: control.Record, Job: job, Return: &kept})
-		c.warn(ctx, err)
-	}
-	c.warn(ctx, master.Fire(ctx, prefix+"/ret", report))
-	if job.Schedule != "" && (job.Returners.Names != "" || c.Config.Bool("schedule_returner")) {
-		c.sendToReturners(ctx, job, wire.NewReturn(result.Shown(), result.Retcode, ""))
-	}
-	return result
+// For returns a caller that acts in another's name.
+func (c Caller) For(user string) module.Runners {
+	return Caller{Config: c.Config, Log: c.Log, Stdout: c.Stdout, User: user}
 }
 
 func (c Caller) user() string {
@@ -114,31 +78,6 @@ func (c Caller) user() string {
 		return account.Username
 	}
 	return fmt.Sprint(os.Getuid())
-}
-
-func (c Caller) warn(ctx context.Context, err error) {
-	if err != nil && !errors.Is(err, control.ErrUnreachable) && ctx.Err() == nil {
-		c.Log.WarnContext(ctx, "The master was not told of the runner: "+err.Error())
-	}
-}
-
-// withoutSecrets keeps secrets, and a new private key, out of events and the store.
-func withoutSecrets(call module.RunnerCall, answer value.Value) value.Value {
-	pair, _ := answer.(*value.Dict)
-	if !call.Wheel || !pair.Has("priv") {
-		masked, _ := secret.MaskValue(answer)
-		return masked
-	}
-	return value.DictOf("pub", pair.Get("pub"))
-}
-
-func (c Caller) sendToReturners(ctx context.Context, job wire.Job, result wire.Return) {
-	env, err := node.NewEnv(ctx, c.Config.With(nil), c.Log, node.Options{SkipGrains: true})
-	c.warn(ctx, err)
-	if err == nil {
-		defer python.Stop(env.Job)
-		node.SendToReturners(ctx, env, job, result)
-	}
 }
 
 func (c Caller) invoke(ctx context.Context, id wire.JobID, call module.RunnerCall) module.RunnerResult {

@@ -105,12 +105,17 @@ func clearListings(context.Context, *module.Env, listArgs) (*value.Dict, error) 
 	return value.NewDict(), nil
 }
 
-func updateFiles(ctx context.Context, env *module.Env, _ *host.Writer, a backendArgs) (bool, error) {
+type updateArgs struct {
+	backendArgs
+	Remotes module.CommaList `arg:"remotes" doc:"Only the remotes with these URLs or names."`
+}
+
+func updateFiles(ctx context.Context, env *module.Env, _ *host.Writer, a updateArgs) (bool, error) {
 	server, err := a.server(env)
 	if err != nil {
 		return false, err
 	}
-	return true, server.Update(ctx)
+	return true, server.Update(ctx, a.Remotes...)
 }
 
 type remoteArgs struct {
@@ -119,7 +124,7 @@ type remoteArgs struct {
 }
 
 func (a remoteArgs) selects(remote *gitrepo.Remote) bool {
-	return (a.Branch == "" || a.Branch == remote.Branch) && (a.URL == "" || a.URL == remote.URL || a.URL == remote.Own().Text("name"))
+	return (a.Branch == "" || a.Branch == remote.Branch) && (a.URL == "" || remote.IsCalled(a.URL))
 }
 
 func updatePillar(ctx context.Context, env *module.Env, _ *host.Writer, a remoteArgs) (*value.Dict, error) {

@@ -4,11 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/brine-cm/brine/internal/control"
-	"github.com/brine-cm/brine/internal/match"
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/store"
 	"github.com/brine-cm/brine/internal/value"
@@ -29,13 +27,19 @@ func jobFunctions() []*module.Function {
 }
 
 // summarize gives a job in the form of Salt's job cache.
-func summarize(job wire.Job) *value.Dict {
-	d := job.Describe()
-	summary := value.DictOf("Function", d.Get("fun"), "Arguments", d.Get("arg"), "Target", d.Get("tgt"), "Target-type", job.TargetType, "User", job.User)
-	if d.Has("metadata") {
-		summary.Set("Metadata", d.Get("metadata"))
+func summarize(job wire.Job) *value.Dict { return summaryOf(job.Describe()) }
+
+// summaryOf is [summarize] for a job as [wire.Job.Describe] gives it.
+func summaryOf(job *value.Dict) *value.Dict {
+	summary := value.DictOf(
+		"Function", job.Get("fun"), "Arguments", job.Get("arg"), "Target", job.Get("tgt"), "Target-type", job.Get("tgt_type"), "User", job.Get("user"),
+	)
+	if job.Has("metadata") {
+		summary.Set("Metadata", job.Get("metadata"))
 	}
-	summary.Set("StartTime", value.Str(job.ID.Time().Format("2006, Jan 02 15:04:05.000000")))
+	if id, err := wire.ParseJobID(job.Text("jid")); err == nil { // a minion may give any
+		summary.Set("StartTime", value.Str(id.Time().Format("2006, Jan 02 15:04:05.000000")))
+	}
 	return summary
 }
 
@@ -52,15 +56,15 @@ func active(ctx context.Context, env *module.Env, _ progressArgs) (*value.Dict, 
 		}
 		for _, item := range value.Listify(update.Return.Shown()) {
 			running, _ := item.(*value.Dict)
-			if id := running.Text("jid"); !jobs.Has(id) {
-				summary, err := describeActive(ctx, env, id)
+			id := running.Text("jid")
+			if !jobs.Has(id) {
+				summary, err := describeActive(ctx, env, running)
 				if err != nil {
 					return err
 				}
 				jobs.Set(id, summary)
 			}
-			summary := jobs.Dict(running.Text("jid"))
-			summary.Set("Running", value.NewList(append(value.Listify(summary.Get("Running")), value.DictOf(string(update.Minion), running.Get("pid")))...))
+			appendTo(jobs.Dict(id), "Running", value.DictOf(string(update.Minion), running.Get("pid")))
 		}
 		return nil
 	})
@@ -70,12 +74,17 @@ func active(ctx context.Context, env *module.Env, _ progressArgs) (*value.Dict, 
 	return jobs, err
 }
 
-func describeActive(ctx context.Context, env *module.Env, id string) (*value.Dict, error) {
-	job, targets, err := jobArgs{ID: id}.load(ctx, env)
-	if errors.Is(err, errNoJob) { // the minion began it itself
-		return value.NewDict(), nil
-	} else if err != nil {
+// describeActive takes a minion's word for a job that the master does not keep, such as a scheduled one.
+func describeActive(ctx context.Context, env *module.Env, running *value.Dict) (*value.Dict, error) {
+	job, targets, err := jobArgs{ID: running.Text("jid")}.load(ctx, env)
+	var summary *value.Dict
+	switch {
+	case errors.Is(err, errNoJob):
+		summary = summaryOf(running)
+	case err != nil:
 		return nil, err
+	default:
+		summary = summarize(*job)
 	}
 	returned := []wire.MinionID{}
 	for _, target := range targets {
@@ -83,14 +92,8 @@ func describeActive(ctx context.Context, env *module.Env, id string) (*value.Dic
 			returned = append(returned, target.Minion)
 		}
 	}
-	summary := summarize(*job)
 	summary.Set("Returned", value.Of(returned))
 	return summary, nil
-}
-
-type listingArgs struct {
-	_         struct{} `arg:"ext_source,unsupported"`
-	Outputter string   `arg:"outputter" doc:"Print the answer with this."`
 }
 
 type jobArgs struct {
@@ -107,8 +110,10 @@ func (a jobArgs) load(ctx context.Context, env *module.Env) (*wire.Job, []store.
 		return nil, nil, err
 	}
 	job, err := jobs.Job(ctx, wire.JobID(a.ID))
-	if job == nil {
-		return nil, nil, errors.Join(err, fmt.Errorf("%w %s", errNoJob, a.ID))
+	if err != nil {
+		return nil, nil, err
+	} else if job == nil {
+		return nil, nil, fmt.Errorf("%w %s", errNoJob, a.ID)
 	}
 	targets, err := jobs.Targets(ctx, job.ID)
 	for i := 0; i < len(targets) && err == nil; i++ {
@@ -201,104 +206,4 @@ func exitSuccess(ctx context.Context, env *module.Env, a jobArgs) (*value.Dict, 
 		outcomes.Set(string(target.Minion), value.Bool(!target.Failed()))
 	}
 	return outcomes, err
-}
-
-type searchArgs struct {
-	listingArgs
-	Metadata  *value.Dict      `arg:"search_metadata" doc:"Only jobs that have one of these entries in their metadata."`
-	Functions module.CommaList `arg:"search_function" doc:"Only jobs whose function matches one of these globs."`
-	Targets   module.CommaList `arg:"search_target" doc:"Only jobs whose target matches one of these globs."`
-	Start     string           `arg:"start_time" doc:"Only jobs from this time on, in UTC."`
-	End       string           `arg:"end_time" doc:"Only jobs up to this time."`
-	progressArgs
-}
-
-func parseTime(text string, unset time.Time) (time.Time, error) {
-	for _, layout := range []string{time.RFC3339, time.DateTime, "2006-01-02 15:04", time.DateOnly, "2006, Jan 2 15:04:05", "2006, Jan 2 15:04", "2006, Jan 2"} {
-		if at, err := time.Parse(layout, text); err == nil {
-			return at, nil
-		}
-	}
-	if text != "" {
-		return unset, fmt.Errorf("'%s' is not a time like '2025-03-16 19:00'", text)
-	}
-	return unset, nil
-}
-
-func (a searchArgs) search(ctx context.Context, env *module.Env) ([]wire.Job, error) {
-	callOf(env).outputter = a.Outputter
-	start, startErr := parseTime(a.Start, time.Time{})
-	end, endErr := parseTime(a.End, time.Now().AddDate(1, 0, 0))
-	kept, err := openStore(ctx, env)
-	if err = errors.Join(startErr, endErr, err); err != nil {
-		return nil, err
-	}
-	jobs, err := kept.Jobs(ctx)
-	return slices.DeleteFunc(jobs, func(job wire.Job) bool {
-		d, at := job.Describe(), job.ID.Time()
-		return at.Before(start) || at.After(end) || !anyMatches(a.Functions, d.Get("fun")) || !anyMatches(a.Targets, d.Get("tgt")) || !sharesEntry(a.Metadata, d.Dict("metadata"))
-	}), err
-}
-
-func anyMatches(globs []string, names value.Value) bool {
-	return len(globs) == 0 || slices.ContainsFunc(globs, func(glob string) bool {
-		return slices.ContainsFunc(value.Strings(names), func(name string) bool { return match.Glob(glob, name) })
-	})
-}
-
-func sharesEntry(wanted, metadata *value.Dict) bool {
-	for key, item := range wanted.Named() {
-		if metadata.Has(key) && value.Equal(item, metadata.Get(key)) {
-			return true
-		}
-	}
-	return wanted.Len() == 0
-}
-
-func listJobs(ctx context.Context, env *module.Env, a searchArgs) (*value.Dict, error) {
-	jobs, err := a.search(ctx, env)
-	listing := value.NewDict()
-	for _, job := range jobs {
-		listing.Set(string(job.ID), summarize(job))
-	}
-	return listing, err
-}
-
-type latestArgs struct {
-	Count      int  `arg:"count,required" doc:"How many."`
-	SkipProbes bool `arg:"filter_find_job" default:"true" doc:"Leave out calls of saltutil.find_job."`
-	listingArgs
-	progressArgs
-}
-
-func latestJobs(ctx context.Context, env *module.Env, a latestArgs) (*value.List, error) {
-	jobs, err := searchArgs{listingArgs: a.listingArgs}.search(ctx, env)
-	listing := value.NewList()
-	for _, job := range slices.Backward(jobs) {
-		if listing.Len() >= a.Count {
-			break
-		}
-		if summary := summarize(job); !a.SkipProbes || summary.Text("Function") != "saltutil.find_job" {
-			summary.Set("JID", value.Str(job.ID))
-			listing.Append(summary)
-		}
-	}
-	slices.Reverse(listing.Items)
-	return listing, err
-}
-
-type lastRunArgs struct {
-	listingArgs
-	Metadata  *value.Dict      `arg:"metadata" doc:"As search_metadata of jobs.list_jobs."`
-	Functions module.CommaList `arg:"function" doc:"As search_function."`
-	Targets   module.CommaList `arg:"target" doc:"As search_target."`
-	progressArgs
-}
-
-func lastRun(ctx context.Context, env *module.Env, a lastRunArgs) (value.Value, error) {
-	jobs, err := searchArgs{listingArgs: a.listingArgs, Metadata: a.Metadata, Functions: a.Functions, Targets: a.Targets}.search(ctx, env)
-	if len(jobs) == 0 {
-		return value.False, err
-	}
-	return printJob(ctx, env, jobArgs{ID: string(jobs[len(jobs)-1].ID)})
 }

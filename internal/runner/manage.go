@@ -41,7 +41,7 @@ type pingArgs struct {
 func (a pingArgs) ask(ctx context.Context, env *module.Env, function string) (answers *value.Dict, silent []wire.MinionID, err error) {
 	cfg := env.Config.With(nil)
 	for key, seconds := range map[string]*int{"timeout": a.Timeout, "gather_job_timeout": a.Gather} {
-		if seconds != nil {
+		if seconds != nil && *seconds > 0 {
 			cfg.Opts.Set(key, value.Int(*seconds))
 		}
 	}
@@ -101,12 +101,7 @@ func down(ctx context.Context, env *module.Env, w *host.Writer, a downArgs) ([]w
 func versions(ctx context.Context, env *module.Env, _ module.NoArgs) (*value.Dict, error) {
 	answers, silent, err := pingArgs{Kind: "glob"}.ask(ctx, env, "test.versions_information")
 	groups := value.DictOf("Master", version.Brine)
-	file := func(heading, id string, release value.Value) {
-		if !groups.Has(heading) {
-			groups.Set(heading, value.NewDict())
-		}
-		groups.Dict(heading).Set(id, release)
-	}
+	file := func(heading, id string, release value.Value) { groups.Child(heading).Set(id, release) }
 	for id, report := range answers.Named() {
 		if release := value.Traverse(report, "Salt Version:Brine", ":"); release == value.Str(version.Brine) {
 			file("Up to date", id, release)

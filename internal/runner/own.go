@@ -2,8 +2,6 @@ package runner
 
 import (
 	"context"
-	"errors"
-	"fmt"
 
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
@@ -18,21 +16,9 @@ func ownFunctions() []*module.Function {
 		module.Action("event.send", "Put an event on the master's bus.", sendEvent),
 		module.Query("config.get", "Return one of the master's settings.", getSetting),
 		module.Action("http.query", "Send an HTTP request. It takes the arguments of a minion's http.query.", queryHTTP),
-		module.Query("test.arg", "Return the arguments.", echoArgs),
-		module.Query("test.raw_arg", "Another name for test.arg.", echoArgs),
-		module.Query("test.get_opts", "Return the master's settings.", func(_ context.Context, env *module.Env, _ module.NoArgs) (*value.Dict, error) {
-			return env.Config.Opts, nil
-		}),
-		module.Query("test.sleep", "Wait, and return True.", sleep),
-		module.Query("test.metasyntactic", "Return placeholder names.", metasyntactic),
-		module.Query("test.stdout_print", "Print foo, and return bar.", func(_ context.Context, env *module.Env, _ module.NoArgs) (string, error) {
-			_, err := fmt.Fprintln(callOf(env).caller.Stdout, "foo")
-			return "bar", err
-		}),
 		module.Query("doc.runner", "Return the documentation of the runners.", documentation(false)),
 		module.Query("doc.wheel", "Return the documentation of the wheel functions.", documentation(true)),
 		onMaster("doc.execution", "sys.doc", "Return the documentation of a minion's functions."),
-		module.Query("error.error", "Fail with a message, if an error's name is given.", raise),
 	}
 	for _, name := range []string{"sdb.get", "sdb.set", "sdb.delete", "sdb.get_or_set_hash"} {
 		functions = append(functions, onMaster(name, name, "Do with the master's profiles what a minion's "+name+" does."))
@@ -123,39 +109,4 @@ func getSetting(ctx context.Context, env *module.Env, a settingArgs) (value.Valu
 		}
 	}
 	return value.Str(""), nil
-}
-
-func echoArgs(_ context.Context, _ *module.Env, a passedArgs) (*value.Dict, error) {
-	return value.DictOf("args", value.NewList(a.Positional...), "kwargs", a.Keywords), nil
-}
-
-type sleepArgs struct {
-	Seconds float64 `arg:"s_time" default:"10" doc:"How long, in seconds."`
-}
-
-func sleep(ctx context.Context, _ *module.Env, a sleepArgs) (bool, error) {
-	return true, module.Sleep(ctx, module.Seconds(a.Seconds))
-}
-
-type localityArgs struct {
-	Locality string `arg:"locality" default:"us" doc:"Whose: us or uk."`
-}
-
-func metasyntactic(_ context.Context, _ *module.Env, a localityArgs) (value.Value, error) {
-	return value.OrNone(value.DictOf(
-		"us", []string{"foo", "bar", "baz", "qux", "quux", "quuz", "corge", "grault", "garply", "waldo", "fred", "plugh", "xyzzy", "thud"},
-		"uk", []string{"wibble", "wobble", "wubble", "flob"},
-	).Get(a.Locality)), nil
-}
-
-type raiseArgs struct {
-	Name    string `arg:"name" doc:"The error's name."`
-	Message string `arg:"message" doc:"Its text."`
-}
-
-func raise(_ context.Context, _ *module.Env, a raiseArgs) (*value.Dict, error) {
-	if a.Name != "" {
-		return nil, errors.New(a.Name + ": " + a.Message)
-	}
-	return value.NewDict(), nil
 }

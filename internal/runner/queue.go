@@ -130,10 +130,15 @@ func processQueue(ctx context.Context, env *module.Env, w *host.Writer, a popArg
 	}
 	data := value.DictOf("items", items, "backend", a.Backend, "queue", a.Queue)
 	if err := master(env).Fire(ctx, "salt/queue/"+a.Queue+"/process", data); err != nil { // nothing has heard of them
-		_, restoreErr := enqueue(context.WithoutCancel(ctx), env, w, itemArgs{a.Queue, items.Items, a.backendName})
-		return nil, errors.Join(err, restoreErr)
+		return nil, errors.Join(err, a.putBack(ctx, env, w, items.Items))
 	}
 	return data, nil
+}
+
+// putBack returns items that were taken and not dealt with. They go to the end of the queue.
+func (a popArgs) putBack(ctx context.Context, env *module.Env, w *host.Writer, items []value.Value) error {
+	_, err := enqueue(context.WithoutCancel(ctx), env, w, itemArgs{Queue: a.Queue, Items: items, backendName: a.backendName})
+	return err
 }
 
 type runnerQueueArgs struct {
@@ -143,7 +148,10 @@ type runnerQueueArgs struct {
 
 func (a runnerQueueArgs) settle(env *module.Env) queueArgs {
 	setting := env.Config.Dict("runner_queue")
-	return queueArgs{cmp.Or(a.Queue, setting.Text("queue"), "runners"), backendName{cmp.Or(a.Backend, setting.Text("backend"), "sqlite")}}
+	return queueArgs{
+		Queue:       cmp.Or(a.Queue, setting.Text("queue"), "runners"),
+		backendName: backendName{Backend: cmp.Or(a.Backend, setting.Text("backend"), "sqlite")},
+	}
 }
 
 type queuedRunnerArgs struct {
@@ -159,7 +167,7 @@ func enqueueRunner(ctx context.Context, env *module.Env, w *host.Writer, a queue
 	}
 	queue := a.settle(env)
 	item := value.DictOf("fun", a.Function, "args", value.NewList(value.Listify(a.Args)...), "kwargs", a.Keywords.Copy())
-	return enqueue(ctx, env, w, itemArgs{queue.Queue, []value.Value{item}, queue.backendName})
+	return enqueue(ctx, env, w, itemArgs{Queue: queue.Queue, Items: []value.Value{item}, backendName: queue.backendName})
 }
 
 type processRunnerArgs struct {
@@ -169,10 +177,16 @@ type processRunnerArgs struct {
 
 func processRunners(ctx context.Context, env *module.Env, w *host.Writer, a processRunnerArgs) (value.Value, error) {
 	queue := a.settle(env)
-	taken, err := processQueue(ctx, env, w, popArgs{queue.Queue, a.Quantity, queue.backendName, true})
-	for _, item := range value.Listify(taken.Get("items")) {
+	taking := popArgs{Queue: queue.Queue, Quantity: a.Quantity, backendName: queue.backendName, AsData: true}
+	taken, err := processQueue(ctx, env, w, taking)
+	items := value.Listify(taken.Get("items"))
+	for i, item := range items {
+		if ctx.Err() != nil {
+			return nil, errors.Join(err, context.Cause(ctx), taking.putBack(ctx, env, w, items[i:]))
+		}
 		queued, _ := item.(*value.Dict)
-		call := module.RunnerCall{Function: queued.Text("fun"), Args: module.Args{Positional: value.Listify(queued.Get("args")), Keywords: queued.Dict("kwargs")}}
+		args := module.Args{Positional: value.Listify(queued.Get("args")), Keywords: queued.Dict("kwargs")}
+		call := module.RunnerCall{Function: queued.Text("fun"), Args: args}
 		if result, runErr := env.Runners.Run(ctx, call); runErr != nil || result.Failed() {
 			blame(env, call.Function, strings.Join(result.Problems, "; "))
 			err = errors.Join(err, runErr)

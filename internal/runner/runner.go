@@ -11,19 +11,21 @@ import (
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/node"
 	"github.com/brine-cm/brine/internal/store"
+	"github.com/brine-cm/brine/internal/value"
 )
 
 // Module returns every runner.
 func Module() module.Module {
 	return module.Module{Functions: slices.Concat(
 		jobFunctions(), manageFunctions(), fileFunctions(), syncFunctions(), stateFunctions(), minionFunctions(), cacheFunctions(),
-		queueFunctions(), reactorFunctions(), ownFunctions(), sshFunctions(), cloudFunctions(), authFunctions(),
+		bankFunctions(), pillarFunctions(), queueFunctions(), reactorFunctions(), ownFunctions(), trialFunctions(),
+		sshFunctions(), cloudFunctions(), authFunctions(),
 	)}
 }
 
 // Wheel returns every wheel function.
 func Wheel() module.Module {
-	return module.Module{Functions: slices.Concat(keyFunctions(), rootFunctions())}
+	return module.Module{Functions: append(slices.Concat(keyFunctions(), settingFunctions(), rootFunctions()), errorFunction())}
 }
 
 // call is what one call has opened and chosen.
@@ -64,6 +66,18 @@ func asNode(ctx context.Context, env *module.Env, options node.Options) (*module
 	if err != nil {
 		return nil, err
 	}
-	local.Job, local.Runners, local.PillarIsKept = env.Job, env.Runners, true
+	local.Job = env.Job
+	local.Runners = env.Runners
+	local.PillarIsKept = true
 	return local, nil
+}
+
+// appendTo adds an item to the list under a key, which it makes if need be.
+func appendTo(lists *value.Dict, key string, item value.Value) {
+	list, exists := lists.Get(key).(*value.List)
+	if !exists {
+		list = value.NewList()
+		lists.Set(key, list)
+	}
+	list.Append(item)
 }

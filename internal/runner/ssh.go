@@ -17,11 +17,6 @@ func sshFunctions() []*module.Function {
 	return []*module.Function{module.Action("ssh.cmd", "Run a function on a roster's machines, as salt-ssh does.", runOverSSH)}
 }
 
-// For returns a caller that acts in another's name.
-func (c Caller) For(user string) module.Runners {
-	return Caller{Config: c.Config, Log: c.Log, Stdout: c.Stdout, User: user}
-}
-
 // GatherOverSSH implements [orchestrate.OverSSH].
 func (c Caller) GatherOverSSH(ctx context.Context, rosters string, request control.Request, spread control.Spread) (control.Gathered, error) {
 	job := request.Job
@@ -31,7 +26,8 @@ func (c Caller) GatherOverSSH(ctx context.Context, rosters string, request contr
 	if err != nil {
 		return gathered, err
 	}
-	controller, err := ssh.New(ctx, c.Config.With(value.DictOf("roster", cmp.Or(rosters, c.Config.Text("roster")))), c.Log, ssh.Options{RunnersFor: c.For})
+	cfg := c.Config.With(value.DictOf("roster", cmp.Or(rosters, c.Config.Text("roster"))))
+	controller, err := ssh.New(ctx, cfg, c.Log, ssh.Options{RunnersFor: c.For})
 	if err != nil {
 		return gathered, err
 	}
@@ -58,8 +54,9 @@ type sshArgs struct {
 }
 
 func runOverSSH(ctx context.Context, env *module.Env, _ *host.Writer, a sshArgs) (*value.Dict, error) {
-	args, caller := module.ParseValues(a.Args), callOf(env).caller
+	args := module.ParseValues(a.Args)
 	args.Keywords.Update(a.Keywords)
+	caller := callOf(env).caller
 	caller.Config = caller.Config.With(value.DictOf("timeout", cmp.Or(a.Timeout, env.Config.Int("timeout"))))
 	request := control.NewRequest(env.Config, a.Kind, a.Target, wire.NewCall(a.Function, args))
 	gathered, err := caller.GatherOverSSH(ctx, "", request, control.Spread{})

@@ -2,9 +2,7 @@ package runner
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
 	"path/filepath"
 	"strings"
 
@@ -13,6 +11,18 @@ import (
 	"github.com/brine-cm/brine/internal/value"
 	"github.com/brine-cm/brine/internal/yaml"
 )
+
+func settingFunctions() []*module.Function {
+	return []*module.Function{
+		module.Query("config.values", "Return the master's settings.", allSettings),
+		module.Action("config.update_config", "Write settings to a file in master.d, for the master's next start.", writeSettings),
+		module.Action("config.apply", "Write one setting to the master's main file, for its next start.", applySetting),
+	}
+}
+
+func allSettings(_ context.Context, env *module.Env, _ module.NoArgs) (*value.Dict, error) {
+	return env.Config.Opts, nil
+}
 
 type settingsArgs struct {
 	Name     string      `arg:"file_name,required" doc:"The file's name, without .conf."`
@@ -40,7 +50,7 @@ type applyArgs struct {
 func applySetting(_ context.Context, env *module.Env, w *host.Writer, a applyArgs) (value.Value, error) {
 	path := env.Config.Text("conf_file")
 	before, err := env.Host.ReadText(path)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if err != nil {
 		return nil, err
 	}
 	after := withoutSetting(before, a.Key) + yaml.Dump(value.DictOf(a.Key, a.Value), yaml.DumpOptions{})

@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -13,7 +15,6 @@ import (
 	"github.com/brine-cm/brine/internal/inventory"
 	"github.com/brine-cm/brine/internal/keys"
 	"github.com/brine-cm/brine/internal/module"
-	"github.com/brine-cm/brine/internal/secret"
 	"github.com/brine-cm/brine/internal/value"
 	"github.com/brine-cm/brine/internal/wire"
 )
@@ -35,7 +36,7 @@ func keyFunctions() []*module.Function {
 			return presence(true)(ctx, env, presenceArgs{})
 		}),
 	}
-	for _, change := range []keyChange{{"accept", keys.Accepted}, {"reject", keys.Rejected}, {act: "delete"}} {
+	for _, change := range []keyChange{{act: "accept", to: keys.Accepted}, {act: "reject", to: keys.Rejected}, {act: "delete"}} {
 		f := module.Action("key."+change.act, "Do as salt-key --"+change.act+" does, without asking.", change.run)
 		functions = append(functions, f, f.Alias(f.Name+"_dict"))
 	}
@@ -60,7 +61,7 @@ func byStatus(found []keys.Filed, always ...keys.Status) *value.Dict {
 		listing.Set(string(status), value.NewList())
 	}
 	for _, key := range found {
-		listing.Set(string(key.Status), value.NewList(append(value.Listify(listing.Get(string(key.Status))), value.Str(key.ID))...))
+		appendTo(listing, string(key.Status), value.Str(key.ID))
 	}
 	return listing
 }
@@ -68,8 +69,22 @@ func byStatus(found []keys.Filed, always ...keys.Status) *value.Dict {
 func listAllKeys(_ context.Context, _ *module.Env, ring keys.Ring, _ module.NoArgs) (*value.Dict, error) {
 	found, err := ring.Find("*", keys.Statuses()...)
 	listing := byStatus(found, keys.Statuses()...)
-	listing.Set("local", value.Of([]string{"master.pem", "master.pub"}))
-	return listing, err
+	own, ownErr := ownKeyFiles(ring)
+	listing.Set("local", value.Of(own))
+	return listing, errors.Join(err, ownErr)
+}
+
+func ownKeyFiles(ring keys.Ring) (names []string, err error) {
+	entries, err := os.ReadDir(ring.Dir)
+	if errors.Is(err, fs.ErrNotExist) { // the master has yet to start
+		return nil, nil
+	}
+	for _, entry := range entries {
+		if ending := filepath.Ext(entry.Name()); ending == ".pem" || ending == ".pub" {
+			names = append(names, entry.Name())
+		}
+	}
+	return names, err
 }
 
 type matchArgs struct {
@@ -163,7 +178,11 @@ func (c keyChange) run(ctx context.Context, env *module.Env, _ *host.Writer, a c
 // apply returns where the keys that it changed are now.
 func (c keyChange) apply(ctx context.Context, env *module.Env, ring keys.Ring, a changeArgs) (*value.Dict, error) {
 	included := map[keys.Status]bool{keys.Pending: true, keys.Rejected: a.Rejected, keys.Accepted: a.Accepted, keys.Denied: a.Denied}
-	found, err := a.find(ring, slices.DeleteFunc(keys.Statuses(), func(s keys.Status) bool { return c.to != "" && (!included[s] || s == c.to) }))
+	from := keys.Statuses()
+	if c.to != "" {
+		from = slices.DeleteFunc(from, func(s keys.Status) bool { return !included[s] || s == c.to })
+	}
+	found, err := a.find(ring, from)
 	var moved []keys.Filed
 	var events []wire.Event
 	for i := 0; i < len(found) && err == nil; i++ {
@@ -179,59 +198,4 @@ func (c keyChange) apply(ctx context.Context, env *module.Env, ring keys.Ring, a
 	}
 	master(env).AnnounceKeys(ctx, events)
 	return byStatus(moved), err
-}
-
-type generateArgs struct {
-	ID    string `arg:"id_,alias=id" doc:"The minion's id."`
-	Bits  int    `arg:"keysize" default:"2048" doc:"The key's size."`
-	Force bool   `arg:"force" doc:"For key.gen_accept, replace a key that is accepted already."`
-}
-
-func generateKey(_ context.Context, _ *module.Env, a generateArgs) (*value.Dict, error) {
-	pair, err := keys.NewPair(a.Bits)
-	secret.Note(value.Str(pair.Private)) // for a runner or a step that passes it on in its own return
-	return value.DictOf("priv", pair.Private, "pub", pair.Public), err
-}
-
-func generateAndAccept(ctx context.Context, env *module.Env, _ *host.Writer, a generateArgs) (*value.Dict, error) {
-	return withKeys(func(ctx context.Context, env *module.Env, ring keys.Ring, a generateArgs) (*value.Dict, error) {
-		id, err := wire.ParseMinionID(a.ID)
-		if err != nil {
-			return nil, err
-		}
-		if _, err := ring.Read(id, keys.Accepted); !errors.Is(err, fs.ErrNotExist) && !a.Force {
-			return value.NewDict(), err
-		}
-		pair, err := generateKey(ctx, env, a)
-		if err == nil {
-			err = ring.Write(id, keys.Accepted, pair.Text("pub"))
-		}
-		if err == nil {
-			master(env).AnnounceKeys(ctx, []wire.Event{control.KeyEvent("accept", id)})
-		}
-		return pair, err
-	})(ctx, env, a)
-}
-
-type keyFileArgs struct {
-	Folder string   `arg:"keydir" default:"." doc:"The folder."`
-	Name   string   `arg:"keyname,required" doc:"The files' name, before .pem and .pub."`
-	Bits   int      `arg:"keysize" default:"2048" doc:"The key's size."`
-	_      struct{} `arg:"user,unsupported"`
-}
-
-func generateFiles(_ context.Context, env *module.Env, _ *host.Writer, a keyFileArgs) (string, error) {
-	return keys.Preseed(a.Folder, a.Name, a.Bits, env.Config.Text("hash_type"))
-}
-
-type signatureArgs struct {
-	Private    string   `arg:"priv" doc:"The file of the key to sign with; master_sign.pem, if not given."`
-	Public     string   `arg:"pub" doc:"The file of the key to sign; master.pub, if not given."`
-	Folder     string   `arg:"signature_path" doc:"Where to put the signature; pki_dir, if not given."`
-	MakeSigner bool     `arg:"auto_create" doc:"Make master_sign.pem if there is none."`
-	_          struct{} `arg:"keysize,unsupported"`
-}
-
-func generateSignature(_ context.Context, env *module.Env, _ *host.Writer, a signatureArgs) (bool, error) {
-	return true, keys.Signing{Private: a.Private, Public: a.Public, Folder: a.Folder, MakeSigner: a.MakeSigner}.Write(env.Config)
 }

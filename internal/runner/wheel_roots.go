@@ -16,16 +16,9 @@ import (
 	"github.com/brine-cm/brine/internal/value"
 )
 
-// rootFunctions are the wheel functions for the master's files and settings.
+// rootFunctions are the wheel functions for the master's files.
 func rootFunctions() []*module.Function {
-	functions := []*module.Function{
-		module.Query("config.values", "Return the master's settings.", func(_ context.Context, env *module.Env, _ module.NoArgs) (*value.Dict, error) {
-			return env.Config.Opts, nil
-		}),
-		module.Action("config.update_config", "Write settings to a file in master.d, for the master's next start.", writeSettings),
-		module.Action("config.apply", "Write one setting to the master's main file, for its next start.", applySetting),
-		module.Query("error.error", "Fail with a message, if an error's name is given.", raise),
-	}
+	var functions []*module.Function
 	for _, r := range []roots{"file_roots", "pillar_roots"} {
 		name := string(r)
 		functions = append(functions,
@@ -55,17 +48,22 @@ type rootPathArgs struct {
 	saltenvArgs
 }
 
-// each returns a mapping for each root that has the file, from its whole path to what show makes of it.
-func (r roots) each(env *module.Env, a rootPathArgs, show func(text string, isText bool) value.Value) *value.List {
+// each returns a mapping for each root that has the file, from its whole path to what show makes of it, unless that is nil.
+func (r roots) each(env *module.Env, a rootPathArgs, show func(text string, isText bool) value.Value) (*value.List, error) {
 	found := value.NewList()
 	for _, folder := range r.folders(env, a.Saltenv) {
-		if content, err := readWithin(folder, a.Path); err == nil {
-			if shown := show(content, utf8.ValidString(content) && !strings.Contains(content, "\x00")); shown != nil {
-				found.Append(value.DictOf(filepath.Join(folder, a.Path), shown))
-			}
+		content, err := readWithin(folder, a.Path)
+		if errors.Is(err, fs.ErrPermission) {
+			return nil, err
+		} else if err != nil { // it is not there, or is outside the root
+			continue
+		}
+		isText := utf8.ValidString(content) && !strings.Contains(content, "\x00")
+		if shown := show(content, isText); shown != nil {
+			found.Append(value.DictOf(filepath.Join(folder, a.Path), shown))
 		}
 	}
-	return found
+	return found, nil
 }
 
 func readWithin(folder, path string) (string, error) {
@@ -87,7 +85,7 @@ func (r roots) find(_ context.Context, env *module.Env, a rootPathArgs) (*value.
 			return value.Str("txt")
 		}
 		return value.Str("bin")
-	}), nil
+	})
 }
 
 func (r roots) read(_ context.Context, env *module.Env, a rootPathArgs) (*value.List, error) {
@@ -96,32 +94,41 @@ func (r roots) read(_ context.Context, env *module.Env, a rootPathArgs) (*value.
 			return value.Str(text)
 		}
 		return nil
-	}), nil
+	})
 }
 
 func (r roots) listEnv(_ context.Context, env *module.Env, a saltenvArgs) (*value.Dict, error) {
-	var fill func(tree *value.Dict, folder string)
-	fill = func(tree *value.Dict, folder string) {
-		entries, _ := os.ReadDir(folder) // a root need not exist
-		for _, entry := range entries {
-			if entry.IsDir() {
-				fill(tree.Child(entry.Name()), filepath.Join(folder, entry.Name()))
-			} else {
-				tree.Set(entry.Name(), value.Str("f"))
-			}
-		}
-	}
 	trees := value.NewDict()
 	for _, folder := range r.folders(env, a.Saltenv) {
-		fill(trees.Child(folder), folder)
+		if err := fillTree(trees.Child(folder), folder); err != nil {
+			return nil, err
+		}
 	}
 	return trees, nil
+}
+
+func fillTree(tree *value.Dict, folder string) error {
+	entries, err := os.ReadDir(folder)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) { // a root need not exist
+		return err
+	}
+	for _, entry := range entries {
+		if !entry.IsDir() {
+			tree.Set(entry.Name(), value.Str("f"))
+		} else if err := fillTree(tree.Child(entry.Name()), filepath.Join(folder, entry.Name())); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (r roots) listAll(ctx context.Context, env *module.Env, _ module.NoArgs) (*value.Dict, error) {
 	all := value.NewDict()
 	for saltenv := range env.Config.Dict(string(r)).Named() {
-		trees, _ := r.listEnv(ctx, env, saltenvArgs{saltenv}) // it cannot fail
+		trees, err := r.listEnv(ctx, env, saltenvArgs{Saltenv: saltenv})
+		if err != nil {
+			return nil, err
+		}
 		all.Set(saltenv, value.NewList(trees))
 	}
 	return all, nil

@@ -15,6 +15,7 @@ import (
 	"github.com/brine-cm/brine/internal/logging"
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/runner"
+	"github.com/brine-cm/brine/internal/value"
 	"github.com/brine-cm/brine/internal/wire"
 )
 
@@ -108,7 +109,7 @@ func report(ctx context.Context, printer *cli.Printer, call module.RunnerCall, r
 	if result.Value == nil {
 		return fmt.Errorf("Error running '%s': %w", call.Function, problems)
 	}
-	if err := printer.Print(result.Value, result.Outputter, result.Retcode); err != nil {
+	if err := printer.Print(unwrapped(result.Value), result.Outputter, result.Retcode); err != nil {
 		return err
 	}
 	// An orchestration's report has its failures, but after an interruption they must not scroll by.
@@ -116,4 +117,12 @@ func report(ctx context.Context, printer *cli.Printer, call module.RunnerCall, r
 		return &cli.ExitError{Status: result.Retcode, Err: problems}
 	}
 	return cli.Exit(result.Retcode)
+}
+
+// unwrapped returns the data of an answer that holds nothing else but the name of its outputter.
+func unwrapped(answer value.Value) value.Value {
+	if envelope, _ := answer.(*value.Dict); envelope.Len() == 2 && envelope.Has("data") && envelope.Has("outputter") {
+		return envelope.Get("data")
+	}
+	return answer
 }
