@@ -40,12 +40,13 @@ func (t *Tree) Begin(ctx context.Context, minion Minion) *Run {
 	if minion.Pillar == nil {
 		compiled, err := node.CompilePillar(r.watch(ctx), &server, minion.ID, r.Env.PillarRequest())
 		r.Add(err, nil)
-		r.Env.Pillar, r.HasWholePillar = compiled.Copy(), err == nil && len(r.NotRun) == 0
+		r.HasWholePillar = err == nil && len(r.NotRun) == 0
+		r.Env.Pillar = compiled.Copy()
 		r.Env.Pillar.Delete(pillar.ErrorsKey)
 	} else {
 		pillar.NoteSecrets(server.Config, r.Env.Pillar)
 	}
-	r.Env.Upstream = knownPillar{server.Upstream, r.Env.Pillar}
+	r.Env.Upstream = knownPillar{Upstream: server.Upstream, pillar: r.Env.Pillar}
 	return r
 }
 

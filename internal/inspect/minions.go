@@ -9,7 +9,6 @@ import (
 	"runtime/debug"
 	"slices"
 	"sync"
-	"sync/atomic"
 
 	"github.com/brine-cm/brine/internal/config"
 	"github.com/brine-cm/brine/internal/inventory"
@@ -47,7 +46,7 @@ func Cached(ctx context.Context, master *config.Config, target string) (minions 
 			if found.Grains.Len() == 0 {
 				unseen = append(unseen, found.ID)
 			} else {
-				minions = append(minions, Minion{found.ID, found.Grains, found.Pillar.Copy()})
+				minions = append(minions, Minion{ID: found.ID, Grains: found.Grains, Pillar: found.Pillar.Copy()})
 			}
 			return nil
 		})
@@ -84,12 +83,18 @@ func SideBySide[T any](ctx context.Context, minions []Minion, work func(context.
 	defer debug.SetGCPercent(debug.SetGCPercent(gcPercent))
 	ctx = render.WithStillFiles(ctx)
 	results := make([]T, len(minions))
-	var next atomic.Int64
+	waiting := make(chan int, len(minions))
+	for i := range minions {
+		waiting <- i
+	}
+	close(waiting)
 	var workers sync.WaitGroup
 	for range runtime.GOMAXPROCS(0) {
 		workers.Go(func() {
-			for i := int(next.Add(1)) - 1; i < len(minions) && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
-				results[i] = work(ctx, minions[i])
+			for i := range waiting {
+				if ctx.Err() == nil {
+					results[i] = work(ctx, minions[i])
+				}
 			}
 		})
 	}

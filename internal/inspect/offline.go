@@ -28,7 +28,8 @@ const harmless = `config.* defaults.* grains.* match.* netaddress.* slsutil.* sy
 func offlineTable() *module.Table {
 	modules, patterns := node.Modules(), strings.Fields(harmless)
 	for i := range modules {
-		modules[i].Available, modules[i].Functions = nil, slices.Clone(modules[i].Functions)
+		modules[i].Available = nil
+		modules[i].Functions = slices.Clone(modules[i].Functions)
 		for j, f := range modules[i].Functions {
 			isHarmless := !f.Acts && slices.ContainsFunc(patterns, func(pattern string) bool { return match.Glob(pattern, f.Name) })
 			if !isHarmless || readsAnyFile(f.Name) {
@@ -52,7 +53,7 @@ type anyArgs struct {
 func standIn(f *module.Function) *module.Function {
 	return module.Query(f.Name, f.Doc, func(ctx context.Context, outer *module.Env, a anyArgs) (value.Value, error) {
 		args := module.Args{Positional: a.Positional, Keywords: a.Keywords}
-		call := &withheldError{f.Name, describeCall(f.Name, args)}
+		call := &withheldError{function: f.Name, text: describeCall(f.Name, args)}
 		switch err := f.Check(args); {
 		case f.ModuleName() == "log":
 			return value.True, nil

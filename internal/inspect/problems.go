@@ -56,12 +56,13 @@ func (p *Problems) Add(err error, at func() diag.Span) {
 
 // withheld returns the call that err says was not made, or nil.
 func withheld(err error) *withheldError {
-	call, _ := errors.AsType[*withheldError](err)
-	if problem, ok := errors.AsType[*diag.Diagnostic](err); errors.Is(err, python.ErrWithheld) {
-		call = (&withheldError{text: python.Withhold})
-		if ok && problem.Span.Source != nil {
-			call.text, _ = problem.Span.Source.Line(problem.Span.Line)
-		}
+	if !errors.Is(err, python.ErrWithheld) {
+		call, _ := errors.AsType[*withheldError](err)
+		return call
+	}
+	call := &withheldError{text: python.Withhold}
+	if problem, isPlaced := errors.AsType[*diag.Diagnostic](err); isPlaced && problem.Span.Source != nil {
+		call.text, _ = problem.Span.Source.Line(problem.Span.Line)
 	}
 	return call
 }

@@ -22,24 +22,30 @@ type Source struct {
 func Sources(chunk *module.Chunk) (sources []Source) {
 	for _, argument := range []string{"source", "sources", "name", "key_url", "requirements", "source_hash", "signature"} {
 		given := chunk.Data.Get(argument)
-		if given == nil || (argument == "name" && (value.Truth(chunk.Data.Get("source")) || (chunk.Module != "cmd" && chunk.Module != "cron"))) {
+		if given == nil || (argument == "name" && !isNamedForItsSource(chunk)) {
 			continue
 		}
-		items, alternatives := value.Listify(given), []string(nil)
+		items := value.Listify(given)
+		var alternatives []string
 		for _, item := range items {
 			switch address := addressOf(item, argument); {
 			case !strings.HasPrefix(address, "salt://") || IsUnknown(address):
 			case argument == "source":
 				alternatives = append(alternatives, address)
 			default:
-				sources = append(sources, Source{argument, []string{address}})
+				sources = append(sources, Source{Argument: argument, Addresses: []string{address}})
 			}
 		}
 		if len(alternatives) > 0 && len(alternatives) == len(items) {
-			sources = append(sources, Source{argument, alternatives})
+			sources = append(sources, Source{Argument: argument, Addresses: alternatives})
 		}
 	}
 	return sources
+}
+
+// isNamedForItsSource reports whether a state's name may be the address of its script or its crontab.
+func isNamedForItsSource(chunk *module.Chunk) bool {
+	return (chunk.Module == "cmd" || chunk.Module == "cron") && !value.Truth(chunk.Data.Get("source"))
 }
 
 // addressOf reads an item, which may also be "ADDRESS: HASH", or "PACKAGE: ADDRESS" in sources.

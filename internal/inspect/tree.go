@@ -53,7 +53,9 @@ func Open(ctx context.Context, cfg *config.Config, trustPython bool) (_ *Tree, e
 		own.Set("__cli", value.Str("salt-minion"))
 	}
 	t.server.Upstream = &stillFiles{Upstream: t.server.Upstream}
-	t.server.Config, t.server.Table, t.minion = cfg.With(own), offlineTable(), t.minion.With(own)
+	t.server.Config = cfg.With(own)
+	t.server.Table = offlineTable()
+	t.minion = t.minion.With(own)
 	return t, nil
 }
 
@@ -82,26 +84,18 @@ func (t *Tree) Close() error { return os.RemoveAll(t.scratch) }
 func (t *Tree) Files() module.Files { return t.server.Upstream }
 
 // PillarFolders lists the pillar roots.
-func (t *Tree) PillarFolders() []string { return Roots(t.server.Config, "pillar_roots") }
+func (t *Tree) PillarFolders() []string { return t.server.Config.Roots("pillar_roots") }
 
 func (t *Tree) copyPlugins(ctx context.Context) error {
 	env := *t.server
 	env.Config = env.Config.With(value.DictOf("extension_modules", t.scratch))
 	saltenvs, err := env.Upstream.Envs(ctx)
-	for _, kind := range []python.Kind{python.Utils, python.Modules, python.States, python.SDB, python.Pillar} {
+	for _, kind := range []python.Kind{python.Utils, python.Modules, python.States, python.Renderers, python.SDB, python.Pillar} {
 		if err == nil {
 			_, err = python.Sync(ctx, &env, env.Upstream, host.New(), kind, saltenvs)
 		}
 	}
 	return err
-}
-
-// Roots lists the folders of file_roots or pillar_roots, over all environments.
-func Roots(cfg *config.Config, setting string) (folders []string) {
-	for _, listed := range cfg.Dict(setting).Named() {
-		folders = append(folders, value.Strings(listed)...)
-	}
-	return folders
 }
 
 // WithFolders returns cfg for the states in some folders. One that has no top file, but a folder
@@ -120,7 +114,7 @@ func WithFolders(cfg *config.Config, folders []string) *config.Config {
 			pillar = append(pillar, filepath.Join(folder, "pillar"))
 		}
 	}
-	if len(states) == 0 || (len(states) == 1 && slices.Contains(Roots(cfg, "file_roots"), states[0])) {
+	if len(states) == 0 || (len(states) == 1 && slices.Contains(cfg.Roots("file_roots"), states[0])) {
 		return cfg
 	}
 	settings := value.DictOf("file_roots", value.DictOf("base", states), "fileserver_backend", []string{"roots"})

@@ -129,6 +129,7 @@ func TestBadInputIsNamed(t *testing.T) {
 	commit(t, nil)
 	expect(t, "check nowhere", 1, "nowhere")
 	expect(t, "check salt --out=xml", 64, "sarif")
+	expect(t, "check salt --grains web1.yaml --pillar web1.yaml --pillar-root salt", 64, "only one of")
 	expect(t, "check salt -m web1", 1, "no master")
 	expect(t, "diff HEAD v9 --grains web1.yaml", 1, "no revision 'v9'")
 	expect(t, "explain state color --tree salt --grains web1.yaml", 1, `did you mean "colour"`)
@@ -183,6 +184,25 @@ func TestDiff(t *testing.T) {
 	expect(t, "diff HEAD~ HEAD --grains fleet.yaml --out=json", 1, "salt/a.sls:2:4: 'typo' is undefined")
 	commit(t, map[string]string{"salt/a.sls": "\n{{ typo }}: test.nop\nmore: test.nop"})
 	expect(t, "diff HEAD~ HEAD --grains fleet.yaml", 2, "both revisions have this error", "added test.nop more")
+}
+
+func TestDiffCountsAMendedErrorAsADifference(t *testing.T) {
+	site(t, nil)
+	commit(t, map[string]string{"salt/top.sls": "base: {'*': [a, missing]}", "salt/a.sls": "same: test.nop"})
+	commit(t, map[string]string{"salt/top.sls": "base: {'*': [a]}"})
+	expect(t, "diff HEAD~ HEAD --grains web1.yaml", 2, "the old revision has an error", "1 of 1 minion")
+}
+
+func TestATreesOwnRendererIsFound(t *testing.T) {
+	if _, err := exec.LookPath("python3"); err != nil {
+		t.Skip("it needs python3")
+	}
+	site(t, map[string]string{
+		"salt/a.sls":              "#!site\nanything",
+		"salt/_renderers/site.py": "def render(data, saltenv, sls, **kwargs):\n    return {'made': {'test': ['nop']}}\n",
+	})
+	expect(t, "check salt --grains web1.yaml", 0, "0 errors")
+	expect(t, "check salt --grains web1.yaml --python", 0, "Checked 1 state ")
 }
 
 // formula has 20 states, of which half write a template.

@@ -38,7 +38,7 @@ func checkAutomation(ctx context.Context, tree *inspect.Tree, like inspect.Minio
 		}
 	}
 	for _, reaction := range response.Reactions {
-		c.checkCall(ctx, reaction.Kind, reaction.Job.Calls[0].Function, placeOfID(reaction.File, reaction.ID))
+		c.checkCall(ctx, reaction.Kind, reaction.Function(), placeOfID(reaction.File, reaction.ID))
 	}
 	c.addProblems()
 	return append(findings, c.findings...)
@@ -77,11 +77,14 @@ func (c *checker) checkStep(ctx context.Context, chunk *module.Chunk) {
 		return
 	}
 	known, err := module.SLSNames(ctx, c.tree.Files(), inspect.Saltenv(chunk))
+	if err != nil || len(known) == 0 { // the environment may be one that only the master has
+		return
+	}
 	for _, name := range value.CommaList(chunk.Data.Get("sls")) {
-		if err == nil && len(known) > 0 && !slices.ContainsFunc(known, func(sls string) bool {
-			return match.Glob(strings.ReplaceAll(strings.TrimSuffix(name, ".init"), "/", "."), sls)
-		}) {
-			c.add(Error, "missing-sls", problemAt(chunk, "sls", fmt.Sprintf("there is no SLS '%s' in the environment '%s'", name, inspect.Saltenv(chunk)), diag.Nearest(name, known)))
+		pattern := strings.ReplaceAll(strings.TrimSuffix(name, ".init"), "/", ".")
+		if !slices.ContainsFunc(known, func(sls string) bool { return match.Glob(pattern, sls) }) {
+			summary := fmt.Sprintf("there is no SLS '%s' in the environment '%s'", name, inspect.Saltenv(chunk))
+			c.add(Error, "missing-sls", problemAt(chunk, "sls", summary, diag.Nearest(name, known)))
 		}
 	}
 }

@@ -33,6 +33,13 @@ type Finding struct { //nolint:errname // it may be only a note
 
 func (f *Finding) key() [2]string { return [2]string{f.Span.String(), f.Summary} }
 
+// addMinion expects all of one minion's findings together.
+func (f *Finding) addMinion(id string) {
+	if len(f.Minions) == 0 || f.Minions[len(f.Minions)-1] != id {
+		f.Minions = append(f.Minions, id)
+	}
+}
+
 // Report is all that a check found.
 type Report struct {
 	Findings        []*Finding
@@ -65,7 +72,8 @@ func Run(ctx context.Context, tree *inspect.Tree, request Request) (*Report, err
 			c := &checker{Run: tree.Begin(ctx, minion), tree: tree}
 			c.check(ctx, names)
 			c.Close()
-			own.Findings, own.States = append(own.Findings, c.findings...), own.States+len(c.Chunks)
+			own.Findings = append(own.Findings, c.findings...)
+			own.States += len(c.Chunks)
 		}
 		return own
 	})
@@ -74,25 +82,24 @@ func Run(ctx context.Context, tree *inspect.Tree, request Request) (*Report, err
 		report.Findings = append(report.Findings, &Finding{Level: Unsupported, Rule: "unsupported-setting", Diagnostic: setting})
 	}
 	known := map[[2]string]*Finding{}
+	// add returns the first finding that says the same in the same place.
+	add := func(found *Finding) *Finding {
+		key := found.key()
+		if known[key] == nil {
+			known[key] = found
+			report.Findings = append(report.Findings, found)
+		}
+		return known[key]
+	}
 	for i, own := range each {
 		report.States += own.States
 		for _, found := range own.Findings {
-			key := found.key()
-			if known[key] == nil {
-				known[key] = found
-				report.Findings = append(report.Findings, found)
-			}
-			if first, id := known[key], request.Minions[i].ID; len(first.Minions) == 0 || first.Minions[len(first.Minions)-1] != id {
-				first.Minions = append(first.Minions, id)
-			}
+			add(found).addMinion(request.Minions[i].ID)
 		}
 	}
 	if request.WithAutomation {
 		for _, found := range checkAutomation(ctx, tree, request.Minions[0]) {
-			if known[found.key()] == nil {
-				known[found.key()] = found
-				report.Findings = append(report.Findings, found)
-			}
+			add(found)
 		}
 	}
 	slices.SortStableFunc(report.Findings, func(a, b *Finding) int {

@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/brine-cm/brine/internal/diag"
 	"github.com/brine-cm/brine/internal/inspect"
@@ -98,9 +99,10 @@ func (c *checker) mayFollowFromUnknown(rule string, problem *diag.Diagnostic) bo
 
 // mayBeDeclared reports whether what was not rendered could give an ID, a name or an SLS. kind is a state module, "id" or "sls".
 func (c *checker) mayBeDeclared(kind, name string) bool {
-	if _, isUnrendered := c.Unrendered[name]; isUnrendered || slices.ContainsFunc(c.Chunks, func(chunk *module.Chunk) bool {
+	mayBeAny := func(chunk *module.Chunk) bool {
 		return (chunk.Module == kind && inspect.IsUnknown(chunk.Name())) || (kind == "id" && inspect.IsUnknown(chunk.ID))
-	}) {
+	}
+	if _, isUnrendered := c.Unrendered[name]; isUnrendered || slices.ContainsFunc(c.Chunks, mayBeAny) {
 		return true
 	}
 	fits := func(text string) bool {
@@ -111,11 +113,27 @@ func (c *checker) mayBeDeclared(kind, name string) bool {
 		slices.ContainsFunc(slices.Collect(maps.Values(c.Doubtful)), func(text string) bool { return branches(text) && fits(text) })
 }
 
+var (
+	// declaringLine captures, in one of its groups, what a line of a template may give as an ID, a name or an SLS.
+	declaringLine = sync.OnceValue(func() *regexp.Regexp {
+		const (
+			id         = `([^\s#].*?):(?: +\w+\.\w+)?`
+			name       = ` +- name: +(.*?)`
+			include    = ` {0,2}- +\.*(\S+)`
+			expression = `(\{\{.*\}\})`
+		)
+		return regexp.MustCompile(`(?m)^(?:` + id + `|` + name + `|` + include + `|` + expression + `)\s*$`)
+	})
+	// quotedExpression matches "{{ ... }}" as [regexp.QuoteMeta] writes it.
+	quotedExpression = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\\\{\\\{.*?\\\}\\\}`) })
+)
+
+// mayDeclare takes each expression of the template to give any text.
 func mayDeclare(template, name string) bool {
-	expression := regexp.MustCompile(`\\\{\\\{.*?\\\}\\\}`)
-	for _, found := range regexp.MustCompile(`(?m)^(?:([^\s#].*?):(?: +\w+\.\w+)?| +- name: +(.*?)| {0,2}- +\.*(\S+)|(\{\{.*\}\}))\s*$`).FindAllStringSubmatch(template, -1) {
+	for _, found := range declaringLine().FindAllStringSubmatch(template, -1) {
 		written := strings.Trim(strings.Join(found[1:], ""), `"'`)
-		if fits, _ := regexp.MatchString(`(^|\.)`+expression.ReplaceAllString(regexp.QuoteMeta(written), ".*")+"$", name); fits {
+		pattern := quotedExpression().ReplaceAllString(regexp.QuoteMeta(written), ".*")
+		if fits, _ := regexp.MatchString(`(^|\.)`+pattern+"$", name); fits {
 			return true
 		}
 	}

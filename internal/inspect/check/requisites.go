@@ -60,7 +60,8 @@ func (c *checker) checkCycles(links []engine.Link) {
 	isInCycle := map[string]bool{}
 	var visit func(*module.Chunk)
 	visit = func(chunk *module.Chunk) {
-		depth[chunk], path = len(path), append(path, chunk.ID)
+		depth[chunk] = len(path)
+		path = append(path, chunk.ID)
 		for _, link := range waits[chunk] {
 			if first, isVisited := depth[link.Target]; !isVisited {
 				visit(link.Target)
@@ -71,7 +72,8 @@ func (c *checker) checkCycles(links []engine.Link) {
 				}
 			}
 		}
-		done[chunk], path = true, path[:len(path)-1]
+		done[chunk] = true
+		path = path[:len(path)-1]
 	}
 	for _, chunk := range c.Chunks {
 		if !done[chunk] {

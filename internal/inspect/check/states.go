@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -134,8 +135,8 @@ func (c *checker) checkCalls(chunk *module.Chunk) {
 			calls[chunk.Name()] = "name"
 		}
 	}
-	for name, argument := range calls {
-		c.checkFunction(name, inspect.Place(chunk, argument))
+	for _, name := range slices.Sorted(maps.Keys(calls)) {
+		c.checkFunction(name, inspect.Place(chunk, calls[name]))
 	}
 }
 
@@ -165,8 +166,12 @@ func (c *checker) checkContents(ctx context.Context, chunk *module.Chunk, state 
 	before := len(c.Errors)
 	_, err := c.Contents(ctx, chunk)
 	c.Add(err, func() diag.Span {
-		causes := []string{"contents_pillar", "contents_grains", "template", "contents", ""}
-		return inspect.Place(chunk, causes[slices.IndexFunc(causes, func(name string) bool { return name == "" || chunk.Data.Has(name) })])
+		for _, cause := range []string{"contents_pillar", "contents_grains", "template", "contents"} {
+			if chunk.Data.Has(cause) {
+				return inspect.Place(chunk, cause)
+			}
+		}
+		return inspect.Place(chunk, "")
 	})
 	for _, problem := range c.Errors[before:] {
 		if !path.IsAbs(fileOf(problem.Span)) { // the template is the state's own contents

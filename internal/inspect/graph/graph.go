@@ -26,18 +26,21 @@ type edge struct {
 
 // New returns the graph of some states.
 func New(chunks []*module.Chunk, links []engine.Link) *Graph {
-	g, numbers := &Graph{}, map[[2]string]int{}
+	g := &Graph{}
+	numbers := map[[2]string]int{}
 	keyOf := func(chunk *module.Chunk) [2]string { return [2]string{chunk.Module, chunk.ID} }
 	for _, chunk := range chunks {
 		if _, isKnown := numbers[keyOf(chunk)]; !isKnown {
 			numbers[keyOf(chunk)] = len(g.nodes)
-			g.nodes = append(g.nodes, node{secret.Mask(module.RedactURLs(chunk.ID)), chunk.FullName(), chunk.SLS})
+			g.nodes = append(g.nodes, node{id: secret.Mask(module.RedactURLs(chunk.ID)), function: chunk.FullName(), sls: chunk.SLS})
 		}
 	}
 	drawn := map[edge]bool{}
 	for _, link := range links {
-		if e := (edge{numbers[keyOf(link.Target)], numbers[keyOf(link.State)], link.Kind}); !drawn[e] {
-			drawn[e], g.edges = true, append(g.edges, e)
+		e := edge{from: numbers[keyOf(link.Target)], to: numbers[keyOf(link.State)], kind: link.Kind}
+		if !drawn[e] {
+			drawn[e] = true
+			g.edges = append(g.edges, e)
 		}
 	}
 	return g

@@ -44,7 +44,7 @@ func Locate(ctx context.Context, cfg *config.Config, named string) (r Repositori
 	if err != nil && named != "" {
 		return r, err
 	}
-	for _, root := range inspect.Roots(cfg, "file_roots") {
+	for _, root := range cfg.Roots("file_roots") {
 		top := workTree(ctx, root)
 		r.States = cmp.Or(r.States, top)
 		r.servesRoots = r.servesRoots || (top != "" && top == r.States)
@@ -52,7 +52,7 @@ func Locate(ctx context.Context, cfg *config.Config, named string) (r Repositori
 	if r.States == "" {
 		return r, errors.Join(errors.New("neither the working folder nor a file root is in a git repository; name one with --repo"), err)
 	}
-	for _, root := range inspect.Roots(cfg, "pillar_roots") {
+	for _, root := range cfg.Roots("pillar_roots") {
 		if top := workTree(ctx, root); top != r.States {
 			r.Pillar = cmp.Or(r.Pillar, top)
 		}

@@ -161,17 +161,21 @@ func (c *comparison) compareState(ctx context.Context, old, next *state) Change 
 		if (before == nil) == (after == nil) && value.Equal(before, after) {
 			continue
 		}
-		if argument := (Argument{name, c.old.show(before), c.new.show(after)}); argument.Old != argument.New {
+		argument := Argument{Name: name, Old: c.old.show(before), New: c.new.show(after)}
+		if argument.Old != argument.New {
 			change.Arguments = append(change.Arguments, argument)
 		}
 	}
 	paths := slices.Concat(slices.Collect(maps.Keys(old.files)), slices.Collect(maps.Keys(next.files)))
 	for _, path := range slices.Compact(slices.Sorted(slices.Values(paths))) {
-		if text := c.compareFile(ctx, old.files[path], next.files[path]); text != "" && next.chunk.Data.Get("show_changes") == value.False {
-			change.Files = append(change.Files, File{path, "<show_changes=False>"})
-		} else if text != "" {
-			change.Files = append(change.Files, File{path, text})
+		text := c.compareFile(ctx, old.files[path], next.files[path])
+		if text == "" {
+			continue
 		}
+		if next.chunk.Data.Get("show_changes") == value.False {
+			text = "<show_changes=False>"
+		}
+		change.Files = append(change.Files, File{Path: path, Diff: text})
 	}
 	if change.Kind == "changed" && len(change.Arguments)+len(change.Files) == 0 {
 		return Change{}
@@ -207,7 +211,8 @@ func (c *comparison) compareFile(ctx context.Context, old, next *manage.Content)
 		text, _ := known.(string)
 		return text
 	}
-	text, machine := "", &host.New().Reader
+	var text string
+	machine := &host.New().Reader
 	isSame, err := before.Equal(ctx, machine, after)
 	if !isSame && err == nil {
 		text, err = before.Diff(ctx, machine, after, diff.Header{})

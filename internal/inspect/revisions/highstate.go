@@ -15,7 +15,12 @@ import (
 // key tells the states of a run apart.
 type key struct{ module, id, name string }
 
-func keyOf(chunk *module.Chunk) key { return key{chunk.Module, chunk.ID, chunk.Name()} }
+func keyOf(chunk *module.Chunk) key {
+	return key{module: chunk.Module, id: chunk.ID, name: chunk.Name()}
+}
+
+// declarationOf is the key that the names of one declaration share.
+func declarationOf(chunk *module.Chunk) key { return key{module: chunk.Module, id: chunk.ID} }
 
 // state is what one would do, wherever it is written.
 type state struct {
@@ -28,23 +33,24 @@ type state struct {
 type highstate struct {
 	*inspect.Run
 	states map[key]*state
-	names  map[key][]string // of each declaration, whose key has no name
+	names  map[key][]string // of each declaration
 }
 
 func (s side) highstate(ctx context.Context, minion inspect.Minion) highstate {
 	h := highstate{Run: s.tree.Begin(ctx, minion)}
 	h.Compile(ctx, nil)
-	h.states, h.names = make(map[key]*state, len(h.Chunks)), make(map[key][]string, len(h.Chunks))
+	h.states = make(map[key]*state, len(h.Chunks))
+	h.names = make(map[key][]string, len(h.Chunks))
 	for _, chunk := range h.Chunks {
-		declaration := key{chunk.Module, chunk.ID, ""}
-		h.states[keyOf(chunk)], h.names[declaration] = h.describe(ctx, chunk), append(h.names[declaration], chunk.Name())
+		h.states[keyOf(chunk)] = h.describe(ctx, chunk)
+		h.names[declarationOf(chunk)] = append(h.names[declarationOf(chunk)], chunk.Name())
 	}
 	return h
 }
 
 // partner returns the key here of a state of another run. A declaration with one name in both is the same, though the name has changed.
 func (h highstate) partner(other highstate, chunk *module.Chunk) key {
-	k, declaration := keyOf(chunk), key{chunk.Module, chunk.ID, ""}
+	k, declaration := keyOf(chunk), declarationOf(chunk)
 	if len(h.names[declaration]) == 1 && len(other.names[declaration]) == 1 {
 		k.name = h.names[declaration][0]
 	}

@@ -35,10 +35,10 @@ func newReport(minions []inspect.Minion, differences []Difference) *Report {
 	var groups []*Group
 	for i, d := range differences {
 		r.Notes = append(r.Notes, d.notes...)
-		if len(d.Changes)+len(d.Errors) == 0 {
+		if len(d.Changes)+len(d.Errors)+len(d.OldErrors) == 0 { // with an old error, it ran nothing
 			r.Unchanged = append(r.Unchanged, minions[i].ID)
 		} else {
-			groups = append(groups, &Group{[]string{minions[i].ID}, d.rewrite(secret.Mask, maskArgument)})
+			groups = append(groups, &Group{Minions: []string{minions[i].ID}, Difference: d.rewrite(secret.Mask, maskArgument)})
 		}
 	}
 	groups = join(groups, func(g *Group) Difference { return g.Difference })
@@ -66,7 +66,8 @@ func join(groups []*Group, look func(*Group) Difference) (joined []*Group) {
 			first.Minions = append(first.Minions, group.Minions...)
 			first.Difference = seen
 		} else {
-			known[string(text)], joined = group, append(joined, group)
+			known[string(text)] = group
+			joined = append(joined, group)
 		}
 	}
 	return joined
@@ -91,14 +92,14 @@ func (d Difference) rewrite(edit func(string) string, amend func(Argument) Argum
 	for _, old := range d.Changes {
 		change := Change{Kind: old.Kind, ID: edit(old.ID), Function: old.Function, Name: edit(old.Name)}
 		for _, a := range old.Arguments {
-			a = (Argument{a.Name, edit(a.Old), edit(a.New)})
+			a.Old, a.New = edit(a.Old), edit(a.New)
 			if amend != nil {
 				a = amend(a)
 			}
 			change.Arguments = append(change.Arguments, a)
 		}
 		for _, file := range old.Files {
-			change.Files = append(change.Files, File{edit(file.Path), edit(file.Diff)})
+			change.Files = append(change.Files, File{Path: edit(file.Path), Diff: edit(file.Diff)})
 		}
 		copied.Changes = append(copied.Changes, change)
 	}
