@@ -1,6 +1,6 @@
 // Requests to the API, which the session's cookie goes with.
 
-import { queryOf } from "./dom.js";
+import { complain, queryOf } from "./dom.js";
 
 export class Refusal extends Error {
   constructor(status, message) {
@@ -16,11 +16,15 @@ async function request(path, options) {
   throw new Refusal(response.status, answer.return ?? response.statusText);
 }
 
-export const read = async (name, parameters = {}, signal = null) => (await request(`api/${name}${queryOf(parameters)}`, { signal })).json();
+export async function read(name, parameters = {}, signal = null) {
+  const response = await request(`api/${name}${queryOf(parameters)}`, { signal });
+  return response.json();
+}
 
 // post sends a form as one, so that its arguments are read as on the command line, and anything else as JSON.
 export async function post(path, data) {
-  const options = data instanceof URLSearchParams ? { body: data } : { body: JSON.stringify(data), headers: { "Content-Type": "application/json" } };
+  const asJSON = { body: JSON.stringify(data), headers: { "Content-Type": "application/json" } };
+  const options = data instanceof URLSearchParams ? { body: data } : asJSON;
   return (await request(path, { method: "POST", ...options })).json();
 }
 
@@ -49,9 +53,16 @@ function parse(text) {
 // keepFresh draws now and then every few seconds, while the page is in view.
 export async function keepFresh(signal, draw, seconds = 5) {
   await draw();
+  let hasFailed = false;
   const again = async () => {
     try {
-      if (!signal.aborted && !document.hidden) await draw();
+      if (signal.aborted || document.hidden) return;
+      await draw();
+      if (hasFailed) complain(""); // the page is up to date again
+      hasFailed = false;
+    } catch (error) {
+      hasFailed = true;
+      throw error;
     } finally {
       if (!signal.aborted) setTimeout(again, seconds * 1000);
     }

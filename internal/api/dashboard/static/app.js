@@ -34,7 +34,8 @@ async function navigate() {
   complain("");
   document.body.classList.toggle("known", Boolean(user));
   document.getElementById("user").textContent = user;
-  for (const tab of document.querySelectorAll("nav a")) tab.ariaCurrent = tab.hash === `#/${parents.get(name) ?? name}` ? "page" : null;
+  const currentTab = `#/${parents.get(name) ?? name}`;
+  for (const tab of document.querySelectorAll("nav a")) tab.ariaCurrent = tab.hash === currentTab ? "page" : null;
   const root = el("div");
   main.replaceChildren(root);
   main.focus({ preventScroll: true });

@@ -42,9 +42,10 @@ export const field = (label, input) => el("label", {}, el("span", {}, label), in
 
 export const plural = (count, noun) => `${count.toLocaleString()} ${noun}${count === 1 ? "" : "s"}`;
 
-const wordings = { unseen: "not seen", missing: "no return", pending: "would change", blocked: "blocked" };
+const wordings = { unseen: "not seen", missing: "no return", pending: "would change" };
 
-export const badge = (kind, count) => el("span", { class: `badge ${kind}` }, count ? `${count.toLocaleString()} ` : "", wordings[kind] ?? kind);
+export const badge = (kind, count) =>
+  el("span", { class: `badge ${kind}` }, count ? `${count.toLocaleString()} ` : "", wordings[kind] ?? kind);
 
 export const outcomes = ["failed", "missing", "running", "blocked", "pending", "changed", "succeeded"];
 
@@ -60,9 +61,11 @@ export function table(headings, rows, ifEmpty) {
 export function ago(milliseconds) {
   if (!milliseconds) return muted("never");
   const seconds = (Date.now() - milliseconds) / 1000;
-  const [unit, size] = [["day", 86400], ["hour", 3600], ["minute", 60]].find(([, length]) => seconds >= length) ?? [];
+  const units = [["day", 86400], ["hour", 3600], ["minute", 60]];
+  const [unit, size] = units.find(([, length]) => seconds >= length) ?? [];
+  const text = unit ? `${plural(Math.floor(seconds / size), unit)} ago` : "just now";
   const date = new Date(milliseconds);
-  return el("time", { datetime: date.toISOString(), title: date.toLocaleString() }, unit ? `${plural(Math.floor(seconds / size), unit)} ago` : "just now");
+  return el("time", { datetime: date.toISOString(), title: date.toLocaleString() }, text);
 }
 
 export function complain(text) {

@@ -15,7 +15,10 @@ function drawGroup(group, jid) {
     el("div", { class: "title" },
       badge(group.outcome),
       group.id && [el("strong", {}, group.id), muted(group.function, group.sls && ` in ${group.sls}`)],
-      el("span", { class: "names" }, group.count > 1 && muted(`${plural(group.count, "minion")}:`), names, group.count > names.length && muted("…"))),
+      el("span", { class: "names" },
+        group.count > 1 && muted(`${plural(group.count, "minion")}:`),
+        names,
+        group.count > names.length && muted("…"))),
     group.comment && el("p", {}, group.comment),
     group.diff && drawDiff(group.diff),
     group.details && el("pre", {}, group.details));
@@ -40,11 +43,13 @@ export function drawBar({ counts }) {
   }));
 }
 
+const drawProgress = ({ done, total, state }) => [el("progress", { value: done, max: total }), muted(` ${done}/${total} ${state}`)];
+
 function drawMinions({ jid, minions, total }) {
   const rows = minions.map(({ id, outcome, states, progress }) => [
     link(id, "job", { jid, minion: id }),
     badge(outcome),
-    progress ? [el("progress", { value: progress.done, max: progress.total }), muted(` ${progress.done}/${progress.total} ${progress.state}`)] : badges(states),
+    progress ? drawProgress(progress) : badges(states),
   ]);
   return section("Minions",
     table(["Minion", "Outcome", "States"], rows, "The job was not for this minion."),
@@ -53,9 +58,10 @@ function drawMinions({ jid, minions, total }) {
 
 const duration = (milliseconds) => (milliseconds < 1000 ? `${milliseconds.toFixed(1)} ms` : `${(milliseconds / 1000).toFixed(1)} s`);
 
-const drawSlowest = ({ slowest }) =>
-  slowest.length > 0 && section("Slowest states",
-    table(["State", "Slowest on", "Time"], slowest.map((state) => [[state.id, " ", muted(state.function)], state.minion, duration(state.milliseconds)])));
+function drawSlowest({ slowest }) {
+  const rows = slowest.map((state) => [[state.id, " ", muted(state.function)], state.minion, duration(state.milliseconds)]);
+  return rows.length > 0 && section("Slowest states", table(["State", "Slowest on", "Time"], rows));
+}
 
 export const drawDetails = (summary) => [drawFindings(summary), el("div", { class: "columns" }, drawMinions(summary), drawSlowest(summary))];
 

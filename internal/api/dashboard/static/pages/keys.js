@@ -13,15 +13,29 @@ export async function keys(root, _, signal) {
     complain("");
     const { data } = await run({ client: "wheel", fun: `key.${act}`, match: { [status]: [id] } });
     if (!data.success) throw new Error(data.return);
-    show(outcome, act === "accept" ? ["Accepted ", link(id, "minion", { id }), "."] : `${act === "reject" ? "Rejected" : "Deleted"} ${id}.`);
+    if (act !== "delete" && Object.keys(data.return).length === 0) {
+      await draw();
+      throw new Error(`The key of ${id} is no longer pending, so nothing was done.`);
+    }
+    if (act === "accept") show(outcome, "Accepted ", link(id, "minion", { id }), ".");
+    else show(outcome, `${act === "reject" ? "Rejected" : "Deleted"} ${id}.`);
     await draw();
   }
 
+  function drawButton(key, act) {
+    const attributes = { class: act === "accept" && "primary", "aria-label": `${act} ${key.id}`, click: () => change(key, act) };
+    return el("button", attributes, act[0].toUpperCase() + act.slice(1));
+  }
+
   function drawKeys(title, found, acts, ifEmpty) {
-    const button = (key, act) =>
-      el("button", { class: act === "accept" && "primary", "aria-label": `${act} ${key.id}`, click: () => change(key, act) }, act[0].toUpperCase() + act.slice(1));
-    const rows = found.slice(0, mostRows).map((key) => [key.id, el("code", {}, key.fingerprint), el("div", { class: "actions" }, acts.map((act) => button(key, act)))]);
-    return section(title, table(["Minion", "Fingerprint", ""], rows, ifEmpty), found.length > mostRows && el("p", { class: "muted" }, plural(found.length - mostRows, "more key")));
+    const rows = found.slice(0, mostRows).map((key) => [
+      key.id,
+      el("code", {}, key.fingerprint),
+      el("div", { class: "actions" }, acts.map((act) => drawButton(key, act))),
+    ]);
+    return section(title,
+      table(["Minion", "Fingerprint", ""], rows, ifEmpty),
+      found.length > mostRows && el("p", { class: "muted" }, plural(found.length - mostRows, "more key")));
   }
 
   async function draw() {
@@ -37,7 +51,8 @@ export async function keys(root, _, signal) {
 
   show(root,
     el("div", { class: "heading" }, el("h1", {}, "Keys")),
-    el("p", { class: "muted" }, "Before you accept a key, compare its fingerprint with what ", el("code", {}, "salt-call --local key.finger"), " prints on the minion."),
+    el("p", { class: "muted" },
+      "Before you accept a key, compare its fingerprint with what ", el("code", {}, "salt-call --local key.finger"), " prints on the minion."),
     outcome, results);
   await keepFresh(signal, draw, 3);
 }

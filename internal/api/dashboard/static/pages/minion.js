@@ -37,7 +37,8 @@ export async function minion(root, { id }, signal) {
       section("Grains", drawGrains(about.grains))));
   if (!about.highstate) return;
   const { jid, time, dry } = about.highstate;
+  const toJob = link([dry ? "A dry run, " : "Applied ", ago(time)], "job", { jid, minion: id });
   const draw = (summary) =>
-    show(highstate, el("p", {}, link([dry ? "A dry run, " : "Applied ", ago(time)], "job", { jid, minion: id }), " ", badges(summary.minions[0].states)), drawFindings(summary));
+    show(highstate, el("p", {}, toJob, " ", badges(summary.minions[0].states)), drawFindings(summary));
   await follow({ jid, minion: id }, signal, draw).catch((error) => show(highstate, empty(error.message)));
 }

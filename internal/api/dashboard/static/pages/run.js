@@ -6,11 +6,14 @@ import { drawBar, drawDetails, follow } from "./job.js";
 
 const haveDryRun = ["state.apply", "state.highstate", "state.sls", "state.sls_id", "state.single", "state.top"];
 const mostNames = 200;
+const argumentsHint = "Such as an SLS file, or saltenv=prod. None applies the highstate.";
 
 function chunkOf({ tgt, fun, arg }, ...more) {
   const words = [...arg.split(/\r?\n/).filter((line) => line.trim()), ...more];
   const kind = /[\s@]/.test(tgt) ? "compound" : "glob";
-  return new URLSearchParams([["client", "local_async"], ["tgt", tgt], ["tgt_type", kind], ["fun", fun], ...words.map((word) => ["arg", word])]);
+  const chunk = new URLSearchParams({ client: "local_async", tgt, tgt_type: kind, fun });
+  for (const word of words) chunk.append("arg", word);
+  return chunk;
 }
 
 const preview = (job) => post("api/preview", chunkOf(job));
@@ -22,8 +25,17 @@ function drawPreview({ minions, down }) {
     el("p", {}, names, minions.length > mostNames && muted("…")));
 }
 
+const drawDryRun = (summary) => [
+  el("div", { class: "heading" },
+    el("h2", {}, link("Dry run", "job", { jid: summary.jid })),
+    el("span", { role: "status" }, badges(summary.counts))),
+  drawBar(summary),
+  drawDetails(summary),
+];
+
 export function run(root, query, signal) {
-  const [previewed, rehearsed] = [el("div"), el("div")];
+  const previewed = el("div");
+  const rehearsed = el("div");
   let plan = null; // the job as it was previewed, with its minions
 
   function setPlan(next) {
@@ -61,19 +73,23 @@ export function run(root, query, signal) {
   async function dryRun() {
     const current = plan;
     const jid = await send(current, "test=True");
-    const heading = (summary) => el("div", { class: "heading" }, el("h2", {}, link("Dry run", "job", { jid })), el("span", { role: "status" }, badges(summary.counts)));
-    await follow({ jid }, signal, (summary) => plan === current && show(rehearsed, heading(summary), drawBar(summary), drawDetails(summary)));
+    await follow({ jid }, signal, (summary) => {
+      if (plan === current) show(rehearsed, drawDryRun(summary));
+    });
     current.isRehearsed = true;
   }
 
   const apply = async () => location.assign(addressOf("job", { jid: await send(plan) }));
   const step = (id, title, act) => el("button", { id, type: "button", disabled: true, click: () => act().finally(() => setPlan(plan)) }, title);
-  const [dryRunButton, applyButton] = [step("dry-run", "2. Dry run", dryRun), step("apply", "3. Apply", apply)];
+  const dryRunButton = step("dry-run", "2. Dry run", dryRun);
+  const applyButton = step("apply", "3. Apply", apply);
   applyButton.classList.add("primary");
   const form = el("form", { class: "card run", submit: onSubmit(showPreview), input: reset },
     field("Target", el("input", { name: "tgt", value: query.tgt, required: true, placeholder: "web* and G@os:Debian" })),
     field("Function", el("input", { name: "fun", value: query.fun ?? "state.apply", required: true })),
-    field("Arguments, one a line", el("textarea", { name: "arg", rows: 2, placeholder: "Such as an SLS file, or saltenv=prod. None applies the highstate." }, query.arg)),
-    el("div", { class: "actions" }, el("button", { id: "preview" }, "1. Preview"), dryRunButton, applyButton, muted("Only state functions have a dry run.")));
+    field("Arguments, one a line", el("textarea", { name: "arg", rows: 2, placeholder: argumentsHint }, query.arg)),
+    el("div", { class: "actions" },
+      el("button", { id: "preview" }, "1. Preview"), dryRunButton, applyButton,
+      muted("Only state functions have a dry run.")));
   show(root, el("div", { class: "heading" }, el("h1", {}, "Run a job")), form, previewed, rehearsed);
 }
