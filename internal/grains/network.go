@@ -111,7 +111,8 @@ func interfaceGrains(adapters []adapter) *value.Dict {
 	for _, adapter := range adapters {
 		v4 := slices.DeleteFunc(slices.Clone(adapter.addresses), netip.Addr.Is6)
 		v6 := slices.DeleteFunc(slices.Clone(adapter.addresses), netip.Addr.Is4)
-		all4, all6 = append(all4, v4...), append(all6, v6...)
+		all4 = append(all4, v4...)
+		all6 = append(all6, v6...)
 		if adapter.hardware != "" {
 			grains.Child("hwaddr_interfaces").Set(adapter.name, value.Str(adapter.hardware))
 		}
@@ -183,7 +184,9 @@ func parseResolver(text string) *value.Dict {
 		case "sortlist":
 			sortList = append(sortList, words[1:]...)
 		case "options":
-			options = append(options, words[1])
+			if !slices.Contains(options, words[1]) {
+				options = append(options, words[1])
+			}
 		}
 	}
 	return value.DictOf("nameservers", servers, "ip4_nameservers", servers4, "ip6_nameservers", servers6,

@@ -23,7 +23,8 @@ func (c *collector) linuxVirtual() {
 	found := c.containerMarker()
 	if found.virtual == "" {
 		machine := c.machineMarker()
-		found.virtual, found.subtype = machine.virtual, cmp.Or(found.subtype, machine.subtype)
+		found.virtual = machine.virtual
+		found.subtype = cmp.Or(found.subtype, machine.subtype)
 	}
 	c.lazy("virtual", func() any {
 		if found.virtual != "" {

@@ -127,10 +127,11 @@ func (s Subject) inNodegroup(name string, outer []string) (bool, error) {
 	}
 	words := wordsOf(definition)
 	if !slices.ContainsFunc(words, isCompoundSyntax) {
-		if joined := strings.Join(words, ","); strings.ContainsAny(joined, `()[]{}\?`) {
+		joined := strings.Join(words, ",")
+		if strings.ContainsAny(joined, `()[]{}\?`) {
 			return matchRegexp(joined, s.ID)
 		}
-		return slices.Contains(strings.Split(strings.Join(words, ","), ","), s.ID), nil
+		return slices.Contains(strings.Split(joined, ","), s.ID), nil
 	}
 	return s.evaluate(words, append(slices.Clip(outer), name))
 }

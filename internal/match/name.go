@@ -1,7 +1,5 @@
 package match
 
-import "github.com/brine-cm/brine/internal/value"
-
 // Name reports whether name is the pattern, or matches it as a glob or as a whole regular expression.
 // Lists of users, ids and environments in the configuration are read so.
 func Name(pattern, name string) bool {
@@ -13,6 +11,6 @@ func Whole(pattern, text string) bool { return Start(`(?:`+pattern+`)\Z`, text) 
 
 // Start reports whether a regular expression matches at the start of text. A malformed one matches nothing.
 func Start(pattern, text string) bool {
-	matches, err := Subject{ID: text}.Matches("pcre", value.Str(pattern))
+	matches, err := matchRegexp(pattern, text)
 	return matches && err == nil
 }

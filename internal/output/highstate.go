@@ -18,7 +18,7 @@ const (
 func highstate(s *style, data value.Value) (string, error) {
 	plain := *s
 	plain.Retcode = 0 // it does not tint the changes
-	return runs{&plain, 1}.show(data)
+	return runs{style: &plain, level: 1}.show(data)
 }
 
 // runs shows state runs at one level of an orchestration.
@@ -27,7 +27,7 @@ type runs struct {
 	level int
 }
 
-func (r runs) deeper() runs { return runs{r.style, r.level + 1} }
+func (r runs) deeper() runs { return runs{style: r.style, level: r.level + 1} }
 
 func (r runs) show(data value.Value) (string, error) {
 	data = unwrapRuns(data)
@@ -147,7 +147,14 @@ func statesOf(results *value.Dict) ([]state, error) {
 			return nil, errShape
 		}
 		last := len(parts) - 1
-		states = append(states, state{d, parts[0], parts[1], strings.Join(parts[2:last], tagSeparator), parts[last], 1})
+		states = append(states, state{
+			Dict:     d,
+			module:   parts[0],
+			id:       parts[1],
+			name:     strings.Join(parts[2:last], tagSeparator),
+			function: parts[last],
+			count:    1,
+		})
 	}
 	slices.SortStableFunc(states, func(a, b state) int { return cmp.Compare(a.order(), b.order()) })
 	return states, nil
@@ -211,7 +218,7 @@ func (r runs) changes(st state) (text string, changed bool) {
 	case !value.Truth(changes):
 		return "", false
 	case !isDict:
-		return "Invalid Changes data: " + value.String(changes), true
+		return "Invalid Changes data: " + r.harmless(value.String(changes)), true
 	case d.Text("out") == "highstate" && d.Dict("ret") != nil:
 		if text, changed, err := r.remoteRuns(d.Dict("ret")); err == nil {
 			return text, changed

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"maps"
 	"slices"
 	"strings"
 	"unicode"
@@ -30,45 +31,35 @@ type outputter func(*style, value.Value) (string, error)
 
 var errShape = errors.New("the data does not suit this outputter")
 
+var outputters = map[string]outputter{
+	"highstate":           highstate,
+	"json":                asJSON,
+	"key":                 keyLists,
+	"nested":              nested,
+	"newline_values_only": valuesOnly,
+	"no_return":           noReturn,
+	"pprint":              pretty,
+	"profile":             profile,
+	"quiet":               quiet,
+	"raw":                 raw,
+	"table":               tables,
+	"txt":                 asText,
+	"yaml":                asYAML,
+}
+
+// lookup also knows the outputters' other names.
 func lookup(name string) outputter {
 	switch name {
-	case "", "nested", "grains":
+	case "", "grains":
 		return nested
-	case "highstate":
-		return highstate
-	case "json":
-		return asJSON
-	case "yaml":
-		return asYAML
-	case "txt", "text":
+	case "text":
 		return asText
-	case "raw":
-		return raw
-	case "pprint":
-		return pretty
-	case "key":
-		return keyLists
-	case "newline_values_only":
-		return valuesOnly
-	case "quiet":
-		return quiet
-	case "table":
-		return tables
-	case "profile":
-		return profile
-	case "no_return":
-		return noReturn
 	}
-	return nil
+	return outputters[name]
 }
 
 // Names lists the outputters.
-func Names() []string {
-	return []string{
-		"highstate", "json", "key", "nested", "newline_values_only", "no_return",
-		"pprint", "profile", "quiet", "raw", "table", "txt", "yaml",
-	}
-}
+func Names() []string { return slices.Sorted(maps.Keys(outputters)) }
 
 // Known reports whether name is an outputter. The empty name is the default one, nested.
 func Known(name string) bool { return lookup(name) != nil }
@@ -125,4 +116,10 @@ func sortedEntries(d *value.Dict) iter.Seq2[string, value.Value] {
 			}
 		}
 	}
+}
+
+func isCollection(v value.Value) bool {
+	_, isList := value.Sequence(v)
+	_, isDict := v.(*value.Dict)
+	return isList || isDict
 }

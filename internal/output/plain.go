@@ -1,7 +1,6 @@
 package output
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/brine-cm/brine/internal/jinja/pytext"
@@ -103,52 +102,4 @@ func (p *page) reasons(v value.Value, depth int) {
 			}
 		}
 	}
-}
-
-// keyLists shows minion keys by their status: ids in a list, or a dict from id to key or fingerprint.
-func keyLists(s *style, data value.Value) (string, error) {
-	sections := map[string]struct {
-		title            string
-		titleColor, body color
-	}{
-		"minions":          {"Accepted Keys:", lightGreen, green},
-		"minions_pre":      {"Unaccepted Keys:", lightRed, red},
-		"minions_denied":   {"Denied Keys:", lightMagenta, magenta},
-		"minions_rejected": {"Rejected Keys:", lightBlue, blue},
-		"local":            {"Local Keys:", lightMagenta, magenta},
-	}
-	byStatus, ok := data.(*value.Dict)
-	if !ok {
-		return "", errShape
-	}
-	p := page{style: s}
-	for status, keys := range sortedEntries(byStatus) {
-		section, known := sections[status]
-		if !known || !isCollection(keys) {
-			return "", errShape
-		}
-		p.line(0, section.titleColor, section.title, "")
-		for _, line := range keyLines(keys) {
-			p.line(0, section.body, s.harmless(line), "")
-		}
-	}
-	return p.String(), nil
-}
-
-func isCollection(v value.Value) bool {
-	_, isList := value.Sequence(v)
-	_, isDict := v.(*value.Dict)
-	return isList || isDict
-}
-
-func keyLines(keys value.Value) []string {
-	details, isDict := keys.(*value.Dict)
-	if !isDict {
-		return slices.Sorted(slices.Values(value.Strings(keys)))
-	}
-	var lines []string
-	for id, detail := range sortedEntries(details) {
-		lines = append(lines, id+":  "+value.String(detail))
-	}
-	return lines
 }

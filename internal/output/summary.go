@@ -2,7 +2,6 @@ package output
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -78,6 +77,7 @@ func (r *report) summary(host string) {
 	if t.warned > 0 {
 		count(lightRed, "Warnings", value.Int(t.warned), "")
 	}
+	// The totals are padded as Salt pads them, which aligns them with nothing.
 	r.line(0, cyan, fmt.Sprintf("%s\nTotal states run: %*d", dashes, size-7, total), "")
 	if r.flag("state_output_profile", true) {
 		elapsed, unit := t.serial+t.longestParallel, "ms"
@@ -100,47 +100,4 @@ func (r *report) changeCounts() string {
 		return ""
 	}
 	return " (" + strings.Join(counts, ", ") + ")"
-}
-
-const compressedChanges = "compressed changes"
-
-// compress joins the states that one ID made from its names, where their results agree.
-func compress(states []state) []state {
-	groups := map[[4]string][]state{}
-	keyOf := func(st state) [4]string {
-		return [4]string{st.module, st.id, st.Text("__sls__"), value.String(st.Get("result"))}
-	}
-	for _, st := range states {
-		groups[keyOf(st)] = append(groups[keyOf(st)], st)
-	}
-	var joined []state
-	for _, st := range states {
-		if group := groups[keyOf(st)]; group[0].Dict == st.Dict {
-			joined = append(joined, join(group))
-		}
-	}
-	return joined
-}
-
-func join(group []state) state {
-	first := group[0]
-	if len(group) == 1 {
-		return first
-	}
-	joined := first
-	joined.Dict, joined.count = first.Copy(), len(group)
-	joined.id = fmt.Sprintf("%s (%d)", first.id, len(group))
-	joined.name = strings.Join([]string{"state_compressed", first.Text("__sls__"), first.id, value.String(first.Get("result"))}, "_")
-	changes, duration := value.NewDict(), 0.0
-	for _, st := range group {
-		duration += milliseconds(st.Get("duration"))
-		if value.Truth(st.Get("changes")) {
-			changes.Set(st.Text("name"), st.Get("changes"))
-		}
-	}
-	joined.Set("duration", round(duration, 3))
-	if slices.ContainsFunc(group[1:], func(st state) bool { return value.Truth(st.Get("changes")) }) {
-		joined.Set("changes", value.DictOf(compressedChanges, changes))
-	}
-	return joined
 }

@@ -34,7 +34,8 @@ func newFinder(texts []string) *finder {
 			f.short = append(f.short, text)
 			continue
 		}
-		f.forms[text], f.phrases = formsOf(text), append(f.phrases, phrasesOf(text)...)
+		f.forms[text] = formsOf(text)
+		f.phrases = append(f.phrases, phrasesOf(text)...)
 		all = append(all, f.forms[text]...)
 	}
 	// The longest goes first, or one that begins with another would keep its end.
@@ -88,7 +89,7 @@ func phrasesOf(text string) (phrases []phrase) {
 			continue
 		}
 		longest := slices.MaxFunc(parts, func(a, b string) int { return len(a) - len(b) })
-		phrases = append(phrases, phrase{longest, sync.OnceValue(func() *regexp.Regexp {
+		phrases = append(phrases, phrase{longestPart: longest, pattern: sync.OnceValue(func() *regexp.Regexp {
 			for i, part := range parts {
 				parts[i] = regexp.QuoteMeta(part)
 			}

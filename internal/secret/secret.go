@@ -39,7 +39,8 @@ func (s *Set) Note(v value.Value) {
 		if s.texts == nil {
 			s.texts = map[string]bool{}
 		}
-		s.texts[text], s.finder = true, nil
+		s.texts[text] = true
+		s.finder = nil
 	})
 }
 

@@ -26,7 +26,8 @@ class Fetched(Data):
 
     def value(self) -> dict[Any, Any]:
         if not self.is_whole:
-            self.known, self.is_whole = {**brine.ask("whole", self.name), **self.known}, True
+            self.known = {**brine.ask("whole", self.name), **self.known}
+            self.is_whole = True
         return self.known
 
     def __getitem__(self, key: Any) -> Any:
@@ -114,7 +115,11 @@ class JobEvents:
         brine.ask("event", tag, data)
 
 
-opts, grains, pillar = Fetched("opts"), Fetched("grains"), Fetched("pillar")
-functions, built_in, states = Functions("call"), Functions("built_in"), Functions("state")
+opts = Fetched("opts")
+grains = Fetched("grains")
+pillar = Fetched("pillar")
+functions = Functions("call")
+built_in = Functions("built_in")
+states = Functions("state")
 context: dict[Any, Any] = {"retcode": 0}
 of_job: dict[str, Any] = {"__jid_event__": JobEvents(), "__proxy__": {}}

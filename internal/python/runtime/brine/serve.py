@@ -47,7 +47,8 @@ def call(path: str, name: str, args: list[Any], kwargs: dict[str, Any], offered:
     for key, item in (offered or {}).items():
         if key in list(signature(function).parameters)[len(args) :] or (key.startswith("__pub_") and takes_any_keyword(function)):
             kwargs.setdefault(key, item)
-    outer, dunders.context["retcode"] = dunders.context.get("retcode"), 0
+    outer = dunders.context.get("retcode")
+    dunders.context["retcode"] = 0
     try:
         return invoke(function, args, kwargs)
     finally:
@@ -59,7 +60,7 @@ def call(path: str, name: str, args: list[Any], kwargs: dict[str, Any], offered:
 def compute_grains(path: str) -> dict[str, Any]:
     found: dict[str, Any] = {}
     if not loader.virtual_name(path)[1]:
-        for function in loader.public_functions(loader.load(path)).values():
+        for _, function in sorted(loader.public_functions(loader.load(path)).items()):  # the last by name wins, as in Salt
             wanted = inspect.signature(function).parameters
             result = function(**{key: item for key, item in (("grains", dunders.grains), ("proxy", None)) if key in wanted})
             found.update(result if isinstance(result, dict) else {})

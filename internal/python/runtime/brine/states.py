@@ -57,7 +57,8 @@ def run_state(path: str, name: str, own: dict[str, Any], low: dict[str, Any]) ->
     """Pass a state's own arguments, and those of the engine's that it has room for."""
     module = loader.load(path)
     functions = loader.public_functions(module)
-    parameters, takes_any = calls.signature(functions[name]).parameters, calls.takes_any_keyword(functions[name])
+    parameters = calls.signature(functions[name]).parameters
+    takes_any = calls.takes_any_keyword(functions[name])
     offered = {key: item for key, item in low.items() if takes_any or key in parameters}
     vars(module).update(__low__=low, __env__=low.get("__env__", "base"), __serializers__=Serializers())
     with watching_output() as output:

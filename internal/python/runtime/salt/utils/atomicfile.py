@@ -17,6 +17,9 @@ def atomic_open(filename: str, mode: str = "w") -> Iterator[IO[Any]]:
     try:
         with fopen(draft, mode) as file:
             yield file
+            if not file.closed:  # a crash must not leave an empty file under the name
+                file.flush()
+                os.fsync(file.fileno())
         if os.path.isfile(filename):
             old = os.stat(filename)
             os.chown(draft, old.st_uid, old.st_gid)

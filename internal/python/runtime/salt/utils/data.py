@@ -7,8 +7,12 @@ from typing import Any
 
 
 def traverse_dict_and_list(data: Any, key: Any, default: Any = None, delimiter: str = ":") -> Any:
-    for step in key.split(delimiter) if isinstance(key, str) else key:
+    if isinstance(key, str):
+        key = key.split(delimiter)
+    for step in key if isinstance(key, (list, tuple)) else [key]:
         try:
+            if isinstance(data, (str, bytes)):  # a letter of a text is no entry
+                return default
             if isinstance(data, list):
                 holders = [item for item in data if isinstance(item, Mapping) and step in item]
                 data = holders[0][step] if holders else data[int(step)]

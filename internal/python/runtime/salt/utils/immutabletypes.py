@@ -4,4 +4,7 @@ from __future__ import annotations
 
 import copy
 
-ImmutableDict, ImmutableList, ImmutableSet, freeze = dict, list, frozenset, copy.deepcopy
+ImmutableDict = dict
+ImmutableList = list
+ImmutableSet = frozenset
+freeze = copy.deepcopy

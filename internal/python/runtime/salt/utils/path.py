@@ -18,4 +18,7 @@ def expand(path: str) -> str:
     return os.path.realpath(os.path.expandvars(os.path.expanduser(path)))
 
 
-join, os_walk, readlink, islink = os.path.join, os.walk, os.readlink, os.path.islink
+join = os.path.join
+os_walk = os.walk
+readlink = os.readlink
+islink = os.path.islink
