@@ -82,19 +82,17 @@ func Run(ctx context.Context, tree *inspect.Tree, request Request) (*Report, err
 		report.Findings = append(report.Findings, &Finding{Level: Unsupported, Rule: "unsupported-setting", Diagnostic: setting})
 	}
 	known := map[[2]string]*Finding{}
-	// add returns the first finding that says the same in the same place.
-	add := func(found *Finding) *Finding {
-		key := found.key()
-		if known[key] == nil {
+	add := func(found *Finding) { // unless one says the same in the same place
+		if key := found.key(); known[key] == nil {
 			known[key] = found
 			report.Findings = append(report.Findings, found)
 		}
-		return known[key]
 	}
 	for i, own := range each {
 		report.States += own.States
 		for _, found := range own.Findings {
-			add(found).addMinion(request.Minions[i].ID)
+			add(found)
+			known[found.key()].addMinion(request.Minions[i].ID)
 		}
 	}
 	if request.WithAutomation {
