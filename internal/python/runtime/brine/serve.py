@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import builtins
-import inspect
 import io
 import logging
 import signal
@@ -58,11 +57,17 @@ def call(path: str, name: str, args: list[Any], kwargs: dict[str, Any], offered:
 
 
 def compute_grains(path: str) -> dict[str, Any]:
+    """Call the functions in the order of their names. One that fails costs only its own grains."""
     found: dict[str, Any] = {}
-    if not loader.virtual_name(path)[1]:
-        for _, function in sorted(loader.public_functions(loader.load(path)).items()):  # the last by name wins, as in Salt
-            wanted = inspect.signature(function).parameters
-            result = function(**{key: item for key, item in (("grains", dunders.grains), ("proxy", None)) if key in wanted})
+    if loader.virtual_name(path)[1]:
+        return found
+    offered = {"grains": dunders.grains, "proxy": None}
+    for name, function in sorted(loader.public_functions(loader.load(path)).items()):
+        try:
+            result = function(**{key: item for key, item in offered.items() if key in signature(function).parameters})
+        except Exception as error:
+            logging.error("The grains of %s() in %s are missing: %s", name, path, explain(error))
+        else:
             found.update(result if isinstance(result, dict) else {})
     return found
 
