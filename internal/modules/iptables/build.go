@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/brine-cm/brine/internal/module"
+	"github.com/brine-cm/brine/internal/shell"
 	"github.com/brine-cm/brine/internal/value"
 )
 
@@ -72,8 +73,21 @@ func dashed(name string) string {
 	return "--" + name
 }
 
+// quote makes one word of a comment or a prefix. Salt only puts double quotes around it, so those
+// within never reach the kernel, and its rules are found only if ours lose them too.
 func quote(text string) string {
+	if wrapped := `"` + text + `"`; isOneWord(wrapped) {
+		return wrapped
+	}
+	if strings.HasPrefix(text, `"`) && isOneWord(text) {
+		return text
+	}
 	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(text) + `"`
+}
+
+func isOneWord(text string) bool {
+	words, err := shell.Split(text)
+	return err == nil && len(words) == 1
 }
 
 func (b *builder) rename(from, to string) {
