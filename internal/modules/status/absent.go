@@ -3,6 +3,8 @@ package status
 import (
 	"context"
 	"fmt"
+	"os"
+	"strconv"
 
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
@@ -19,7 +21,13 @@ func planAbsent(ctx context.Context, env *module.Env, a absentArgs) (module.Plan
 	const none = "No matching processes running"
 	selection := value.DictOf("pattern", a.Name, "user", value.OrNone(a.User), "full", true)
 	found, err := env.Query(ctx, "ps.pgrep", module.Args{Keywords: selection})
-	count, _ := value.Len(found)
+	// ps.pkill spares this process, whose command line may hold the text.
+	count := 0
+	for _, id := range value.Strings(found) {
+		if id != strconv.Itoa(os.Getpid()) {
+			count++
+		}
+	}
 	if err != nil || count == 0 {
 		return module.Unchanged(none), err
 	}
