@@ -100,6 +100,15 @@ func (s *Source) IsCached() bool {
 	return s.local == cached || !s.Want.IsSet() && s.env.Host.IsFile(cached)
 }
 
+// Probe fails if Fetch would have to download the file, and its server does not offer it.
+func (s *Source) Probe(ctx context.Context) error {
+	if s.Kind != Remote || s.IsCached() {
+		return nil
+	}
+	_, err := exists(ctx, s.env, s.Location, s.options)
+	return err
+}
+
 // downloads holds the cache paths that this job has filled.
 type downloads struct{ sync.Map }
 

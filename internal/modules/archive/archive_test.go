@@ -16,9 +16,13 @@ func TestDryRunDownloadsNothing(t *testing.T) {
 	n := moduletest.New(t, Module())
 	n.Write("app/f", "text")
 	n.Expect("archive.zip $DIR/app.zip, app, =: {cwd: $DIR}", "['app/', 'app/f']")
-	var requests atomic.Int32
+	var downloads atomic.Int32
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		requests.Add(1)
+		const etag = `"first"`
+		if r.Header.Get("If-None-Match") != etag {
+			downloads.Add(1)
+		}
+		w.Header().Set("ETag", etag)
 		http.ServeFile(w, r, n.Dir+"/app.zip")
 	}))
 	defer server.Close()
@@ -29,8 +33,8 @@ func TestDryRunDownloadsNothing(t *testing.T) {
 	n.ExpectState(state, fmt.Sprintf("True | %s extracted to %s/out/, due to absence of one or more files/dirs. Output was trimmed to 5 number of lines | "+
 		"{'directories_created': ['%[2]s/out/'], 'extracted_files': ['app/', 'app/f']}", address, n.Dir))
 	n.ExpectDryRun(state, "True | All files in archive are already present | {}")
-	if requests.Load() != 1 {
-		t.Errorf("there were %d requests", requests.Load())
+	if downloads.Load() != 1 {
+		t.Errorf("there were %d downloads", downloads.Load())
 	}
 }
 

@@ -125,7 +125,8 @@ func planExtracted(ctx context.Context, env *module.Env, a extractedArgs) (modul
 
 func (e *extraction) open(ctx context.Context) (err error) {
 	e.source, err = source.Find(ctx, e.env, e.Source, e.env.Saltenv(), source.Options{
-		Hash: e.Hash, HashName: e.HashName, SkipVerify: e.SkipVerify, UseETag: e.UseETag, Signature: e.Signature, Signers: e.Signers,
+		Hash: e.Hash, HashName: e.HashName, SkipVerify: e.SkipVerify, Signature: e.Signature, Signers: e.Signers,
+		UseETag: e.UseETag || e.SkipVerify, // Unlike file.managed, this state follows an address such as latest.tar.gz.
 	})
 	if err != nil {
 		return err

@@ -31,7 +31,7 @@ type makeDirsArg struct {
 }
 
 // place writes content to dest, or into it under name if that is a folder. It returns the file's path.
-func (a makeDirsArg) place(ctx context.Context, w *host.Writer, content *manage.Content, dest, name string) (string, error) {
+func (a makeDirsArg) place(ctx context.Context, w *host.Writer, content *manage.Content, dest, name string, mode *host.Mode) (string, error) {
 	if strings.HasSuffix(dest, "/") || w.IsDir(dest) {
 		dest = filepath.Join(dest, name)
 	}
@@ -41,7 +41,7 @@ func (a makeDirsArg) place(ctx context.Context, w *host.Writer, content *manage.
 	if err := w.MkdirAll(filepath.Dir(dest), host.Attributes{}); err != nil {
 		return "", err
 	}
-	return dest, content.WriteTo(ctx, w, dest, host.Attributes{})
+	return dest, content.WriteTo(ctx, w, dest, host.Attributes{Mode: mode})
 }
 
 // fetch copies a source to dest, or into the cache if that is empty.
@@ -53,7 +53,7 @@ func (a makeDirsArg) fetch(ctx context.Context, env *module.Env, w *host.Writer,
 	if err != nil {
 		return "", err
 	}
-	return a.place(ctx, w, manage.CopyOf(local), dest, filepath.Base(source.CachePath(env, from)))
+	return a.place(ctx, w, manage.CopyOf(local), dest, filepath.Base(source.CachePath(env, from)), nil)
 }
 
 type templatedNames struct {
@@ -146,7 +146,8 @@ func getTemplate(ctx context.Context, env *module.Env, w *host.Writer, a getTemp
 		cached := env.Config.CachePath("rendered", strings.TrimPrefix(source.CachePath(env, from), env.Config.CachePath()))
 		return cached, source.Store(cached, strings.NewReader(file.Text), nil)
 	}
-	return a.place(ctx, w, manage.Text(file.Text), a.Dest, path.Base(from.Path))
+	const private host.Mode = 0o600 // The text may hold pillar data.
+	return a.place(ctx, w, manage.Text(file.Text), a.Dest, path.Base(from.Path), new(private))
 }
 
 type getURLArgs struct {
@@ -182,7 +183,7 @@ type receiveArgs struct {
 func receive(ctx context.Context, _ *module.Env, w *host.Writer, a receiveArgs) (*value.Dict, error) {
 	written := value.NewDict()
 	for name, content := range a.Files.Named() {
-		dest, err := makeDirsArg{}.place(ctx, w, manage.Text(value.Text(content)), a.Dest, path.Base(path.Clean("/"+name)))
+		dest, err := makeDirsArg{}.place(ctx, w, manage.Text(value.Text(content)), a.Dest, path.Base(path.Clean("/"+name)), nil)
 		if err != nil {
 			return nil, err
 		}

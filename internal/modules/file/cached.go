@@ -50,6 +50,12 @@ func planCached(ctx context.Context, env *module.Env, a cachedArgs) (module.Plan
 	algorithm := cmp.Or(file.Want.Type, hashType(env))
 	before, _ := source.SumFile(path, algorithm)
 	plan := module.Plan{Name: value.Str(location.String()), Comment: "File is cached to " + path, Pending: "File will be cached: " + location.String()}
+	switch {
+	case before.IsSet() && file.Want.IsSet():
+		plan.Pending = "Hashes don't match.\n" + plan.Pending
+	case before.IsSet():
+		plan.Pending = "No hash found. " + plan.Pending
+	}
 	if file.Want.IsSet() {
 		plan.Comment = "File is already cached to " + path + " with hash " + file.Want.Hex
 	}

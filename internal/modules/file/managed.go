@@ -107,6 +107,7 @@ func planManaged(ctx context.Context, env *module.Env, a managedArgs) (module.Pl
 	}
 	plan, err := file.Plan(ctx, env)
 	plan.Warnings = unusedArguments[managedArgs]("file.managed", a.Extra, a.Template != "" && a.countContents() == 0, m.rendered.Template)
+	m.probeDownload(&plan)
 	m.discardDownload(&plan)
 	return plan, err
 }
@@ -228,6 +229,19 @@ func (m *managedFile) withOwnVariables(variables *value.Dict) *value.Dict {
 		variables.Set("accumulator", gathered)
 	}
 	return m.over(variables)
+}
+
+// probeDownload makes the dry run of a new file, which downloads nothing, fail for a source that is not there.
+func (m *managedFile) probeDownload(plan *module.Plan) {
+	if m.source != nil && m.source.Kind == source.Remote && !m.env.Host.IsFile(m.path) {
+		plan.Preview = func(ctx context.Context, out *module.Outcome) error {
+			err := m.source.Probe(ctx)
+			if err != nil {
+				out.Changes = value.NewDict()
+			}
+			return err
+		}
+	}
 }
 
 // discardDownload honours keep_source: False. The cache is not the machine, so a planner may tidy it.
