@@ -4,12 +4,16 @@ SMALL := -gcflags='./internal/modules/...=-l' -gcflags='./internal/modules/file/
 BUILD := go build -trimpath $(SMALL) -ldflags='-s -w -funcalign=16'
 PLATFORMS := linux/amd64 linux/arm64 freebsd/amd64 freebsd/arm64 darwin/amd64 darwin/arm64
 
-.PHONY: build test race lint docs cross cross-check dist vulncheck clean
+.PHONY: build profile test race lint docs cross cross-check dist vulncheck clean
 
 # Both binaries and every Salt name, in bin/.
 build:
 	$(BUILD) -o bin/ ./cmd/...
 	bin/brine links bin
+
+# The profile by which the compiler optimises the agent. Record it again after large changes to a state run's code.
+profile:
+	go test -trimpath ./internal/cli/call -run - -bench Highstate -benchtime 30s -cpuprofile $(CURDIR)/cmd/brine-agent/default.pgo -o /dev/null
 
 test:
 	go test ./...
@@ -33,7 +37,7 @@ docs:
 # both binaries for all six platforms, since 'make cross' would take CI past 20 minutes.
 cross-check:
 	for target in darwin/arm64 freebsd/arm64; do \
-	  GOOS=$${target%/*} GOARCH=$${target#*/} go build -trimpath -gcflags='all=-N -l -dwarf=false' -o /dev/null ./cmd/brine-agent || exit; \
+	  GOOS=$${target%/*} GOARCH=$${target#*/} go build -trimpath -pgo=off -gcflags='all=-N -l -dwarf=false' -o /dev/null ./cmd/brine-agent || exit; \
 	done
 
 # Both binaries for every platform, in dist/.

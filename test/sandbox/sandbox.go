@@ -62,7 +62,9 @@ var build = sync.OnceValue(func() (err error) {
 	if binDir, err = os.MkdirTemp("", "brine-bin-"); err != nil {
 		return err
 	}
-	compile := exec.CommandContext(context.Background(), "go", "build", "-trimpath", "-ldflags=-s -w", "-o", binDir+"/", "github.com/brine-cm/brine/cmd/...")
+	// Without the profile, the agent shares its compiled packages with the tests.
+	compile := exec.CommandContext(context.Background(), "go", "build", "-trimpath", "-pgo=off", "-ldflags=-s -w",
+		"-o", binDir+"/", "github.com/brine-cm/brine/cmd/...")
 	compile.Env = append(os.Environ(), "CGO_ENABLED=0")
 	if detectsRaces() {
 		compile.Env = append(compile.Env, "CGO_ENABLED=1", "GOFLAGS=-race")
