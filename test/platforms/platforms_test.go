@@ -28,7 +28,7 @@ type listed struct {
 // list returns the packages of both binaries, each after those that it imports.
 func list(t *testing.T, system, cpu string) (all []listed) {
 	t.Helper()
-	command := exec.CommandContext(t.Context(), "go", "list", "-deps", "-json=ImportPath,Dir,GoFiles,ImportMap", project+"cmd/...")
+	command := exec.CommandContext(t.Context(), "go", "list", "-pgo=off", "-deps", "-json=ImportPath,Dir,GoFiles,ImportMap", project+"cmd/...")
 	command.Env = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+system, "GOARCH="+cpu)
 	command.Stderr = os.Stderr
 	output, err := command.Output()
