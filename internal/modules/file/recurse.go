@@ -147,22 +147,39 @@ func (a recurseArgs) managedFile(env *module.Env, target string) *managedFile {
 	}}
 }
 
+// wanted returns the content and the mode of one file. Either is nil where it is to be left alone.
+func (p *recursePlanner) wanted(ctx context.Context, target string, location source.Location) (*manage.Content, *host.Mode, error) {
+	mode := p.FileMode.mode
+	if !p.Replace && p.env.Host.Exists(target) {
+		return nil, mode, nil
+	}
+	from, err := source.Open(ctx, p.env, location, source.Options{})
+	if err != nil {
+		return nil, nil, err
+	}
+	if p.FileMode.keep {
+		mode = from.Mode
+	}
+	if p.Template == "" {
+		local, err := from.Fetch(ctx)
+		return manage.CopyOf(local), mode, err
+	}
+	m := p.managedFile(p.env, target)
+	m.source = from
+	err = m.fromSource(ctx)
+	return m.content, mode, err
+}
+
 func (p *recursePlanner) planFile(ctx context.Context, target string, location source.Location) (module.Plan, error) {
 	if plan, declined := p.declines(p.env, target); declined {
 		return plan, nil
 	}
-	m := p.managedFile(p.env, target)
-	if p.Replace || !p.env.Host.Exists(target) {
-		var err error
-		if m.source, err = source.Open(ctx, p.env, location, source.Options{}); err != nil {
-			return module.Plan{}, err
-		}
-		if err := m.fromSource(ctx); err != nil {
-			return module.Plan{}, err
-		}
+	content, mode, err := p.wanted(ctx, target, location)
+	if err != nil {
+		return module.Plan{}, err
 	}
-	file, access := p.file(target), p.folders.WithMode(m.Mode.mode)
-	file.Content, file.MakeDirs = m.content, true
+	file, access := p.file(target), p.folders.WithMode(mode)
+	file.Content, file.MakeDirs = content, true
 	plan, err := file.PlanWith(ctx, p.env, access)
 	if err == nil || !p.Clean || !p.Replace || !p.env.Host.IsDir(target) {
 		return plan, err
@@ -172,7 +189,7 @@ func (p *recursePlanner) planFile(ctx context.Context, target string, location s
 		if err := w.RemoveAll(target); err != nil {
 			return err
 		}
-		return m.content.WriteTo(ctx, w, target, access.Attributes())
+		return content.WriteTo(ctx, w, target, access.Attributes())
 	})
 	return plan, nil
 }

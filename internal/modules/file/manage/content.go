@@ -78,10 +78,15 @@ func (c *Content) WriteTo(ctx context.Context, w *host.Writer, path string, attr
 }
 
 // Equal compares two contents in constant memory.
-func (c *Content) Equal(ctx context.Context, h *host.Reader, other *Content) (equal bool, err error) {
+func (c *Content) Equal(ctx context.Context, h *host.Reader, other *Content) (bool, error) {
+	return c.equal(ctx, h, other, 0)
+}
+
+// equal takes the size of other, or 0 if that is not known.
+func (c *Content) equal(ctx context.Context, h *host.Reader, other *Content, size int64) (equal bool, err error) {
 	err = read(ctx, c, h.Stream, func(ours io.Reader) error {
 		return read(ctx, other, h.Stream, func(theirs io.Reader) (err error) {
-			equal, err = equalStreams(ours, theirs)
+			equal, err = equalStreams(ours, theirs, size)
 			return err
 		})
 	})
@@ -92,12 +97,16 @@ const blockSize = 64 << 10
 
 var blocks = sync.Pool{New: func() any { return new([2][blockSize]byte) }}
 
-func equalStreams(a, b io.Reader) (bool, error) {
+func equalStreams(a, b io.Reader, size int64) (bool, error) {
+	least := blockSize
+	if 0 < size && size < blockSize {
+		least = int(size) // A read that had room for more has found the end, which saves a system call.
+	}
 	pair := blocks.Get().(*[2][blockSize]byte) //nolint:forcetypeassert // The pool holds nothing else.
 	defer blocks.Put(pair)
 	for {
-		fromA, errA := readBlock(a, pair[0][:])
-		fromB, errB := readBlock(b, pair[1][:])
+		fromA, errA := readBlock(a, pair[0][:], least)
+		fromB, errB := readBlock(b, pair[1][:], least)
 		if err := errors.Join(errA, errB); err != nil || !bytes.Equal(fromA, fromB) {
 			return false, err
 		}
@@ -107,9 +116,9 @@ func equalStreams(a, b io.Reader) (bool, error) {
 	}
 }
 
-// readBlock fills block, unless the stream ends first.
-func readBlock(stream io.Reader, block []byte) ([]byte, error) {
-	n, err := io.ReadFull(stream, block)
+// readBlock reads at least so many bytes into block, unless the stream ends first.
+func readBlock(stream io.Reader, block []byte, least int) ([]byte, error) {
+	n, err := io.ReadAtLeast(stream, block, least)
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 		err = nil
 	}

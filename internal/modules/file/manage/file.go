@@ -160,7 +160,7 @@ func (p *filePlanner) replacesLink() bool { return p.ReplaceLink && p.env.Host.I
 // compare sets p.diff.
 func (p *filePlanner) compare(ctx context.Context) error {
 	current := CopyOf(p.Path)
-	equal, err := p.Content.Equal(ctx, p.env.Host, current)
+	equal, err := p.Content.equal(ctx, p.env.Host, current, p.old.Size())
 	switch {
 	case err != nil:
 	case equal && p.replacesLink():
