@@ -98,13 +98,19 @@ func (r *Reader) ReadFile(path string) ([]byte, error) {
 	}
 }
 
-// ReadText is [Reader.ReadFile] as a string, in which a missing file is empty.
-func (r *Reader) ReadText(path string) (string, error) {
+// ReadString is [Reader.ReadFile] as a string.
+func (r *Reader) ReadString(path string) (string, error) {
 	data, err := r.ReadFile(path)
+	return unsafe.String(unsafe.SliceData(data), len(data)), err // nothing else holds data
+}
+
+// ReadText is [Reader.ReadString] for a file that is empty if it is missing.
+func (r *Reader) ReadText(path string) (string, error) {
+	text, err := r.ReadString(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return "", nil
 	}
-	return unsafe.String(unsafe.SliceData(data), len(data)), err // nothing else holds data
+	return text, err
 }
 
 // Exists reports whether path leads to anything.

@@ -71,7 +71,7 @@ func (a *arguments) pushList(f *frame) error {
 	}
 	items, err := object.Items(&f.State, list)
 	f.arguments = append(f.arguments, items...)
-	return a.at.blame(err)
+	return f.place(a.at).blame(err)
 }
 
 func (a *arguments) keywords(f *frame) ([]object.Keyword, error) {
@@ -92,14 +92,14 @@ func (a *arguments) keywords(f *frame) ([]object.Keyword, error) {
 	}
 	dict, isDict := value.Unwrap(mapping).(*value.Dict)
 	if undefined, ok := mapping.(*object.Undefined); ok {
-		return nil, a.at.blame(undefined.Err())
+		return nil, f.place(a.at).blame(undefined.Err())
 	} else if !isDict {
-		return nil, a.at.errorf("the argument after ** must be a dict, not %s", mapping.TypeName())
+		return nil, f.place(a.at).errorf("the argument after ** must be a dict, not %s", mapping.TypeName())
 	}
 	for key, v := range dict.All() {
 		name, isText := object.AsText(key)
 		if !isText || slices.Contains(a.names, name) {
-			return nil, a.at.errorf("the keyword %s is not a string, or is given twice", value.Repr(key))
+			return nil, f.place(a.at).errorf("the keyword %s is not a string, or is given twice", value.Repr(key))
 		}
 		keywords = append(keywords, object.Keyword{Name: name, Value: v})
 	}
@@ -113,27 +113,32 @@ func (c *compiler) apply(n syntax.Node, kind string, library object.Library, nam
 	}
 	c.expression(input) // for the mistakes that it may hold
 	at := c.arguments(n, args).at
-	unknown := func() error {
+	unknown := func(at place) error {
 		return at.errorf("no %s named '%s'", kind, name).WithHint(diag.Nearest(name, slices.Sorted(maps.Keys(library))))
 	}
 	if !c.guarded && c.err == nil {
-		c.fail(unknown())
+		c.fail(unknown(c.place(n)))
 	}
-	return func(*frame) (value.Value, error) { return nil, unknown() }
+	return func(f *frame) (value.Value, error) { return nil, unknown(f.place(at)) }
 }
 
-func (c *compiler) applyFunc(n syntax.Node, function *object.Func, input syntax.Expr, args syntax.Args) expression {
+// noteUse passes a filter's impurity on to the function that uses it.
+func (c *compiler) noteUse(function *object.Func) {
 	if !function.IsPure() {
 		c.scope.function.impure = true
 	}
-	if len(args.Positional)+len(args.Keywords) == 0 && args.Star == nil && args.StarStar == nil {
+}
+
+func (c *compiler) applyFunc(n syntax.Node, function *object.Func, input syntax.Expr, args syntax.Args) expression {
+	c.noteUse(function)
+	if args.IsEmpty() {
 		at, only := c.site(n), c.operand(input)
 		return func(f *frame) (value.Value, error) {
 			v, err := only.value(f)
 			if err != nil {
 				return nil, err
 			}
-			return at.result(function.Apply(&f.State, v))
+			return f.place(at).result(function.Apply(&f.State, v))
 		}
 	}
 	args.Positional = append([]syntax.Expr{input}, args.Positional...)
@@ -146,7 +151,7 @@ func (c *compiler) applyFunc(n syntax.Node, function *object.Func, input syntax.
 		}
 		result, err := function.Call(&f.State, f.pushed(base, keywords))
 		f.arguments = f.arguments[:base]
-		return compiled.at.result(result, err)
+		return f.place(compiled.at).result(result, err)
 	}
 }
 
@@ -187,7 +192,7 @@ func (c *callSite) findCallee(f *frame) (callee value.Value, err error) {
 		f.arguments = append(f.arguments, callee)
 		return builtin, nil
 	}
-	return c.at.result(c.method.Get(&f.State, callee))
+	return f.place(c.at).result(c.method.Get(&f.State, callee))
 }
 
 func (c *callSite) evaluate(f *frame) (value.Value, error) {
@@ -242,7 +247,7 @@ func (c *callSite) call(f *frame, callee value.Value, base int, keywords []objec
 	}
 	f.arguments = f.arguments[:base]
 	if err != nil {
-		err = c.at.via(err, "called from")
+		err = f.place(c.at).via(err, "called from")
 		if f.recovery == nil {
 			return nil, err
 		}
@@ -250,32 +255,5 @@ func (c *callSite) call(f *frame, callee value.Value, base int, keywords []objec
 			return nil, err
 		}
 	}
-	return c.at.result(result, nil)
-}
-
-// print writes the result of the call. A macro writes straight to the output,
-// which saves a copy and keeps its lines in the source map.
-func (c *callSite) print(f *frame) error {
-	base := len(f.arguments)
-	callee, err := c.findCallee(f)
-	if err != nil {
-		return err
-	}
-	called, isMacro := callee.(*macro)
-	if !isMacro {
-		result, err := c.invoke(f, callee, base)
-		if err != nil {
-			return err
-		}
-		return f.print(c.at, result)
-	}
-	keywords, err := c.push(f)
-	if err != nil {
-		return err
-	}
-	if err := called.write(f.pushed(base, keywords)); err != nil {
-		return c.at.via(err, "called from")
-	}
-	f.arguments = f.arguments[:base]
-	return nil
+	return f.place(c.at).result(result, nil)
 }

@@ -26,6 +26,7 @@ var (
 // compiler turns one template's tree into closures.
 type compiler struct {
 	environment *Environment
+	source      *diag.Source
 	template    *template
 	scope       *scope
 	spelled     map[string]bool // see usesSpecial
@@ -38,7 +39,7 @@ type compiler struct {
 }
 
 func compileTemplate(e *Environment, source *diag.Source, body []syntax.Stmt) (*template, error) {
-	c := &compiler{environment: e, spelled: map[string]bool{}, template: &template{source: source, blocks: map[string]*block{}}}
+	c := &compiler{environment: e, source: source, spelled: map[string]bool{}, template: &template{text: source.Text, blocks: map[string]*block{}}}
 	c.template.root = c.topLevel(body)
 	if c.err != nil {
 		return nil, c.err
@@ -47,7 +48,7 @@ func compileTemplate(e *Environment, source *diag.Source, body []syntax.Stmt) (*
 }
 
 func (c *compiler) site(node syntax.Node) *site {
-	return &site{source: c.template.source, Range: node.Extent()}
+	return &site{Range: node.Extent()}
 }
 
 func (c *compiler) fail(err error) {
@@ -161,25 +162,6 @@ func evaluateThen(evaluate expression, use assignment) statement {
 	}
 }
 
-func (c *compiler) print(n *syntax.Print) statement {
-	if call, ok := n.Value.(*syntax.Call); ok && !c.escaping {
-		return c.callSite(call, nil).print
-	}
-	at := c.site(n)
-	printed := c.operand(n.Value)
-	escaping := c.escaping
-	return func(f *frame) error {
-		v, err := printed.value(f)
-		if err != nil {
-			return err
-		}
-		if escaping && f.Autoescape && !object.IsUndefined(v) {
-			v = object.Escape(v)
-		}
-		return f.print(at, v)
-	}
-}
-
 func (c *compiler) ifTag(n *syntax.If) statement {
 	defer c.guard()()
 	tests := make([]condition, len(n.Tests))
@@ -208,7 +190,7 @@ func (c *compiler) jump(n *syntax.Jump) statement {
 		signal = errBreak
 	}
 	if !c.scope.inLoop {
-		c.fail(c.site(n).errorf("'%s' is outside a loop", signal.Error()))
+		c.fail(c.place(n).errorf("'%s' is outside a loop", signal.Error()))
 	}
 	return func(*frame) error { return signal }
 }
@@ -312,7 +294,7 @@ func (c *compiler) storeAttribute(n *syntax.Attr) assignment {
 		}
 		namespace, ok := holder.(*object.Namespace)
 		if !ok {
-			return at.errorf("cannot assign an attribute of a '%s' object", holder.TypeName()).
+			return f.place(at).errorf("cannot assign an attribute of a '%s' object", holder.TypeName()).
 				WithHint("only a namespace() takes that; for a dict, write {% do DICT.update({KEY: VALUE}) %}")
 		}
 		namespace.Attributes.Put(name, v)
@@ -328,7 +310,7 @@ func (c *compiler) unpack(n *syntax.Tuple) assignment {
 	return func(f *frame, v value.Value) error {
 		items, err := object.Unpack(&f.State, v, len(parts))
 		if err != nil {
-			return at.blame(err)
+			return f.place(at).blame(err)
 		}
 		for i, part := range parts {
 			if err := part(f, items[i]); err != nil {

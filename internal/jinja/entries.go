@@ -65,7 +65,7 @@ func (code *loopCode) runEntries(f *frame, source object.Entries) error {
 
 func (code *loopCode) acceptsEntry(f *frame, entry *object.Entry) (bool, error) {
 	if err := f.Tick(); err != nil || code.filter == nil {
-		return true, code.at.blame(err)
+		return true, f.place(code.at).blame(err)
 	}
 	code.filter.pair.bind(f, entry)
 	return code.filter.test(f)

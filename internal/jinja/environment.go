@@ -13,7 +13,6 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"slices"
 	"sync"
 
 	"github.com/brine-cm/brine/internal/diag"
@@ -42,8 +41,7 @@ type Environment struct {
 	tags           map[string]syntax.TagParser
 
 	mu          sync.Mutex
-	cache       map[diag.Source]*template
-	trees       map[string][]syntax.Stmt // by text, since formulas carry copies of the same libraries
+	cache       map[string]*template // by text, since formulas carry copies of the same libraries
 	cachedBytes int
 }
 
@@ -55,8 +53,7 @@ func NewEnvironment(options syntax.Options, extension Extension) *Environment {
 		tests:   builtin.Tests(),
 		globals: &layer{variables: value.NewDict()},
 		tags:    extension.Tags,
-		cache:   map[diag.Source]*template{},
-		trees:   map[string][]syntax.Stmt{},
+		cache:   map[string]*template{},
 	}
 	maps.Copy(e.filters, extension.Filters)
 	maps.Copy(e.tests, extension.Tests)
@@ -121,26 +118,21 @@ func (e *Environment) Render(ctx context.Context, file *File, input Input) (*Out
 	})
 }
 
-// template is a compiled file.
+// template is a compiled text.
 type template struct {
-	source *diag.Source
+	text   string // with its line breaks made uniform
 	root   *function
 	blocks map[string]*block
 }
 
 func (e *Environment) compiled(source diag.Source) (*template, error) {
 	e.mu.Lock()
-	known := e.cache[source]
+	known := e.cache[source.Text]
 	e.mu.Unlock()
 	if known != nil {
 		return known, nil
 	}
-	normal := &diag.Source{Name: source.Name, Text: syntax.Normalize(source.Text)}
-	body, err := e.parsed(normal)
-	if err != nil {
-		return nil, err
-	}
-	fresh, err := compileTemplate(e, normal, body)
+	fresh, err := e.compile(&diag.Source{Name: source.Name, Text: syntax.Normalize(source.Text)})
 	if err != nil {
 		return nil, err
 	}
@@ -149,35 +141,19 @@ func (e *Environment) compiled(source diag.Source) (*template, error) {
 	e.cachedBytes += len(source.Text)
 	if e.cachedBytes > maxCachedBytes {
 		clear(e.cache)
-		clear(e.trees)
 		e.cachedBytes = len(source.Text)
 	}
-	e.cache[source] = fresh
-	if isLibrary(body) {
-		e.trees[normal.Text] = body
-	}
+	e.cache[source.Text] = fresh
 	return fresh, nil
 }
 
-// isLibrary reports whether a template defines a macro, and so may well be copied under other names.
-func isLibrary(body []syntax.Stmt) bool {
-	return slices.ContainsFunc(body, func(stmt syntax.Stmt) bool {
-		_, isMacro := stmt.(*syntax.Macro)
-		return isMacro
-	})
-}
-
-func (e *Environment) parsed(source *diag.Source) ([]syntax.Stmt, error) {
-	e.mu.Lock()
-	known := e.trees[source.Text]
-	e.mu.Unlock()
-	if known != nil {
-		return known, nil
-	}
+func (e *Environment) compile(source *diag.Source) (*template, error) {
 	body, err := syntax.Parse(source.Text, e.options, e.tags)
 	if mistake, ok := errors.AsType[*syntax.Error](err); ok {
-		at := site{source: source, Range: mistake.Range}
-		return nil, diag.Errorf(at.Span(), "%s", mistake.Message).WithHint(diag.Nearest(mistake.Word, mistake.Known))
+		at := place{&site{Range: mistake.Range}, source}
+		return nil, at.errorf("%s", mistake.Message).WithHint(diag.Nearest(mistake.Word, mistake.Known))
+	} else if err != nil {
+		return nil, err
 	}
-	return body, err
+	return compileTemplate(e, source, body)
 }

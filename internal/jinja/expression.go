@@ -85,7 +85,7 @@ func (c *compiler) condition(expr syntax.Expr) condition {
 			return false, err
 		}
 		holds, err := object.Truth(v)
-		return holds, at.blame(err)
+		return holds, f.place(at).blame(err)
 	}
 }
 
@@ -106,7 +106,7 @@ func (c *compiler) combine(n syntax.Node, operands []syntax.Expr, build func(*fr
 				return nil, err
 			}
 		}
-		return at.result(build(f, values))
+		return f.place(at).result(build(f, values))
 	}
 }
 
@@ -147,11 +147,7 @@ func (c *compiler) concat(n *syntax.Concat) expression {
 
 func (c *compiler) cond(n *syntax.Cond) expression {
 	defer c.guard()()
-	// What a missing "else" gives prints as nothing, even where undefined values are strict.
-	otherwise := constant(&object.Undefined{Reason: "this inline 'if' is false and has no 'else'", Origin: c.site(n)})
-	if n.Else != nil {
-		otherwise = c.expression(n.Else)
-	}
+	otherwise := c.condElse(n)
 	test, then := c.condition(n.Test), c.expression(n.Then)
 	return func(f *frame) (value.Value, error) {
 		holds, err := test(f)
@@ -162,6 +158,17 @@ func (c *compiler) cond(n *syntax.Cond) expression {
 			return then(f)
 		}
 		return otherwise(f)
+	}
+}
+
+func (c *compiler) condElse(n *syntax.Cond) expression {
+	if n.Else != nil {
+		return c.expression(n.Else)
+	}
+	at := c.site(n)
+	return func(f *frame) (value.Value, error) {
+		// This prints as nothing, even where undefined values are strict.
+		return &object.Undefined{Reason: "this inline 'if' is false and has no 'else'", Origin: f.place(at)}, nil
 	}
 }
 
@@ -188,7 +195,7 @@ func (c *compiler) binary(n *syntax.Binary) expression {
 			return nil, err
 		}
 		if holds, err := object.Truth(first); err != nil || holds == decisive {
-			return first, at.blame(err)
+			return first, f.place(at).blame(err)
 		}
 		return right(f)
 	}
@@ -207,7 +214,7 @@ func (c *compiler) operation(n syntax.Node, leftOperand, rightOperand syntax.Exp
 		if err != nil {
 			return nil, err
 		}
-		return at.result(operate(&f.State, a, b))
+		return f.place(at).result(operate(&f.State, a, b))
 	}
 }
 
@@ -228,7 +235,7 @@ func (c *compiler) comparison(n *syntax.Compare) condition {
 				return false, err
 			}
 			if holds, err := test(left, right); err != nil || !holds {
-				return false, at.blame(err)
+				return false, f.place(at).blame(err)
 			}
 			left = right
 		}
@@ -245,7 +252,7 @@ func (c *compiler) attribute(n *syntax.Attr) expression {
 		if err != nil {
 			return nil, err
 		}
-		return at.result(attribute.Get(&f.State, holder))
+		return f.place(at).result(attribute.Get(&f.State, holder))
 	}
 }
 

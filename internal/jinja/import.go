@@ -53,26 +53,26 @@ func (e *NotFoundError) Error() string {
 func (*NotFoundError) Is(target error) bool { return target == fs.ErrNotExist }
 
 // load finds and compiles the template that the frame's file calls name.
-func (f *frame) load(name value.Value) (loaded, error) {
+func (f *frame) load(name value.Value) (*loaded, error) {
 	if undefined, ok := name.(*object.Undefined); ok {
-		return loaded{}, undefined.Err()
+		return nil, undefined.Err()
 	}
 	text, isText := object.AsText(name)
 	if !isText {
-		return loaded{}, fmt.Errorf("the name of a template must be a string, not %s", name.TypeName())
+		return nil, fmt.Errorf("the name of a template must be a string, not %s", name.TypeName())
 	}
 	if f.loader == nil {
-		return loaded{}, &NotFoundError{Name: text}
+		return nil, &NotFoundError{Name: text}
 	}
-	file, err := f.loader(text, f.file)
+	file, err := f.loader(text, f.file.File)
 	if err != nil {
-		return loaded{}, err
+		return nil, err
 	}
 	return f.prepare(file)
 }
 
 // loadFirst is load for a name or a list of names, of which the first that exists counts.
-func (f *frame) loadFirst(names value.Value) (loaded, error) {
+func (f *frame) loadFirst(names value.Value) (*loaded, error) {
 	if _, isText := object.AsText(names); isText || object.IsUndefined(names) {
 		return f.load(names)
 	}
@@ -85,33 +85,40 @@ func (f *frame) loadFirst(names value.Value) (loaded, error) {
 			return found, err
 		}
 	}
-	return loaded{}, &NotFoundError{Name: strings.Join(value.Strings(value.NewList(choices...)), "' or '")}
+	return nil, &NotFoundError{Name: strings.Join(value.Strings(value.NewList(choices...)), "' or '")}
 }
 
-func (r *run) newModule(t loaded, names *names) (*Module, error) {
+func (r *run) newModule(t *loaded, names *names) (*Module, error) {
 	output, err := r.record(true, func() error { return r.execute(t, names) })
-	return &Module{output, t.file.Name, names}, err
+	return &Module{output, t.Name, names}, err
+}
+
+// moduleKey tells apart the files of one rendering.
+type moduleKey struct {
+	code *template
+	name string
 }
 
 // sharedModule returns the module of a template that sees only the globals.
-func (r *run) sharedModule(t loaded) (*Module, error) {
-	if known := r.modules[t.template]; known != nil {
+func (r *run) sharedModule(t *loaded) (*Module, error) {
+	key := moduleKey{t.template, t.Name}
+	if known := r.modules[key]; known != nil {
 		return known, nil
 	}
-	module, err := r.newModule(t, newNames(&layer{t.file.Globals, r.globals}))
+	module, err := r.newModule(t, newNames(&layer{t.Globals, r.globals}))
 	if err != nil {
 		return nil, err
 	}
 	if r.modules == nil {
-		r.modules = map[*template]*Module{}
+		r.modules = map[moduleKey]*Module{}
 	}
-	r.modules[t.template] = module
+	r.modules[key] = module
 	return module, nil
 }
 
 func (c *compiler) include(n *syntax.Include) statement {
 	at, snapshot := c.site(n), c.snapshot(false)
-	render := func(f *frame, t loaded) error {
+	render := func(f *frame, t *loaded) error {
 		if n.WithContext {
 			return f.execute(t, snapshot(f))
 		}
@@ -129,7 +136,7 @@ func (c *compiler) include(n *syntax.Include) statement {
 			return nil
 		}
 		if err != nil {
-			return at.via(err, "included from")
+			return f.place(at).via(err, "included from")
 		}
 		return nil
 	})
@@ -148,7 +155,7 @@ func (c *compiler) importTag(n *syntax.Import) statement {
 			module, err = f.sharedModule(t)
 		}
 		if err != nil {
-			return at.via(err, "imported from")
+			return f.place(at).via(err, "imported from")
 		}
 		return bind(f, module)
 	})
@@ -168,7 +175,7 @@ func (c *compiler) importBinding(n *syntax.Import) func(*frame, *Module) error {
 			exported := module.Attr(alias.Name)
 			if exported == nil {
 				exported = &object.Undefined{
-					Strict: f.Strict, Key: value.Str(alias.Name), Owner: module, Origin: at,
+					Strict: f.Strict, Key: value.Str(alias.Name), Owner: module, Origin: f.place(at),
 					Reason: fmt.Sprintf("%s does not export the name '%s'", module.Name, alias.Name),
 				}
 			}

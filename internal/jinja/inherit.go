@@ -23,16 +23,16 @@ const (
 // placedBlock is one template's version of a block.
 type placedBlock struct {
 	*block
-	file *File
+	file *loaded
 }
 
 // addBlocks files the blocks of t behind those of the templates that extend it.
-func (n *names) addBlocks(t loaded) {
+func (n *names) addBlocks(t *loaded) {
 	if n.blocks == nil && len(t.blocks) > 0 {
 		n.blocks = map[string][]placedBlock{}
 	}
 	for name, code := range t.blocks {
-		n.blocks[name] = append(n.blocks[name], placedBlock{code, t.file})
+		n.blocks[name] = append(n.blocks[name], placedBlock{code, t})
 	}
 }
 
@@ -51,11 +51,11 @@ func (c *compiler) topLevel(body []syntax.Stmt) *function {
 		if usesSelf {
 			f.slots[selfSlot] = templateRef{f.run, f.names}
 		}
-		if err := run(f); err != nil || f.parent.template == nil {
+		if err := run(f); err != nil || f.parent == nil {
 			return err
 		}
-		if err := f.runFunction(f.parent.root, f.newFrame(f.parent.root, nil, f.names, f.parent.file)); err != nil {
-			return f.extendedAt.via(err, "extended from")
+		if err := f.runFunction(f.parent.root, f.newFrame(f.parent.root, nil, f.names, f.parent)); err != nil {
+			return f.place(f.extendedAt).via(err, "extended from")
 		}
 		return nil
 	}
@@ -68,7 +68,7 @@ func (c *compiler) unlessExtended(write statement) statement {
 		return write
 	}
 	return func(f *frame) error {
-		if f.parent.template != nil {
+		if f.parent != nil {
 			return nil
 		}
 		return write(f)
@@ -78,14 +78,14 @@ func (c *compiler) unlessExtended(write statement) statement {
 func (c *compiler) extends(n *syntax.Extends) statement {
 	at := c.site(n)
 	if !c.scope.topLevel {
-		c.fail(at.errorf("'extends' must be at the top level of a template"))
+		c.fail(c.place(n).errorf("'extends' must be at the top level of a template"))
 	}
 	return evaluateThen(c.expression(n.Template), func(f *frame, name value.Value) (err error) {
-		if f.parent.template != nil {
-			return at.errorf("the template already extends another")
+		if f.parent != nil {
+			return f.place(at).errorf("the template already extends another")
 		}
 		if f.parent, err = f.load(name); err != nil {
-			return at.via(err, "extended from")
+			return f.place(at).via(err, "extended from")
 		}
 		f.extendedAt = at
 		f.names.addBlocks(f.parent)
@@ -96,7 +96,7 @@ func (c *compiler) extends(n *syntax.Extends) statement {
 func (c *compiler) blockTag(n *syntax.Block) statement {
 	at := c.site(n)
 	if c.template.blocks[n.Name] != nil {
-		c.fail(at.errorf("block '%s' is defined twice", n.Name))
+		c.fail(c.place(n).errorf("block '%s' is defined twice", n.Name))
 	}
 	c.scope.function.impure = true
 	c.defineBlock(n)
@@ -111,10 +111,10 @@ func (c *compiler) blockTag(n *syntax.Block) statement {
 	}
 	render := func(f *frame) error {
 		if f.names.blocks[n.Name][0].required {
-			return at.errorf("required block '%s' is not filled in", n.Name)
+			return f.place(at).errorf("required block '%s' is not filled in", n.Name)
 		}
 		if err := (blockRef{templateRef{f.run, visible(f)}, n.Name, 0}).write(); err != nil {
-			return at.via(err, "in the block at")
+			return f.place(at).via(err, "in the block at")
 		}
 		return nil
 	}

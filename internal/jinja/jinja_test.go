@@ -128,6 +128,22 @@ func TestOriginFollowsLoopsMacrosAndIncludes(t *testing.T) {
 	}
 }
 
+func TestAMacroPrintsIntoTheRenderingThatCallsIt(t *testing.T) {
+	e := environment(nil)
+	inner := object.Define("inner(m)", func(c *object.Call) value.Value {
+		output, err := e.Render(t.Context(), newFile("inner", "<{{ m() }}>"), jinja.Input{Variables: value.DictOf("m", c.Raw(0))})
+		if !c.Check(err) {
+			return nil
+		}
+		return value.Str(output.Text)
+	})
+	main := newFile("main", "{% macro m() %}hi{% endmacro %}[{{ inner(m) }}]")
+	output, err := e.Render(t.Context(), main, jinja.Input{Variables: value.DictOf("inner", inner)})
+	if err != nil || output.Text != "[<hi>]" {
+		t.Errorf("got %v, %v", output, err)
+	}
+}
+
 func TestDeepNestingIsRefused(t *testing.T) {
 	for _, piece := range []string{"(", "[", "-", "not ", "1+", "n if 1 else ", "f("} {
 		checkCase(t, value.DictOf("template", "{{ "+strings.Repeat(piece, 2000)+"1 }}", "error", "limit of 1000"))

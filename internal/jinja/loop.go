@@ -82,7 +82,7 @@ func (c *compiler) loopBody(n *syntax.For, code *loopCode) {
 	c.scope.inLoop = true
 	c.scope.declareTarget(n.Target)
 	if _, taken := c.scope.variables["loop"]; taken {
-		c.fail(c.site(n.Target).errorf("a loop's item cannot be named 'loop'"))
+		c.fail(c.place(n.Target).errorf("a loop's item cannot be named 'loop'"))
 	}
 	isScopedBlock := func(block *syntax.Block) bool { return block.Scoped }
 	if n.Recursive || c.usesSpecial(n.Body, "loop") || holds(n.Body, isScopedBlock) {
@@ -123,7 +123,7 @@ func (code *loopCode) run(f *frame, items value.Value, depth int) error {
 	}
 	source, err := object.Iterate(items)
 	if err != nil {
-		return code.at.blame(err)
+		return f.place(code.at).blame(err)
 	}
 	if code.loopSlot == noSlot {
 		return code.repeat(f, func() (value.Value, error) { return code.nextAccepted(f, &source) })
@@ -153,7 +153,7 @@ func (code *loopCode) runTimes(f *frame, count int) error {
 	var passes passes
 	for range count {
 		if err := f.Tick(); err != nil {
-			return code.at.blame(err)
+			return f.place(code.at).blame(err)
 		}
 		if more, err := passes.note(code.body(f)); err != nil {
 			return err
@@ -217,7 +217,7 @@ func (code *loopCode) nextAccepted(f *frame, source *object.Iterator) (value.Val
 			err = f.Tick()
 		}
 		if item == nil || err != nil || code.filter == nil {
-			return item, code.at.blame(err)
+			return item, f.place(code.at).blame(err)
 		}
 		if accepted, err := code.filter.accepts(f, item); accepted || err != nil {
 			return item, err

@@ -38,7 +38,15 @@ func (m *memo) expected(args object.Args) *pastCall {
 }
 
 func (c *pastCall) fits(args object.Args) bool {
-	return c != nil && len(args.Keywords) == 0 && slices.Equal(c.arguments, args.Positional)
+	return c != nil && len(args.Keywords) == 0 && slices.EqualFunc(c.arguments, args.Positional, isSame)
+}
+
+// isSame is a == b, which for strings takes three calls inside the runtime.
+func isSame(a, b value.Value) bool {
+	if text, isText := a.(value.Str); isText {
+		return b == text
+	}
+	return a == b
 }
 
 func (m *memo) follow(call *pastCall) {
@@ -91,7 +99,7 @@ func (m *macro) write(args object.Args) error {
 		}
 	}
 	m.memo.follow(past)
-	return r.write(m.at, past.text)
+	return m.defined.write(m.at, past.text)
 }
 
 func (m *macro) runAndRemember(args object.Args, hash uint64) error {

@@ -26,7 +26,7 @@ type Output struct {
 // mark says that the output from offset on was written by origin.
 type mark struct {
 	offset int
-	origin *site
+	origin place
 }
 
 // Origin returns the place in a template that wrote the given line and column of
@@ -67,12 +67,6 @@ func (b *buffer) grow(size, limit int) {
 	b.out = append(make([]byte, 0, room), b.out...)
 }
 
-func (b *buffer) mark(origin *site) {
-	if b.mapping && len(b.marks) < maxMarks {
-		b.marks = append(b.marks, mark{len(b.out), origin})
-	}
-}
-
 // cut removes all that was written from start on. It returns that text, unless writing it failed.
 func (b *buffer) cut(start int, failure error) (text string, err error) {
 	if failure == nil {
@@ -107,30 +101,39 @@ func (b *buffer) record(mapping bool, write func() error) (*Output, error) {
 	return &Output{Text: text, marks: slices.Clone(marks), cutShort: firstMark+len(marks) == maxMarks}, nil
 }
 
-func (r *run) write(origin *site, text string) error {
+func (f *frame) mark(origin *site) {
+	if f.mapping && len(f.marks) < maxMarks {
+		f.marks = append(f.marks, mark{len(f.out), f.place(origin)})
+	}
+}
+
+func (r *run) checkOutput(size int) error { return r.Limits.Output.Check(size, "bytes of output") }
+
+func (f *frame) write(origin *site, text string) error {
+	r := f.run
 	if size := len(r.out) + len(text); size > min(cap(r.out), r.Limits.Output.Max) {
-		if err := r.Limits.Output.Check(size, "bytes of output"); err != nil {
-			return origin.blame(err)
+		if err := r.checkOutput(size); err != nil {
+			return f.place(origin).blame(err)
 		}
 		r.grow(size, r.Limits.Output.Max)
 	}
-	r.mark(origin)
+	f.mark(origin)
 	r.out = append(r.out, text...)
 	return nil
 }
 
-func (r *run) print(origin *site, v value.Value) error {
+func (f *frame) print(origin *site, v value.Value) error {
 	switch v := v.(type) {
 	case value.Str:
-		return r.write(origin, string(v))
+		return f.write(origin, string(v))
 	case value.Int:
 		var digits [20]byte
-		return r.write(origin, string(strconv.AppendInt(digits[:0], int64(v), 10)))
+		return f.write(origin, string(strconv.AppendInt(digits[:0], int64(v), 10)))
 	}
-	if err := r.CheckPrintable(v); err != nil {
-		return origin.blame(err)
+	if err := f.CheckPrintable(v); err != nil {
+		return f.place(origin).blame(err)
 	}
-	return r.write(origin, value.String(v))
+	return f.write(origin, value.String(v))
 }
 
 // captured returns text that a template wrote as a value: markup, if escaping is on.

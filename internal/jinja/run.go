@@ -18,7 +18,7 @@ type run struct {
 	loader      Loader
 	recovery    Recovery // may be nil
 	globals     *layer
-	modules     map[*template]*Module // those imported without context, which run only once
+	modules     map[moduleKey]*Module // those imported without context, which run only once
 	spareFrames []*frame
 	depth       int // macros, blocks and templates that are running
 }
@@ -26,15 +26,19 @@ type run struct {
 // loaded is a compiled template together with the file that it came from.
 type loaded struct {
 	*template
-	file *File
+	*File
+	source diag.Source // as errors show it
 }
 
-func (r *run) prepare(file *File) (loaded, error) {
+func (r *run) prepare(file *File) (*loaded, error) {
 	if err := r.Limits.Source.Check(len(file.Text), "bytes in a template"); err != nil {
-		return loaded{}, diag.Errorf(diag.Span{Source: &diag.Source{Name: file.Name}}, "%w", err)
+		return nil, diag.Errorf(diag.Span{Source: &diag.Source{Name: file.Name}}, "%w", err)
 	}
 	compiled, err := r.environment.compiled(file.Source)
-	return loaded{compiled, file}, err
+	if err != nil {
+		return nil, err
+	}
+	return &loaded{compiled, file, diag.Source{Name: file.Name, Text: compiled.text}}, nil
 }
 
 // function is code with a frame of its own: a template's top level, a block, a
@@ -54,17 +58,17 @@ type frame struct {
 	slots []value.Value // nil until assigned
 	outer *frame        // of the function in which this one was defined
 	names *names
-	file  *File
+	file  *loaded
 
 	// What a top level extends, once it does, and where it says so.
-	parent     loaded
+	parent     *loaded
 	extendedAt *site
 }
 
 var errTooDeep = fmt.Errorf("macros, includes and imports nest deeper than the limit of %d levels", syntax.MaxDepth)
 
 // newFrame returns a frame for fn, which runFunction takes back.
-func (r *run) newFrame(fn *function, outer *frame, names *names, file *File) *frame {
+func (r *run) newFrame(fn *function, outer *frame, names *names, file *loaded) *frame {
 	var f *frame
 	if last := len(r.spareFrames) - 1; last >= 0 && !fn.enclosing {
 		f, r.spareFrames = r.spareFrames[last], r.spareFrames[:last]
@@ -94,11 +98,11 @@ func (r *run) runFunction(fn *function, f *frame) error {
 }
 
 // execute renders a whole template.
-func (r *run) execute(t loaded, names *names) error {
+func (r *run) execute(t *loaded, names *names) error {
 	names.addBlocks(t)
 	escaping := r.Autoescape
 	r.Autoescape = false
-	err := r.runFunction(t.root, r.newFrame(t.root, nil, names, t.file))
+	err := r.runFunction(t.root, r.newFrame(t.root, nil, names, t))
 	r.Autoescape = escaping
 	return err
 }

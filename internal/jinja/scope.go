@@ -87,7 +87,7 @@ func mentions(body []syntax.Stmt, name string) (found bool) {
 func (c *compiler) usesSpecial(body []syntax.Stmt, name string) bool {
 	isSpelled, known := c.spelled[name]
 	if !known {
-		isSpelled = strings.Contains(c.template.source.Text, name)
+		isSpelled = strings.Contains(c.source.Text, name)
 		c.spelled[name] = isSpelled
 	}
 	return isSpelled && mentions(body, name)
@@ -273,7 +273,7 @@ func (c *compiler) lookup(n *syntax.Name) expression {
 			all := append(where.visibleNames(), object.KeyNames(context.flatten())...)
 			return slices.DeleteFunc(all, func(name string) bool { return name == b.name })
 		}
-		return &object.Undefined{Strict: f.Strict, Key: value.Str(b.name), Known: known, Origin: at}, nil
+		return &object.Undefined{Strict: f.Strict, Key: value.Str(b.name), Known: known, Origin: f.place(at)}, nil
 	}
 }
 

@@ -77,6 +77,6 @@ func (l *loader) fetch(ctx context.Context, served string) (diag.Source, error) 
 		return diag.Source{}, err
 	}
 	name := shownName(l.env, file.Local, l.saltenv, served)
-	text, err := decode(name, string(content))
+	text, err := decode(name, content)
 	return diag.Source{Name: name, Text: text}, err
 }

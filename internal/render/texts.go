@@ -14,17 +14,17 @@ func WithStillFiles(ctx context.Context) context.Context {
 	return context.WithValue(ctx, textsKey{}, new(sync.Map))
 }
 
-// ReadTemplate returns a file's content, which the caller must not change.
-func ReadTemplate(ctx context.Context, env *module.Env, path string) ([]byte, error) {
+// ReadTemplate returns a file's content.
+func ReadTemplate(ctx context.Context, env *module.Env, path string) (string, error) {
 	texts, isStill := ctx.Value(textsKey{}).(*sync.Map)
 	if !isStill {
-		return env.Host.ReadFile(path)
+		return env.Host.ReadString(path)
 	}
 	known, _ := texts.Load(path)
-	if text, isKnown := known.([]byte); isKnown {
+	if text, isKnown := known.(string); isKnown {
 		return text, nil
 	}
-	text, err := env.Host.ReadFile(path)
+	text, err := env.Host.ReadString(path)
 	if err == nil {
 		texts.Store(path, text)
 	}

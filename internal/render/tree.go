@@ -84,6 +84,6 @@ func (t *Tree) Read(ctx context.Context, saltenv, path string) (Template, error)
 	if err != nil {
 		return Template{Name: path}, err
 	}
-	text, err := t.env.Host.ReadFile(served.Local)
-	return Template{Name: served.Local, Text: string(text), Saltenv: saltenv, Path: path}, err
+	text, err := t.env.Host.ReadString(served.Local)
+	return Template{Name: served.Local, Text: text, Saltenv: saltenv, Path: path}, err
 }

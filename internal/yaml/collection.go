@@ -15,6 +15,9 @@ type entry struct {
 	role     keyRole
 }
 
+// usualPending is room enough for the entries that wait at once in most files.
+const usualPending = 32
+
 // keyRole is what a key asks for besides naming its value.
 type keyRole uint8
 

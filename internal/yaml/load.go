@@ -91,6 +91,7 @@ func (p *parser) prepare() {
 		text = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u0085", "\n").Replace(text)
 	}
 	p.text = text
+	p.pending = make([]entry, 0, min(len(text)/8, usualPending))
 	for i := 0; i < len(text); {
 		switch c := text[i]; {
 		case i+8 <= len(text) && arePrintable(text[i:i+8]):

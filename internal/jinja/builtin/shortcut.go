@@ -3,9 +3,9 @@ package builtin
 import (
 	"strconv"
 	"sync"
-	"unicode/utf8"
 
 	"github.com/brine-cm/brine/internal/jinja/object"
+	"github.com/brine-cm/brine/internal/jinja/pytext"
 	"github.com/brine-cm/brine/internal/value"
 )
 
@@ -19,6 +19,16 @@ func addShortcuts(filters object.Library) {
 		}
 		return nil
 	})
+}
+
+// plainParity answers the tests "even" and "odd" for a small integer.
+func plainParity(remainder value.Int) object.Shortcut {
+	return func(v value.Value) value.Value {
+		if n, ok := v.(value.Int); ok {
+			return value.Bool(n&1 == remainder)
+		}
+		return nil
+	}
 }
 
 func plainString(v value.Value) value.Value {
@@ -45,7 +55,7 @@ var smallNumerals = sync.OnceValue(func() []value.Value {
 func plainLength(v value.Value) value.Value {
 	switch v := v.(type) {
 	case value.Str:
-		return value.Int(utf8.RuneCountInString(string(v)))
+		return value.Int(pytext.Len(string(v)))
 	case *value.List:
 		return value.Int(v.Len())
 	case *value.Dict:

@@ -43,6 +43,8 @@ func Tests() object.Library {
 	}
 	tests.Add("odd(value)", func(c *object.Call) value.Value { return leaves(c, value.Int(2), 1) })
 	tests.Add("even(value)", func(c *object.Call) value.Value { return leaves(c, value.Int(2), 0) })
+	tests["odd"].SetShortcut(plainParity(1))
+	tests["even"].SetShortcut(plainParity(0))
 	tests.Add("divisibleby(value, num)", func(c *object.Call) value.Value { return leaves(c, c.Raw(1), 0) })
 	tests.Add("iterable(value)", func(c *object.Call) value.Value { return value.Bool(object.IsIterable(c.Value(0))) })
 	tests.Add("lower(value)", func(c *object.Call) value.Value { return value.Bool(pytext.IsLower(c.Text(0))) })

@@ -50,6 +50,10 @@ func Invoke(s *State, callee value.Value, args Args) (value.Value, error) {
 // Func is a function written in Go: a filter, a test, a method or a global. The
 // first parameter of the first three is the value that they apply to.
 type Func struct {
+	// Appender, if a filter has one, adds to out the text that the filter makes
+	// of v when it is given no arguments. It must keep no part of v.
+	Appender func(s *State, out []byte, v value.Value) ([]byte, error)
+
 	name       string
 	params     []string
 	required   int

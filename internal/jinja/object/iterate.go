@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"math/big"
+	"math"
 
 	"github.com/brine-cm/brine/internal/value"
 )
@@ -159,14 +159,15 @@ func (s *State) NewRange(start, stop, step int) (Range, error) {
 	if step == 0 {
 		return Range{}, errors.New("the step of a range must not be zero")
 	}
-	count := 0
-	if step > 0 && start < stop || step < 0 && start > stop {
-		span := new(big.Int).Sub(big.NewInt(int64(stop)), big.NewInt(int64(start)))
-		span.Abs(span).Sub(span, big.NewInt(1)).Quo(span, big.NewInt(int64(step))).Abs(span)
-		if count = s.Limits.Items.Max + 1; span.Cmp(big.NewInt(int64(count))) < 0 {
-			count = int(span.Int64()) + 1
-		}
+	// Unsigned, since the distance between two ints may not fit in one.
+	var steps uint
+	switch {
+	case step > 0 && start < stop:
+		steps = (uint(stop)-uint(start)-1)/uint(step) + 1
+	case step < 0 && start > stop:
+		steps = (uint(start)-uint(stop)-1)/-uint(step) + 1
 	}
+	count := int(min(steps, math.MaxInt))
 	return Range{start, stop, step, count}, s.Limits.Items.Check(count, "items in a range")
 }
 

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"unicode/utf8"
 
 	"github.com/brine-cm/brine/internal/jinja/pytext"
 	"github.com/brine-cm/brine/internal/value"
@@ -336,5 +335,3 @@ func search(container, item value.Value) (bool, error) {
 	}
 	return false, err
 }
-
-func runeCount(text string) int { return utf8.RuneCountInString(text) }

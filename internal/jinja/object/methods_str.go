@@ -106,7 +106,7 @@ func window(c *Call) (text string, skipped int, ok bool) {
 	if !c.Given(2) && !c.Given(3) {
 		return text, 0, true
 	}
-	length := runeCount(text)
+	length := pytext.Len(text)
 	picked, err := sliceIndexes(length, c.Raw(2), c.Raw(3), nil)
 	start, _ := value.AsInt(c.Raw(2))
 	return sliceText(text, picked), picked.start, c.Check(err) && start <= length && picked.start <= picked.stop
@@ -117,7 +117,7 @@ func addSearchMethods(methods Library) {
 		return func(c *Call) value.Value {
 			text, skipped, ok := window(c)
 			if at := index(text, c.Str(1)); ok && at >= 0 {
-				return value.Int(skipped + runeCount(text[:at]))
+				return value.Int(skipped + pytext.Len(text[:at]))
 			}
 			if mustFind {
 				return c.Fail("substring not found")
@@ -232,14 +232,14 @@ func partition(c *Call, index func(text, part string) int, cutIfAbsent int) valu
 func addPaddingMethods(methods Library) {
 	fill := func(c *Call) string {
 		character := c.StrOr(2, " ")
-		if runeCount(character) != 1 {
+		if pytext.Len(character) != 1 {
 			c.Fail("the fill character must be exactly one character long")
 			return " "
 		}
 		return character
 	}
 	padding := func(c *Call, fill string) string {
-		return strings.Repeat(fill, max(0, max(0, c.Size(1, 0))-runeCount(c.Str(0))))
+		return strings.Repeat(fill, max(0, max(0, c.Size(1, 0))-pytext.Len(c.Str(0))))
 	}
 	methods.Add("ljust(self, width, fillchar?)", func(c *Call) value.Value { return value.Str(c.Str(0) + padding(c, fill(c))) })
 	methods.Add("rjust(self, width, fillchar?)", func(c *Call) value.Value { return value.Str(padding(c, fill(c)) + c.Str(0)) })
@@ -299,7 +299,7 @@ func strMakeTrans(c *Call) value.Value {
 	table := value.NewDict()
 	if !c.Given(2) {
 		for key, replacement := range c.Dict(1).All() {
-			if text, ok := AsText(key); ok && runeCount(text) == 1 {
+			if text, ok := AsText(key); ok && pytext.Len(text) == 1 {
 				key = value.Int([]rune(text)[0])
 			}
 			table.Put(key, replacement)

@@ -3,6 +3,7 @@
 package pytext
 
 import (
+	"encoding/binary"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -16,12 +17,22 @@ func IsWord(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsN
 
 // IsASCII reports whether each byte of text is a character.
 func IsASCII(text string) bool {
-	for i := range len(text) {
-		if text[i] >= utf8.RuneSelf {
-			return false
-		}
+	var seen uint64
+	for ; len(text) >= 8; text = text[8:] {
+		seen |= binary.LittleEndian.Uint64([]byte(text[:8]))
 	}
-	return true
+	for i := range len(text) {
+		seen |= uint64(text[i])
+	}
+	return seen&0x8080808080808080 == 0
+}
+
+// Len returns the number of characters in text.
+func Len(text string) int {
+	if IsASCII(text) {
+		return len(text)
+	}
+	return utf8.RuneCountInString(text)
 }
 
 // Offset returns where character n of text starts, or len(text) if there is none.

@@ -118,6 +118,11 @@ type Args struct {
 	StarStar   Expr // **dict, or nil
 }
 
+// IsEmpty reports whether there are no arguments of any kind.
+func (a Args) IsEmpty() bool {
+	return len(a.Positional)+len(a.Keywords) == 0 && a.Star == nil && a.StarStar == nil
+}
+
 // Binding is a name with an expression: a keyword argument, or a parameter and
 // its default, which may be nil.
 type Binding struct {

@@ -35,3 +35,7 @@
 - {template: "{% set s = '<' %}{% for on in [true, false] %}{% autoescape on %}{{ s | upper }}{{ s | join(s | safe) }}{% endautoescape %}{% endfor %}", want: "&lt;&lt;<<"}
 - {template: "{% set n = 1 %}{% for x in [[[]], []] recursive %}{% set d = loop.depth %}{% for i in 'ab' %}{{ d + n }}{{ loop.index }}{% endfor %}{{ loop(x) }}{{ n * 7 }}{% endfor %}", want: "212231327721227"}
 - {template: "{% macro m(a, b=0) %}{{ a }}{{ b }}{% endmacro %}{% set all %}{% for i in 'xyz' %}{{ m(1) }}{{ m(true) }}{{ m('1') }}{{ m(1, b=i) }}{{ m(none) }}{% endfor %}{% endset %}{{ all }}", want: "10True0101xNone010True0101yNone010True0101zNone0"}
+- {template: "{% import 'a' as a %}{% import 'b' as b %}{% do a.l.append(1) %}{{ a.l }}{{ b.l }}", files: {a: &alike "{% set l = [] %}", b: *alike}, want: "[1][]"}
+- {template: "{{ range(2 ** 63 - 1, -2 ** 63, -2 ** 63) | list }} {{ range(5, 0, -2) | list }} {{ range(0, 6, 3) | list }}", want: "[9223372036854775807, -1] [5, 3, 1] [0, 3]"}
+- {template: "{{ range(-3, 3) | select('odd') | list }} {{ [-2, 1.0, 2.0, true] | select('even') | list }}", want: "[-3, -1, 1] [-2, 2.0]"}
+- {template: "{{ 'abcdefgé' | length }} {{ 'éabcdefghij' | length }} {{ 'abcdefghié' | length }}", want: "8 11 10"}

@@ -59,3 +59,5 @@
 - {template: "{% set ns = namespace(l=l) %}{% for a in range(99) %}{% set ns.l = [ns.l, ns.l] %}{% endfor %}{{ ns.l }}", error: "items to print"}
 - {template: "{% set ns = namespace(t=1) %}{% for a in range(2000) %}{% set ns.t = (ns.t,) %}{% endfor %}{{ ns.t in d }}", error: "1000 levels"}
 - {template: "{% import 'a' as a %}{% import 'b' as b %}{{ a.m(1) }}{{ b.m(0) }}", files: {a: &copied "{% macro m(n) %}{{ 1 / n }}{% endmacro %}", b: *copied}, error: ["b:1:", "division by zero"]}
+- {template: "{% import 'a' as a %}{% import 'b' as b %}{{ a.v is defined }}{{ b.v }}", files: {a: &alike "{% set v = nope %}", b: *alike}, error: ["b:1:", "nope"]}
+- {template: "{{ range(-2 ** 63, 2 ** 63 - 1) }}", error: "limit of 5000"}

@@ -1,12 +1,14 @@
 package filters_test
 
 import (
+	"errors"
 	"net"
 	"os"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/brine-cm/brine/internal/diag"
 	"github.com/brine-cm/brine/internal/module/moduletest"
 	"github.com/brine-cm/brine/internal/render"
 	"github.com/brine-cm/brine/internal/value"
@@ -68,5 +70,23 @@ func TestFiltersThatLookAtTheMachine(t *testing.T) {
 	const want = ". ./sub ./sub/binary ./sub/up ./text\nTrue True False\nb1946ac92492d2347c6235b4d2611184 0 127.0.0.1"
 	if err != nil || got != want {
 		t.Errorf("got %q, %v", got, err)
+	}
+}
+
+// A printed "| json" writes straight to the output, and a stored one does not.
+func TestPrintedJSONIsThatWhichIsStored(t *testing.T) {
+	n := moduletest.New(t)
+	const macros = `{% macro m(x) %}"é{{ x }}	{% endmacro %}{% macro outer() %}<{{ m('\\' * 9000) | json }}>{% endmacro %}{% macro no() %}{% endmacro %}`
+	for _, input := range []string{"m(1)", "m(m(2))", "outer()", "no()", "m(1 / 0)", "m(1) | e", "dict(b=1, a=[none])", "'x'", "nope", "range(2)"} {
+		outcome := func(text string) string {
+			got, err := render.Text(t.Context(), n.Env, "jinja", render.Template{Name: "case", Text: macros + text})
+			if problem, failed := errors.AsType[*diag.Diagnostic](err); failed {
+				return problem.Summary
+			}
+			return got
+		}
+		if printed, stored := outcome("a{{ "+input+" | json }}z"), outcome("{% set v = "+input+" | json %}a{{ v }}z"); printed != stored || printed == "" {
+			t.Errorf("%s: printed %.80q, but stored %.80q", input, printed, stored)
+		}
 	}
 }

@@ -31,6 +31,7 @@ func addSerializers(filters object.Library) {
 		text, err := pyjson.Dump(c.Printable(0), pyjson.Options{SortKeys: c.BoolOr(1, true)}.WithIndent(c.Value(2)))
 		return c.Result(object.Markup(text), err)
 	})
+	filters["json"].Appender = appendJSON
 	filters.Add("tojson(val, indent?, sort_keys?, ensure_ascii?, separators?)", toJSON)
 	filters.Add("python(value)", func(c *object.Call) value.Value { return object.Markup(pytext.Pretty(c.Printable(0))) })
 	filters.Add("xml(value)", toXML)
@@ -53,6 +54,13 @@ func toYAML(v, flowStyle value.Value, layout yaml.Layout) value.Value {
 	}
 	text := strings.TrimFunc(yaml.Dump(v, yaml.DumpOptions{Layout: layout, HeedOrdered: true}), pytext.IsSpace)
 	return object.Markup(strings.TrimSuffix(text, "\n..."))
+}
+
+func appendJSON(s *object.State, out []byte, v value.Value) ([]byte, error) {
+	if err := s.CheckPrintable(v); err != nil {
+		return nil, err
+	}
+	return pyjson.Append(out, v, pyjson.Options{SortKeys: true})
 }
 
 func toJSON(c *object.Call) value.Value {

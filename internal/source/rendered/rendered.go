@@ -16,8 +16,8 @@ type File struct{ Template, Text string }
 // Source renders the file from location, whose copy on this machine is local.
 // With no engine, the text is the file's own.
 func Source(ctx context.Context, env *module.Env, engine string, location source.Location, local string, variables *value.Dict) (File, error) {
-	data, err := render.ReadTemplate(ctx, env, local)
-	template := render.Template{Name: local, Text: string(data), Saltenv: location.Saltenv, Context: variables}
+	written, err := render.ReadTemplate(ctx, env, local)
+	template := render.Template{Name: local, Text: written, Saltenv: location.Saltenv, Context: variables}
 	if err != nil || engine == "" {
 		return File{template.Text, template.Text}, err
 	}
