@@ -23,8 +23,14 @@ func (r *Roots) List(ctx context.Context, saltenv, folder string) (module.Listin
 		if !r.followLinks && !r.mayServe(root, filepath.Join(root, folder)) {
 			continue
 		}
+		before := len(listing.Files)
 		if err := w.folder(ctx, folder, nil); err != nil {
 			return module.Listing{}, err
+		}
+		if before == 0 {
+			listing.Root = root
+		} else if len(listing.Files) > before {
+			listing.Root = ""
 		}
 	}
 	slices.Sort(listing.Files)

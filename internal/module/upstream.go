@@ -48,6 +48,8 @@ type Listing struct {
 	Files   []string
 	Folders []string          // the listed folder too; the root is "."
 	Links   map[string]string // the targets of those that are symbolic links
+	// Root is a folder on this machine in which all of Files can be read without a Fetch. It is empty if there is none.
+	Root string
 }
 
 // EmptyFolders returns the folders that have no file in or below them.

@@ -48,8 +48,14 @@ func TestFiles(t *testing.T, serve func(*testing.T, *config.Config) module.Files
 		}
 	}
 	for folder, want := range map[string][]string{"": {"a", "in", "web/é b"}, "web": {"web/é b"}, "..": nil, "absent": nil} {
-		if listing, err := files.List(t.Context(), "base", folder); err != nil || !slices.Equal(listing.Files, want) {
+		listing, err := files.List(t.Context(), "base", folder)
+		if err != nil || !slices.Equal(listing.Files, want) {
 			t.Errorf("the folder %q holds %q (%v), want %q", folder, listing.Files, err, want)
+		}
+		for _, name := range listing.Files {
+			if file, _ := files.Fetch(t.Context(), "base", name); listing.Root != "" && file.Local != filepath.Join(listing.Root, name) {
+				t.Errorf("%s is at %s, not in the listing's root %s", name, file.Local, listing.Root)
+			}
 		}
 	}
 	if envs, err := files.Envs(t.Context()); err != nil || !slices.Equal(envs, []string{"base", "dev"}) {

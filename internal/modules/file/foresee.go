@@ -49,14 +49,11 @@ func Foresee(ctx context.Context, env *module.Env, chunk *module.Chunk) (map[str
 func foreseeTree(ctx context.Context, env *module.Env, a recurseArgs) (map[string]*manage.Content, error) {
 	t, err := listTree(ctx, env, a.Name, env.Saltenv(), a.selection)
 	contents, problems := map[string]*manage.Content{}, []error{err}
-	for target, location := range t.files {
-		m := a.managedFile(env, target)
-		if m.source, err = source.Open(ctx, env, location, source.Options{}); err == nil {
-			err = m.fromSource(ctx)
-		}
+	for _, file := range t.files {
+		m, err := a.managedFile(ctx, env, file.target, t.source.In(file.served))
 		problems = append(problems, err)
 		if err == nil {
-			contents[target] = m.content
+			contents[file.target] = m.content
 		}
 	}
 	return contents, errors.Join(problems...)

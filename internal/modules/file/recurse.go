@@ -47,6 +47,7 @@ type recursePlanner struct {
 	recurseArgs
 	env     *module.Env
 	root    string
+	tree    tree
 	folders manage.Access
 	parts   []part // Only those with work to do.
 	litter  litter
@@ -86,6 +87,7 @@ func (p *recursePlanner) inspect(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	p.tree = t
 	if len(t.files)+len(t.links)+len(t.folders) == 0 && !p.env.Host.Exists(p.root) {
 		t.folders[filepath.Clean(p.root)] = true
 	}
@@ -104,7 +106,7 @@ func (p *recursePlanner) inspect(ctx context.Context) error {
 		})
 		add(target, plan, err)
 	}
-	p.planFiles(ctx, t.files)
+	p.planFiles(ctx)
 	if p.Clean {
 		p.litter, err = findLitter(ctx, p.env, p.root, t.targets(), p.Exclude)
 		p.litter.all = slices.DeleteFunc(p.litter.all, t.displaces)
@@ -122,16 +124,16 @@ func (p *recursePlanner) planFolder(ctx context.Context, target string) (module.
 }
 
 // planFiles compares plain files side by side. Templates go in order, since they may share and change data.
-func (p *recursePlanner) planFiles(ctx context.Context, files map[string]source.Location) {
-	targets := slices.Sorted(maps.Keys(files))
+func (p *recursePlanner) planFiles(ctx context.Context) {
+	files := p.tree.files
 	workers := workersFor(len(files))
 	if p.Template != "" {
 		workers = 1
 	}
-	unsettled := make([]*part, len(targets))
-	sideBySide(workers, len(targets), func(i int) {
-		if plan, err := p.planFile(ctx, targets[i], files[targets[i]]); err != nil || len(plan.Steps) > 0 {
-			unsettled[i] = &part{targets[i], plan, err}
+	unsettled := make([]*part, len(files))
+	sideBySide(workers, len(files), func(i int) {
+		if plan, err := p.planFile(ctx, files[i].target, files[i].served); err != nil || len(plan.Steps) > 0 {
+			unsettled[i] = &part{files[i].target, plan, err}
 		}
 	})
 	for _, part := range unsettled {
@@ -141,40 +143,39 @@ func (p *recursePlanner) planFiles(ctx context.Context, files map[string]source.
 	}
 }
 
-func (a recurseArgs) managedFile(env *module.Env, target string) *managedFile {
-	return &managedFile{env: env, path: target, managedArgs: managedArgs{
+// managedFile returns one file of the tree, with its content and mode worked out.
+func (a recurseArgs) managedFile(ctx context.Context, env *module.Env, target string, location source.Location) (*managedFile, error) {
+	from, err := source.Open(ctx, env, location, source.Options{})
+	if err != nil {
+		return nil, err
+	}
+	m := &managedFile{env: env, path: target, source: from, managedArgs: managedArgs{
 		ownerArgs: a.ownerArgs, Mode: a.FileMode, Template: a.Template, templateArgs: a.templateArgs, Extra: a.Extra,
 	}}
+	return m, m.fromSource(ctx)
 }
 
 // wanted returns the content and the mode of one file. Either is nil where it is to be left alone.
-func (p *recursePlanner) wanted(ctx context.Context, target string, location source.Location) (*manage.Content, *host.Mode, error) {
-	mode := p.FileMode.mode
+func (p *recursePlanner) wanted(ctx context.Context, target, served string) (*manage.Content, *host.Mode, error) {
 	if !p.Replace && p.env.Host.Exists(target) {
-		return nil, mode, nil
+		return nil, p.FileMode.mode, nil
 	}
-	from, err := source.Open(ctx, p.env, location, source.Options{})
+	// Of a plain file the listing has told enough.
+	if p.tree.root != "" && p.Template == "" && !p.FileMode.keep {
+		return manage.CopyOf(filepath.Join(p.tree.root, served)), p.FileMode.mode, nil
+	}
+	m, err := p.managedFile(ctx, p.env, target, p.tree.source.In(served))
 	if err != nil {
 		return nil, nil, err
 	}
-	if p.FileMode.keep {
-		mode = from.Mode
-	}
-	if p.Template == "" {
-		local, err := from.Fetch(ctx)
-		return manage.CopyOf(local), mode, err
-	}
-	m := p.managedFile(p.env, target)
-	m.source = from
-	err = m.fromSource(ctx)
-	return m.content, mode, err
+	return m.content, m.Mode.mode, nil
 }
 
-func (p *recursePlanner) planFile(ctx context.Context, target string, location source.Location) (module.Plan, error) {
+func (p *recursePlanner) planFile(ctx context.Context, target, served string) (module.Plan, error) {
 	if plan, declined := p.declines(p.env, target); declined {
 		return plan, nil
 	}
-	content, mode, err := p.wanted(ctx, target, location)
+	content, mode, err := p.wanted(ctx, target, served)
 	if err != nil {
 		return module.Plan{}, err
 	}

@@ -40,20 +40,33 @@ func selectionOf(data *value.Dict) selection {
 
 // tree is a served folder, by the paths that its parts get on this machine.
 type tree struct {
-	files   map[string]source.Location
+	source  source.Location
+	root    string     // See [module.Listing.Root].
+	files   []treeFile // Sorted.
 	links   map[string]string
 	folders map[string]bool // Those that hold a file, or are wanted empty.
 }
 
+type treeFile struct{ target, served string }
+
 func (t tree) targets() []string {
-	return slices.Concat(slices.Collect(maps.Keys(t.files)), slices.Collect(maps.Keys(t.links)), slices.Collect(maps.Keys(t.folders)))
+	targets := slices.AppendSeq(slices.Collect(maps.Keys(t.links)), maps.Keys(t.folders))
+	for _, file := range t.files {
+		targets = append(targets, file.target)
+	}
+	return targets
+}
+
+func (t tree) hasFile(target string) bool {
+	_, found := slices.BinarySearchFunc(t.files, target, func(f treeFile, target string) int { return strings.Compare(f.target, target) })
+	return found
 }
 
 // displaces reports whether a path is in a folder that a file or a link is to replace.
 // Cleaning it afterwards would go through that link.
 func (t tree) displaces(target string) bool {
 	for folder := filepath.Dir(target); folder != "/"; folder = filepath.Dir(folder) {
-		if _, isFile := t.files[folder]; isFile || t.links[folder] != "" {
+		if t.hasFile(folder) || t.links[folder] != "" {
 			return true
 		}
 	}
@@ -61,8 +74,8 @@ func (t tree) displaces(target string) bool {
 }
 
 func listTree(ctx context.Context, env *module.Env, root, saltenv string, s selection) (tree, error) {
-	t := tree{map[string]source.Location{}, map[string]string{}, map[string]bool{}}
 	folder, listing, err := s.find(ctx, env, saltenv)
+	t := tree{folder, listing.Root, make([]treeFile, 0, len(listing.Files)), map[string]string{}, map[string]bool{}}
 	if !s.KeepSymlinks {
 		listing.Links = nil
 	}
@@ -83,7 +96,8 @@ func listTree(ctx context.Context, env *module.Env, root, saltenv string, s sele
 	each(slices.Collect(maps.Keys(listing.Links)), func(served, target string) { t.links[target] = listing.Links[served] })
 	each(listing.Files, func(served, target string) {
 		if t.links[target] == "" {
-			t.files[target], t.folders[filepath.Dir(target)] = folder.In(served), true
+			t.files = append(t.files, treeFile{target, served})
+			t.folders[filepath.Dir(target)] = true
 		}
 	})
 	each(listing.Folders, func(_, target string) {

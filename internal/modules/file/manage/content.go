@@ -16,7 +16,8 @@ import (
 // Content is what a file should hold.
 type Content struct {
 	text   string
-	locate func(context.Context) (string, error) // Nil for text in memory.
+	path   string                                // Of the file that has it, once that is known.
+	locate func(context.Context) (string, error) // Nil unless path is yet to be found.
 	copied bool                                  // It came from a source, whose new files Salt reports a mode for.
 }
 
@@ -29,39 +30,31 @@ func Rendered(text string) *Content { return &Content{text: text, copied: true} 
 // Copy is the content of another file. locate says where that is, and is called
 // at most once, when the content is needed: a dry run of a new file downloads nothing.
 func Copy(locate func(context.Context) (string, error)) *Content {
-	var path string
-	return &Content{copied: true, locate: func(ctx context.Context) (_ string, err error) {
-		if path == "" {
-			var found string
-			if found, err = locate(ctx); err == nil {
-				path = found
-			}
-		}
-		return path, err
-	}}
+	return &Content{locate: locate, copied: true}
 }
 
 // CopyOf is Copy for a file that is at hand.
-func CopyOf(path string) *Content {
-	return Copy(func(context.Context) (string, error) { return path, nil })
-}
+func CopyOf(path string) *Content { return &Content{path: path, copied: true} }
 
 // Origin returns the content's text if that is in memory, or else the path of the file that has it.
 func (c *Content) Origin(ctx context.Context) (text, path string, err error) {
 	if c.locate != nil {
-		path, err = c.locate(ctx)
+		if path, err = c.locate(ctx); err != nil {
+			return "", "", err
+		}
+		c.path, c.locate = path, nil
 	}
-	return c.text, path, err
+	return c.text, c.path, nil
 }
 
 // read calls use with the content, which open provides if it is in a file.
 func read[File io.ReadCloser](ctx context.Context, c *Content, open func(string) (File, error), use func(io.Reader) error) error {
-	if c.locate == nil {
-		return use(strings.NewReader(c.text))
-	}
-	path, err := c.locate(ctx)
+	text, path, err := c.Origin(ctx)
 	if err != nil {
 		return err
+	}
+	if path == "" {
+		return use(strings.NewReader(text))
 	}
 	file, err := open(path)
 	if err != nil {

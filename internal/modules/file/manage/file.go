@@ -67,32 +67,48 @@ func (f File) PlanWith(ctx context.Context, env *module.Env, access Access) (mod
 	if err := CheckAbsolute(f.Path); err != nil {
 		return module.Plan{}, err
 	}
-	p := &filePlanner{File: f, env: env, access: access}
-	var err error
-	p.old, err = env.Host.Stat(f.Path)
+	old, err := env.Host.Stat(f.Path)
+	// A planner is large, and most files need none.
+	planner := func() *filePlanner { return &filePlanner{File: f, env: env, access: access, old: old} }
 	switch {
 	case IsAbsent(err):
-		p.planNew()
+		return planner().planNew(), nil
 	case err != nil:
-		return p.plan, err
-	case p.old.IsDir():
-		return p.plan, fmt.Errorf("Specified target %s is a directory", f.Path)
+		return module.Plan{}, err
+	case old.IsDir():
+		return module.Plan{}, fmt.Errorf("Specified target %s is a directory", f.Path)
 	case f.Content == nil:
-		return p.planPermissions(ctx)
-	default:
-		if err := p.planUpdate(ctx); err != nil {
-			return p.plan, err
-		}
+		return planner().planPermissions(ctx)
+	case !old.Mode().IsRegular() && !f.replacesLink(env.Host):
+		return module.Plan{}, fmt.Errorf("Specified target %s is not a regular file", f.Path)
 	}
-	if len(p.plan.Steps) == 0 {
-		return tool.Settled("File "+f.Path+" is in the correct state", "The file "+f.Path+" is in the correct state"), nil
+	equal, err := f.Content.equal(ctx, env.Host, CopyOf(f.Path), old.Size())
+	switch {
+	case err != nil:
+		return module.Plan{}, err
+	case equal && !f.replacesLink(env.Host) && access.Drift(old) == nil && f.Labels == (Labels{}):
+		return settled(f.Path), nil
 	}
-	p.plan.Comment = cmp.Or(p.plan.Comment, "File "+f.Path+" updated")
-	p.plan.Pending = "The file " + f.Path + " is set to be changed\nNote: No changes made, actual changes may\nbe different due to other states."
-	return p.plan, nil
+	return planner().planUpdate(ctx, equal)
 }
 
-func (p *filePlanner) planNew() {
+func (f File) replacesLink(h *host.Reader) bool { return f.ReplaceLink && h.IsLink(f.Path) }
+
+func settled(path string) module.Plan {
+	return tool.Settled("File "+path+" is in the correct state", "The file "+path+" is in the correct state")
+}
+
+// worded returns the plan with file.managed's comments.
+func (p *filePlanner) worded() module.Plan {
+	if len(p.plan.Steps) == 0 {
+		return settled(p.Path)
+	}
+	p.plan.Comment = cmp.Or(p.plan.Comment, "File "+p.Path+" updated")
+	p.plan.Pending = "The file " + p.Path + " is set to be changed\nNote: No changes made, actual changes may\nbe different due to other states."
+	return p.plan
+}
+
+func (p *filePlanner) planNew() module.Plan {
 	p.plan.Predict("newfile", p.Path)
 	p.plan.Creates = append(Parents(p.env.Host, p.Path), module.Thing{Kind: module.FileThing, Name: p.Path})
 	made := value.DictOf("diff", "New file")
@@ -116,6 +132,7 @@ func (p *filePlanner) planNew() {
 		}
 		return p.Labels.Apply(ctx, p.env, w, p.Path, out.Changes)
 	})
+	return p.worded()
 }
 
 // newFileDrift is what Salt reports of a new file: how it differs from a private draft.
@@ -138,13 +155,10 @@ func (p *filePlanner) makeParents(w *host.Writer) error {
 	return p.access.WithMode(cmp.Or(p.DirMode, FolderMode(p.access.Mode))).MakeParents(w, p.Path)
 }
 
-func (p *filePlanner) planUpdate(ctx context.Context) error {
-	if !p.old.Mode().IsRegular() && !p.replacesLink() {
-		return fmt.Errorf("Specified target %s is not a regular file", p.Path)
-	}
-	err := p.compare(ctx)
-	if err != nil {
-		return err
+// planUpdate is for a file that exists. equal tells whether its content is right.
+func (p *filePlanner) planUpdate(ctx context.Context, equal bool) (_ module.Plan, err error) {
+	if p.diff, err = p.describeContent(ctx, equal); err != nil {
+		return module.Plan{}, err
 	}
 	changes := p.access.Drift(p.old)
 	if p.diff != "" {
@@ -152,33 +166,30 @@ func (p *filePlanner) planUpdate(ctx context.Context) error {
 		changes = value.DictOf("diff", p.diff)
 		changes.Update(drift)
 	}
-	return p.addChanges(ctx, changes)
+	if err := p.addChanges(ctx, changes); err != nil {
+		return module.Plan{}, err
+	}
+	return p.worded(), nil
 }
 
-func (p *filePlanner) replacesLink() bool { return p.ReplaceLink && p.env.Host.IsLink(p.Path) }
-
-// compare sets p.diff.
-func (p *filePlanner) compare(ctx context.Context) error {
-	current := CopyOf(p.Path)
-	equal, err := p.Content.equal(ctx, p.env.Host, current, p.old.Size())
+// describeContent returns the diff, or "" if the file need not be written.
+func (p *filePlanner) describeContent(ctx context.Context, equal bool) (string, error) {
 	switch {
-	case err != nil:
-	case equal && p.replacesLink():
-		p.diff = "Replace symbolic link with regular file"
+	case equal && p.replacesLink(p.env.Host):
+		return "Replace symbolic link with regular file", nil
 	case equal:
+		return "", nil
 	case value.Truth(p.env.Option("obfuscate_templates")):
-		p.diff = "<Obfuscated Template>"
+		return "<Obfuscated Template>", nil
 	case p.HideDiff:
-		p.diff = "<show_changes=False>"
-	default:
-		p.diff, err = current.Diff(ctx, p.env.Host, p.Content, diff.Header{})
+		return "<show_changes=False>", nil
 	}
-	return err
+	return CopyOf(p.Path).Diff(ctx, p.env.Host, p.Content, diff.Header{})
 }
 
 // planPermissions is for a file whose content is not ours to judge.
 func (p *filePlanner) planPermissions(ctx context.Context) (module.Plan, error) {
-	if p.replacesLink() {
+	if p.replacesLink(p.env.Host) {
 		var err error
 		if p.old, err = p.env.Host.Lstat(p.Path); err != nil {
 			return p.plan, err
@@ -241,10 +252,8 @@ func (p *filePlanner) prepare(ctx context.Context, w *host.Writer) error {
 	if p.access.Err != nil {
 		return p.access.Err
 	}
-	if p.Content.locate != nil {
-		if _, err := p.Content.locate(ctx); err != nil {
-			return err
-		}
+	if _, _, err := p.Content.Origin(ctx); err != nil {
+		return err
 	}
 	return p.Check.run(ctx, w, p.Content, p.finalAttributes())
 }
@@ -265,7 +274,7 @@ func (p *filePlanner) finalAttributes() host.Attributes {
 }
 
 func (p *filePlanner) write(ctx context.Context, w *host.Writer) error {
-	if !p.replacesLink() {
+	if !p.replacesLink(p.env.Host) {
 		return p.Content.WriteTo(ctx, w, p.Path, p.access.Attributes())
 	}
 	return w.Substitute(p.Path, func(spare string) error { return p.Content.WriteTo(ctx, w, spare, p.finalAttributes()) })
