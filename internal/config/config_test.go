@@ -44,6 +44,13 @@ func TestFilesAreLaidOverEachOther(t *testing.T) {
 	}
 }
 
+func TestAnIncludeThatMatchesNothingIsNamed(t *testing.T) {
+	_, warnings, err := load(t, map[string]string{"minion": "include: [extra, etxra]", "extra": "a: 1"})
+	if err != nil || len(warnings) != 1 || !strings.Contains(warnings[0], "'etxra'") {
+		t.Errorf("got %q, %v", warnings, err)
+	}
+}
+
 func TestBrokenFileIsNamed(t *testing.T) {
 	for _, text := range []string{"a: [1", "- a list"} {
 		if _, _, err := load(t, map[string]string{"minion.d/bad.conf": text}); err == nil || !strings.Contains(err.Error(), "bad.conf") {

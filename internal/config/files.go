@@ -17,23 +17,29 @@ import (
 // ReadFiles reads a main file, which may be missing, and lays over it the files
 // that its default_include and include name.
 func ReadFiles(path, defaultInclude string) (*value.Dict, error) {
-	settings, err := ReadFile(path)
+	settings, _, err := readFiles(path, defaultInclude)
+	return settings, err
+}
+
+func readFiles(path, defaultInclude string) (settings *value.Dict, warnings []string, err error) {
+	settings, err = ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		settings = value.NewDict()
 	} else if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
+	warnings = missingIncludes(settings, filepath.Dir(path))
 	if settings.Has("default_include") {
 		defaultInclude = settings.Text("default_include")
 	}
 	for _, patterns := range [][]string{{defaultInclude}, value.Strings(settings.Get("include"))} {
 		included, err := readIncludes(patterns, []string{path})
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		settings.Update(included)
 	}
-	return settings, nil
+	return settings, warnings, nil
 }
 
 // readIncludes merges the files that the last of chain includes. Among
@@ -58,6 +64,16 @@ func readIncludes(patterns, chain []string) (*value.Dict, error) {
 		}
 	}
 	return merged, nil
+}
+
+// missingIncludes warns of each pattern in "include" that names no file, as a mistyped one would.
+func missingIncludes(settings *value.Dict, dir string) (warnings []string) {
+	for _, pattern := range value.Strings(settings.Get("include")) {
+		if len(includedFiles(pattern, dir)) == 0 {
+			warnings = append(warnings, fmt.Sprintf("'%s' in the setting 'include' matches no files", pattern))
+		}
+	}
+	return warnings
 }
 
 // ExpandHome puts the home of this process's user in the place of a path's leading "~/".

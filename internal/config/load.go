@@ -95,7 +95,7 @@ func (c *Config) load(role, dir string, flags, unsupported *value.Dict) (warning
 	if path, err = filepath.Abs(path); err != nil {
 		return nil, err
 	}
-	written, err := ReadFiles(path, c.Text("default_include"))
+	written, warnings, err := readFiles(path, c.Text("default_include"))
 	if err != nil {
 		return nil, err
 	}
@@ -105,7 +105,7 @@ func (c *Config) load(role, dir string, flags, unsupported *value.Dict) (warning
 	if value.IsNone(c.Get("saltenv")) {
 		c.Opts.Set("saltenv", c.Get("environment")) // its former name
 	}
-	return slices.Concat(unsupportedSettings(written, unsupported), c.unsupportedEngines(), c.unsupportedProviders()), nil
+	return slices.Concat(warnings, unsupportedSettings(written, unsupported), c.unsupportedEngines(), c.unsupportedProviders()), nil
 }
 
 // unsupportedSettings warns of each that is set to other than its default. To leave one empty asks for nothing.
