@@ -131,8 +131,10 @@ func (f *fleet) Destroy(ctx context.Context, machine driver.Machine) (value.Valu
 
 // removeConfig also stops the minion, once it has answered, or it would offer its key again.
 func (f *fleet) removeConfig(ctx context.Context, machine driver.Machine) error {
+	// The job's own process is the shell's parent. One that is the minion itself never ends, hence the count.
 	const retire = `[ ! -d /run/systemd/system ] || systemctl -q disable salt-minion || exit
-rm -f "$1" "$2/minion.pem" "$2/minion.pub" "$2/minion_master.pub" && pid=$(cat "$3") && { (sleep 1; kill "$pid") >/dev/null 2>&1 & }`
+rm -f "$1" "$2/minion.pem" "$2/minion.pub" "$2/minion_master.pub" && pid=$(cat "$3") || exit
+(for second in 1 2 3 4 5 6 7 8 9 10; do kill -0 "$PPID" || break; sleep 1; done; sleep 1; kill "$pid") >/dev/null 2>&1 &`
 	words := []string{"/bin/sh", "-c", retire, "sh"}
 	for _, setting := range []string{"conf_file", "pki_dir", "pidfile"} {
 		path, err := f.run(ctx, machine, "config.get", setting)
