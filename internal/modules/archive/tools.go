@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/brine-cm/brine/internal/host"
+	"github.com/brine-cm/brine/internal/match"
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/modules/file/edit"
 	"github.com/brine-cm/brine/internal/shell"
@@ -57,7 +58,7 @@ func (a cwdArg) expand(h *host.Reader, sources []string) (paths []string) {
 		if a.Cwd != "" && !filepath.IsAbs(pattern) {
 			base = filepath.Clean(a.Cwd) + "/"
 		}
-		if strings.ContainsAny(pattern, "*?[") {
+		if match.IsGlob(pattern) {
 			matches = h.ShellGlob(base + pattern)
 		}
 		for _, match := range matches {

@@ -9,6 +9,7 @@ import (
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/modules/pkg/manager"
+	"github.com/brine-cm/brine/internal/modules/tool"
 	"github.com/brine-cm/brine/internal/source"
 	"github.com/brine-cm/brine/internal/value"
 )
@@ -19,9 +20,9 @@ type commonArgs struct {
 	choice
 	Refresh *bool `arg:"refresh" doc:"Whether to fetch the repositories' indexes first. By default a state does so once in a run, if it has work to do."`
 	manager.Options
+	tool.BeaconArgs
 	VerifySSL bool     `arg:"verify_ssl" default:"true" doc:"Check the certificate of a server that holds a package file."`
 	Debconf   string   `arg:"debconf" doc:"apt: the address of a file of debconf answers to load first."`
-	_         struct{} `arg:"beacon,unsupported"`
 	_         struct{} `arg:"skip_suggestions,inert"`
 	_         struct{} `arg:"resolve_capabilities,inert"`
 	_         struct{} `arg:"watch_flags,inert"`

@@ -78,6 +78,7 @@ func Module() module.Module {
 			state("pkg.group_installed", "Keep the packages of a group installed.", planGroup),
 			state("pkg.patch_installed", "dnf, zypper: keep the updates of advisories installed.", planPatchesInstalled),
 			state("pkg.patch_downloaded", "dnf, zypper: keep the updates of advisories in the manager's cache.", planPatchesDownloaded),
+			module.DefineState("pkg.mod_beacon", "Keep the beacon that pkg.installed or pkg.removed asks for.", planBeacon),
 			module.DefineState("pkg.mod_watch", "Look at the packages again when a watched state changes.", planWatch),
 		},
 	}

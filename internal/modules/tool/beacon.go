@@ -20,14 +20,10 @@ type BeaconHook struct {
 	BeaconArgs
 }
 
-// Plan is that of beacon.present, for a beacon of a kind that lists what it watches under the key listing.
+// Plan is [BeaconHook.PlanWith] for a beacon that lists what it watches under the key listing, each with its settings.
 // Of own, which are the settings for this one thing, beacon_data overrides each.
 func (h BeaconHook) Plan(ctx context.Context, env *module.Env, kind, listing string, own *value.Dict) (module.Plan, error) {
-	if !h.Beacon {
-		return module.Unchanged("Not adding beacon."), nil
-	}
-	name := "beacon_" + kind + "_" + h.Name
-	settings := value.DictOf("name", name, listing, value.DictOf(h.Name, own), "interval", 60, "beacon_module", kind)
+	settings := value.DictOf(listing, value.DictOf(h.Name, own), "interval", BeaconInterval)
 	for key, setting := range h.BeaconData.Named() {
 		if key == "interval" || key == "coalesce" {
 			settings.Set(key, setting)
@@ -35,6 +31,19 @@ func (h BeaconHook) Plan(ctx context.Context, env *module.Env, kind, listing str
 			own.Set(key, setting)
 		}
 	}
+	return h.PlanWith(ctx, env, kind, settings)
+}
+
+// BeaconInterval is the seconds between the looks of a state's beacon.
+const BeaconInterval = 60
+
+// PlanWith is the plan of beacon.present, for a beacon of that kind with those settings.
+func (h BeaconHook) PlanWith(ctx context.Context, env *module.Env, kind string, settings *value.Dict) (module.Plan, error) {
+	if !h.Beacon {
+		return module.Unchanged("Not adding beacon."), nil
+	}
+	name := "beacon_" + kind + "_" + h.Name
+	settings.Update(value.DictOf("name", name, "beacon_module", kind))
 	present, err := env.Table.State(env, "beacon.present")
 	if err != nil {
 		return module.Plan{}, err

@@ -20,6 +20,9 @@ func (r *run) addBeacons(ctx context.Context) {
 		chunk.ID, chunk.Function = "beacon_"+chunk.ID, "mod_beacon"
 		chunk.Data = value.DictOf("name", n.chunk.Data.Get("name"), "__id__", chunk.ID, "sfun", n.chunk.Function,
 			"beacon", n.chunk.Data.Get("beacon"), "beacon_data", n.chunk.Data.Get("beacon_data"))
+		if packages := n.chunk.Data.Get("pkgs"); chunk.Module == "pkg" && packages != nil {
+			chunk.Data.Set("pkgs", packages)
+		}
 		r.start(ctx, &node{chunk: &chunk, aggregated: true}, decision{})
 	}
 }

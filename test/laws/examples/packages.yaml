@@ -105,5 +105,7 @@ service.mod_beacon:
     files: {/etc/salt/minion: "{master_type: disable, file_client: local}"}
     setup: lone_minion_up
     ignore: [/run/salt, /etc/salt/pki]
+pkg.mod_beacon:
+  - {<<: *beacon, args: {name: shells, pkgs: [bash, dash: '1.0'], sfun: installed, beacon: true}}
 file.mod_beacon:
   - {<<: *beacon, args: {name: /srv, sfun: directory, beacon: true}}

@@ -88,6 +88,7 @@ class Document:
         self.includes: list[str] = []
         self.enclosing: list[Reference] = []
         self.importing: list[str] = []  # while a file is imported, it declares nothing
+        self.modules = {name.partition(".")[0] for name in dunders.states}
 
     def declare(self, module: str, function: str, id_: str | Extension, /, **arguments: Any) -> Reference:
         table, state_id = (self.extensions, id_.state_id) if isinstance(id_, Extension) else (self.states, id_)
@@ -110,7 +111,7 @@ class Document:
     def new_scope(self, path: str) -> dict[str, Any]:
         scope = loader.shared_globals()
         scope.update(__name__="template", __file__=path, __env__=self.saltenv, __sls__=self.sls)
-        for module in {name.partition(".")[0] for name in dunders.states}:
+        for module in self.modules:
             scope["".join(word.capitalize() for word in module.split("_"))] = StateModule(self, module)
         for subject in ("pillar", "grains", "mine", "config"):
             scope[subject] = dunders.functions.get(subject + ".get")
