@@ -39,7 +39,11 @@ func (m *master) obey(ctx context.Context, from control.Peer, request control.Re
 		}
 		return control.Update{Table: control.Table{Own: wire.Pack(m.reactor.Rules())}}, nil
 	case request.Action == control.RunRunner && request.Runner != nil:
-		return m.runAs(ctx, wire.Job{ID: wire.NewJobID(), User: cmp.Or(request.Job.User, from.Name)}, request), nil
+		job := wire.Job{ID: wire.NewJobID(), User: cmp.Or(request.Job.User, from.Name)}
+		if request.KeepsID {
+			job.ID = request.Job.ID
+		}
+		return m.runAs(ctx, job, request), nil
 	case request.Action == control.Record && request.Return != nil:
 		_, _, err := m.recordOwn(request.Job, wire.MinionID(m.cfg.ID()), *request.Return)
 		return answer, err

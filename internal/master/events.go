@@ -63,6 +63,9 @@ func (m *master) announceReturn(ctx context.Context, job wire.Job, from wire.Min
 		}
 		data := result.Describe(job, from)
 		data.Set("cmd", value.Str("_return"))
+		if job.User == "minion/"+string(from) { // it began there, so no earlier event has told of its target
+			data.Update(value.DictOf("tgt", from, "tgt_type", job.TargetType, "arg", data.Get("fun_args")))
+		}
 		return data
 	})
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"runtime/pprof"
 	"time"
 
 	"github.com/brine-cm/brine/internal/cli"
@@ -35,13 +34,11 @@ func run(ctx context.Context, in cli.Invocation) error {
 		return in.UsageError(errors.New("name a function, such as test.ping"))
 	}
 	paceCollector()
-	if f.IsOn("enable-profiling") {
-		stop, err := startProfile(f.Text("profiling-path"))
-		if err != nil {
-			return err
-		}
-		defer stop()
+	stopProfile, err := f.StartProfile()
+	if err != nil {
+		return err
 	}
+	defer stopProfile()
 	env, err := newEnv(ctx, in, f)
 	if err != nil {
 		return err
@@ -105,18 +102,4 @@ func callFunction(ctx context.Context, env *module.Env, f *flags, printer *cli.P
 	done := outcome{result, retcode, function.Outputter}
 	done.record(ctx, env, f, master)
 	return done.print(env, f, printer)
-}
-
-func startProfile(dir string) (stop func(), err error) {
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return nil, err
-	}
-	file, err := os.CreateTemp(dir, "salt-call-*.pprof")
-	if err != nil {
-		return nil, err
-	}
-	return func() {
-		pprof.StopCPUProfile()
-		_ = file.Close()
-	}, pprof.StartCPUProfile(file)
 }

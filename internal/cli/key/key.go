@@ -88,7 +88,8 @@ func run(ctx context.Context, in cli.Invocation) (err error) {
 		k.in.Stdout = io.Discard
 		_ = k.flags.Set("out", "quiet") // any text is a valid value
 	}
-	if k.flags.NArg() > 0 {
+	// Salt's manual has "salt-key -F master", in which the last word does nothing.
+	if k.flags.NArg() > 0 && !k.flags.IsOn("finger-all") {
 		return in.UsageError(fmt.Errorf("unexpected argument '%s'; put a glob in quotes", k.flags.Arg(0)))
 	}
 	if k.cfg, _, err = k.flags.LoadMaster(); err != nil {

@@ -74,7 +74,7 @@ func runCopy(ctx context.Context, in cli.Invocation) error {
 	if err == nil && len(c.failed) > 0 {
 		err = errors.New("ERROR: The copy failed on some minions")
 	}
-	return printer.Close(explainNoMatch(ctx, in, cfg, f.Arg(0), err))
+	return printer.Close(explainNoMatch(ctx, in, cfg, printer, f.Arg(0), err))
 }
 
 func (c *copying) call(ctx context.Context, function string, args module.Args, record func(wire.MinionID, value.Value)) error {

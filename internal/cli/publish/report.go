@@ -17,8 +17,10 @@ type report struct {
 	static, hideMissing bool
 
 	targeted, returned int
-	worst              int // of the retcodes
-	missing, failed    []string
+	worst              int      // of the retcodes
+	down, silent       []string // the missing that were not connected, and the others
+	failed             []string
+	docs               *value.Dict // for sys.doc, what any minion says of each function; otherwise nil
 	gathered           *value.Dict
 	outputter          string
 }
@@ -30,14 +32,16 @@ func (r *report) add(update control.Update) (err error) {
 	} else if update.Return != nil {
 		err = r.addReturn(update)
 	}
-	r.printer.Status.Show("%d of %d minions done%s", r.returned+len(r.missing), r.targeted, doing)
+	r.printer.Status.Show("%d of %d minions done%s", r.returned+r.missing(), r.targeted, doing)
 	return err
 }
 
 func (r *report) addReturn(update control.Update) error {
 	id, result := string(update.Minion), update.Return
-	if result.Missing != "" {
-		r.missing = append(r.missing, id)
+	if strings.HasPrefix(result.Missing, "Not connected") {
+		r.down = append(r.down, id)
+	} else if result.Missing != "" {
+		r.silent = append(r.silent, id)
 	} else if r.returned++; result.Failed() {
 		r.failed, r.worst = append(r.failed, id), max(r.worst, result.Retcode)
 	}
@@ -51,13 +55,25 @@ func (r *report) addReturn(update control.Update) error {
 	case result.Missing != "":
 		return r.printer.Print(value.DictOf(id, result.Shown()), "no_return", 1)
 	}
-	return r.printer.Print(value.DictOf(id, result.Shown()), result.Outputter, result.Retcode)
+	shown := result.Shown()
+	if docs, ok := shown.(*value.Dict); ok && r.docs != nil {
+		r.docs.Update(docs)
+		return nil
+	}
+	return r.printer.Print(value.DictOf(id, shown), result.Outputter, result.Retcode)
 }
 
-func (r *report) hasFailure() bool { return len(r.missing)+len(r.failed) > 0 }
+func (r *report) missing() int { return len(r.down) + len(r.silent) }
+
+func (r *report) hasFailure() bool { return r.missing()+len(r.failed) > 0 }
 
 func (r *report) flush() error {
 	r.printer.Status.Clear()
+	for function, doc := range r.docs.Named() {
+		if err := r.printer.Print(value.DictOf(function, doc), "", 0); err != nil {
+			return err
+		}
+	}
 	if !r.static {
 		return nil
 	}
@@ -69,11 +85,13 @@ func (r *report) summarize(out io.Writer, verbose bool) {
 	fmt.Fprintf(out, "\n\n%s\nSummary\n%[1]s\n", rule)
 	fmt.Fprintf(out, "# of minions targeted: %d\n# of minions returned: %d\n", r.targeted, r.returned)
 	fmt.Fprintf(out, "# of minions that did not return: %d\n# of minions with errors: %d\n", r.targeted-r.returned, len(r.failed))
-	if verbose && len(r.missing) > 0 {
-		fmt.Fprintln(out, "Minions not responding:", strings.Join(r.missing, " "))
+	list := func(heading string, ids []string) {
+		if verbose && len(ids) > 0 {
+			fmt.Fprintln(out, heading, strings.Join(ids, " "))
+		}
 	}
-	if verbose && len(r.failed) > 0 {
-		fmt.Fprintln(out, "Minions with failures:", strings.Join(r.failed, " "))
-	}
+	list("Minions not connected:", r.down)
+	list("Minions not responding:", r.silent)
+	list("Minions with failures:", r.failed)
 	fmt.Fprintln(out, rule)
 }

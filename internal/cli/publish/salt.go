@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"strings"
 	"time"
 
@@ -14,6 +15,7 @@ import (
 	"github.com/brine-cm/brine/internal/module"
 	"github.com/brine-cm/brine/internal/value"
 	"github.com/brine-cm/brine/internal/wire"
+	"github.com/brine-cm/brine/internal/yaml"
 )
 
 const saltSummary = "Run a function on minions (salt)."
@@ -64,6 +66,7 @@ func (s *sending) addFlags() {
 	f.Bool("args-stdin", false, "Read further options and arguments from standard input, one a line.")
 	f.String("metadata", "", "Attach this `YAML` to the job.")
 	f.Bool("output-diff", false, "Show only the states that changed or failed.")
+	f.Bool("config-dump", false, "Only print the master's settings, as YAML.")
 	f.AddReturnerFlags()
 	f.Refuse("executors", "module-executors", "executor-opts")
 	f.AddLoginFlags()
@@ -76,6 +79,10 @@ func runSalt(ctx context.Context, in cli.Invocation) (err error) {
 		return err
 	}
 	if s.cfg, _, err = s.flags.LoadMaster(); err != nil {
+		return err
+	}
+	if s.flags.IsOn("config-dump") {
+		_, err := fmt.Fprint(in.Stdout, yaml.Dump(s.cfg.Opts, yaml.DumpOptions{}))
 		return err
 	}
 	if s.flags.IsOn("output-diff") {
@@ -100,7 +107,10 @@ func runSalt(ctx context.Context, in cli.Invocation) (err error) {
 		hideMissing: s.flags.IsOn("hide-timeout") || !s.cfg.Bool("show_timeout"),
 		gathered:    value.NewDict(),
 	}
-	return printer.Close(explainNoMatch(ctx, in, s.cfg, s.flags.Arg(0), s.send(ctx)))
+	if calls := s.request.Job.Calls; len(calls) == 1 && calls[0].Function == "sys.doc" && !s.report.static {
+		s.report.docs = value.NewDict()
+	}
+	return printer.Close(explainNoMatch(ctx, in, s.cfg, printer, s.flags.Arg(0), s.send(ctx)))
 }
 
 func (s *sending) readRequest() error {
@@ -196,9 +206,9 @@ func (s *sending) sendAtOnce(ctx context.Context) error {
 		return err
 	case s.flags.IsOn("verbose"):
 		heading := "Executing job with jid " + string(job.JobID)
-		fmt.Fprintf(s.in.Stdout, "%s\n%s\n\n", heading, strings.Repeat("-", len(heading)))
+		fmt.Fprintf(s.aside(s.report.static), "%s\n%s\n\n", heading, strings.Repeat("-", len(heading)))
 	case s.flags.IsOn("show-jid") || s.cfg.Bool("show_jid"):
-		fmt.Fprintln(s.in.Stdout, "jid:", job.JobID)
+		fmt.Fprintln(s.aside(s.report.static), "jid:", job.JobID)
 	}
 	s.report.targeted = len(job.Minions)
 	if err = s.master.Watch(ctx, job.JobID, s.request.Patience, s.report.add); err != nil {
@@ -207,10 +217,18 @@ func (s *sending) sendAtOnce(ctx context.Context) error {
 	return s.conclude(err)
 }
 
+// aside returns where remarks go: to standard error, if a script expects nothing but the returns on standard output.
+func (s *sending) aside(onlyReturns bool) io.Writer {
+	if onlyReturns {
+		return s.in.Stderr
+	}
+	return s.in.Stdout
+}
+
 func (s *sending) conclude(err error) error {
 	err = errors.Join(err, s.report.flush())
 	if s.flags.IsOn("summary") || s.cfg.Bool("cli_summary") {
-		s.report.summarize(s.in.Stdout, s.flags.IsOn("verbose"))
+		s.report.summarize(s.aside(s.report.static || s.cfg.Text("output") != ""), s.flags.IsOn("verbose"))
 	}
 	if err == nil && s.report.hasFailure() {
 		err = errors.New("ERROR: Minions returned with non-zero exit code")

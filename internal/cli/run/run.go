@@ -29,23 +29,40 @@ func Command() cli.Command {
 	return cli.Command{Name: "run", SaltName: saltName, Summary: summary, Run: run}
 }
 
-func run(ctx context.Context, in cli.Invocation) error {
-	f := cli.NewFlags(in, "[options] <function> [arguments]", summary)
+func newFlags(in cli.Invocation) (f *cli.Flags, verbatim *[]string) {
+	f = cli.NewFlags(in, "[options] <function> [arguments]", summary)
 	f.AddSaltFlags(saltName)
 	f.NumberSetting("timeout", "t", "timeout", "Give minions this many `SECONDS`, and gather_job_timeout, to take a job.")
 	f.BoolP("doc", "d", false, "Show the documentation of the functions whose names begin so.")
 	f.Alias("doc", "documentation")
 	f.Bool("async", false, "Have the master run it, print the job's id, and do not wait.")
-	verbatim := f.StringSlice("no-parse", nil, "Keep the values of these keyword `NAMES` as text.")
+	f.String("jid", "", "Run under this job `ID`, in place of a new one.")
+	verbatim = f.StringSlice("no-parse", nil, "Keep the values of these keyword `NAMES` as text.")
 	f.Bool("args-stdin", false, "Read further options and arguments from standard input, one a line.")
+	f.Bool("skip-grains", false, "Accepted for Salt's sake: grains are loaded only when they are used.")
+	f.Bool("quiet", false, "Do not print the result.")
 	f.AddLoginFlags()
 	f.AddOutputFlags()
+	f.AddProfilingFlags()
+	return f, verbatim
+}
+
+func run(ctx context.Context, in cli.Invocation) error {
+	f, verbatim := newFlags(in)
 	if done, err := f.Read(); done {
 		return err
 	}
+	stopProfile, err := f.StartProfile()
+	if err != nil {
+		return err
+	}
+	defer stopProfile()
 	cfg, _, err := f.LoadMaster()
 	if err != nil {
 		return err
+	}
+	if f.IsOn("quiet") {
+		cfg.Opts.Update(value.DictOf("quiet", true, "output", "quiet"))
 	}
 	log, err := logging.New(cfg, cli.OverStatus(in.Stderr))
 	if err != nil {
@@ -61,8 +78,12 @@ func run(ctx context.Context, in cli.Invocation) error {
 		return err
 	}
 	defer logOut()
+	job, err := newJob(ctx, f)
+	if err != nil {
+		return in.UsageError(err)
+	}
 	if f.IsOn("async") {
-		return detach(ctx, in, cfg, call)
+		return detach(ctx, in, cfg, control.Request{Job: job, KeepsID: f.Changed("jid"), Runner: new(wire.PackRunnerCall(call))})
 	}
 	printer, err := f.NewPrinter(cfg)
 	if err != nil {
@@ -76,12 +97,23 @@ func run(ctx context.Context, in cli.Invocation) error {
 		return printer.Close(err)
 	}
 	showSteps(&caller, printer.Status)
-	result := caller.RunAs(ctx, wire.NewJob(), call)
-	return printer.Close(report(ctx, printer, call, result))
+	return printer.Close(report(ctx, printer, call, caller.RunAs(ctx, job, call)))
 }
 
-func detach(ctx context.Context, in cli.Invocation, cfg *config.Config, call module.RunnerCall) error {
-	answer, err := control.ClientOf(cfg).Ask(ctx, control.Request{Action: control.RunRunner, Runner: new(wire.PackRunnerCall(call)), Detached: true})
+func newJob(ctx context.Context, f *cli.Flags) (wire.Job, error) {
+	switch {
+	case !f.Changed("jid"):
+		return wire.NewJob(), nil
+	case control.HasBearer(ctx):
+		return wire.Job{}, errors.New("a user of external_auth cannot choose the job's id")
+	}
+	id, err := wire.ParseJobID(f.Text("jid"))
+	return wire.Job{ID: id}, err
+}
+
+func detach(ctx context.Context, in cli.Invocation, cfg *config.Config, request control.Request) error {
+	request.Action, request.Detached = control.RunRunner, true
+	answer, err := control.ClientOf(cfg).Ask(ctx, request)
 	if err == nil {
 		_, err = fmt.Fprintf(in.Stdout, "This execution is running under tag salt/run/%s\nFor its result, run: salt-run jobs.lookup_jid %[1]s\n", answer.JobID)
 	}
