@@ -34,6 +34,11 @@ func (u *localUpstream) Pillar(ctx context.Context, request module.PillarRequest
 	return u.inPillarRoots(ctx, request, pillar.Compile)
 }
 
+// Reconfigured returns the upstream that serves the roots of env's settings.
+func (u *localUpstream) Reconfigured(env *module.Env) (module.Upstream, error) {
+	return newLocalUpstream(env)
+}
+
 // Tops implements [tops.Source].
 func (u *localUpstream) Tops(ctx context.Context, grains *value.Dict) (*value.Dict, error) {
 	return tops.Gather(ctx, u.env, u.env.Config.ID(), grains)

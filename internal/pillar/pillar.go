@@ -31,6 +31,8 @@ const dynamicEnv = "__env__"
 func Compile(ctx context.Context, env *module.Env, request module.PillarRequest) (*value.Dict, error) {
 	c := newCompiler(env, request)
 	c.chooseStrategy(ctx)
+	configured := c.configured(ctx)
+	c.env.Pillar.Update(value.DeepCopy(configured))
 	pillar := c.merge(value.NewDict(), request.Override)
 	if c.env.Config.Bool("ext_pillar_first") {
 		c.env.Pillar.Update(c.addExternal(ctx, value.NewDict()))
@@ -40,6 +42,9 @@ func Compile(ctx context.Context, env *module.Env, request module.PillarRequest)
 	}
 	if c.env.Config.Bool("pillar_opts") {
 		pillar.Set("master", c.settings())
+	}
+	if configured.Len() > 0 {
+		pillar = c.merge(configured, pillar)
 	}
 	pillar = c.merge(pillar, request.Override)
 	c.decryptListed(ctx, pillar)
@@ -128,6 +133,16 @@ func (c *compiler) environments() []string {
 		}
 	}
 	return names
+}
+
+// configured returns the setting "pillar" of a minion without a master, which lies under all else.
+func (c *compiler) configured(ctx context.Context) *value.Dict {
+	data := c.env.Config.Dict("pillar")
+	if data.Len() == 0 || !c.env.Config.Bool("ssh_merge_pillar") { // a master does not have that setting
+		return value.NewDict()
+	}
+	trace(ctx, Layer{Source: "the setting 'pillar'", Data: data}, nil)
+	return value.DeepCopy(data)
 }
 
 // settings is what pillar_opts adds.

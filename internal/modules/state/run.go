@@ -104,7 +104,7 @@ func (r run) syncPlugins(ctx context.Context, env *module.Env, w *host.Writer) e
 func noStates(reason string) engine.Results {
 	chunk := &module.Chunk{Module: "no", ID: "states", Function: "None", Data: value.DictOf("name", "states")}
 	outcome := module.Outcome{Result: module.Failed, Name: value.Str("No States"), Comment: reason}
-	return engine.Results{{Chunk: chunk, Outcome: outcome, Started: time.Now()}}
+	return engine.Results{{Chunk: chunk, Outcome: outcome}}
 }
 
 // holdingTicket marks the context of a run, so that a run that one of its states starts does not wait for it.

@@ -39,6 +39,11 @@ type scopeArgs struct {
 // pillarError is a pillar that did not compile.
 type pillarError struct{ error }
 
+// localUpstream is that of a node without a master, whose roots a localconfig may change.
+type localUpstream interface {
+	Reconfigured(env *module.Env) (module.Upstream, error)
+}
+
 // scope returns the Env that the arguments ask for.
 func (a scopeArgs) scope(ctx context.Context, outer *module.Env) (*module.Env, error) {
 	settings, err := a.settings(outer)
@@ -47,6 +52,11 @@ func (a scopeArgs) scope(ctx context.Context, outer *module.Env) (*module.Env, e
 	}
 	env := *outer
 	env.Config, env.Turn = outer.Config.With(settings), nil
+	if local, ok := env.Upstream.(localUpstream); ok && a.Localconfig != "" {
+		if env.Upstream, err = local.Reconfigured(&env); err != nil {
+			return nil, err
+		}
+	}
 	if value.Truth(a.Pillar) {
 		if env.PillarOverride, err = a.override(ctx, &env); err != nil {
 			return nil, err

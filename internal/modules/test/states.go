@@ -101,20 +101,20 @@ type configuredArgs struct {
 	nameArgs
 	Changes      coin     `arg:"changes" default:"true" doc:"Whether to pretend to change something: True, False or Random."`
 	Result       coin     `arg:"result" default:"true" doc:"Whether to succeed: True, False or Random."`
-	Comment      string   `arg:"comment" doc:"The comment to report."`
+	Comment      []string `arg:"comment" doc:"The comment to report, or a list of its lines."`
 	Warnings     []string `arg:"warnings" doc:"Warnings to report."`
 	FailInDryRun bool     `arg:"allow_test_mode_failure" doc:"Fail in a dry run too."`
 }
 
 func planConfigured(_ context.Context, _ *module.Env, a configuredArgs) (module.Plan, error) {
-	actual := module.Outcome{Comment: a.Comment}
+	actual := module.Outcome{Comment: strings.Join(a.Comment, "\n")}
 	if !a.Result.toss() {
 		actual.Result = module.Failed
 	}
 	if a.Changes.toss() {
 		actual.Changes = pretendedChanges()
 	}
-	dry := module.Outcome{Comment: cmp.Or(a.Comment, "This is a test"), Changes: actual.Changes}
+	dry := module.Outcome{Comment: cmp.Or(actual.Comment, "This is a test"), Changes: actual.Changes}
 	if a.FailInDryRun && a.Result == (coin{}) {
 		dry.Result = module.Failed
 	} else if a.Changes != (coin{}) {

@@ -17,7 +17,8 @@ func (h *High) applyExtensions() {
 		target := h.byID[extension.id]
 		if target == nil {
 			found := finder.byName(extension.states[0].module, extension.id)
-			if len(found) != 1 {
+			// To extend one entry of names would change the others too.
+			if len(found) != 1 || found[0].hasSeveralNames() {
 				h.cannotExtend(extension.place, extension.id, extension)
 				continue
 			}
@@ -43,6 +44,13 @@ func (h *High) cannotExtend(at place, id string, from *block) {
 		hint = "include the SLS that declares it"
 	}
 	h.errorf(at, "Cannot extend ID '%s' in '%s:%s'. It is not part of the high state.", id, from.saltenv, from.sls).WithHint(hint)
+}
+
+func (d *declaration) hasSeveralNames() bool {
+	return slices.ContainsFunc(d.items, func(it item) bool {
+		name, v := it.argument()
+		return name == "names" && len(value.Listify(v)) > 1
+	})
 }
 
 // extend lays one item over the declaration: requisites add up, and all else replaces.

@@ -56,8 +56,10 @@ func (r *Report) Value() value.Value {
 	}
 	d.Set("__sls__", r.Chunk.Data.Get("__sls__"))
 	d.Set("__run_num__", value.Int(r.RunNumber))
-	d.Set("start_time", value.Str(r.Started.Format("15:04:05.000000")))
-	d.Set("duration", value.Float(r.Duration.Microseconds())/1000)
+	if !r.Started.IsZero() {
+		d.Set("start_time", value.Str(r.Started.Format("15:04:05.000000")))
+		d.Set("duration", value.Float(r.Duration.Microseconds())/1000)
+	}
 	d.Set("__id__", value.Str(module.RedactURLs(r.Chunk.ID)))
 	return secret.MaskDict(d)
 }
