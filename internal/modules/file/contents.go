@@ -40,7 +40,11 @@ func (a contentsArgs) findContents(env *module.Env) (_ value.Value, err error) {
 		origin = "contents_grains " + value.String(a.GrainKeys)
 		contents, err = a.lookUp("Grain", env.Grains, a.GrainKeys)
 	}
-	if err == nil && !a.AllowEmpty && !value.Truth(contents) {
+	switch lines, isList := value.Sequence(contents); {
+	case err != nil:
+	case isList && len(lines) == 0:
+		err = fmt.Errorf("%s is a list without a line. Give '' to make the file empty", origin)
+	case !a.AllowEmpty && !value.Truth(contents):
 		err = fmt.Errorf("%s value would result in empty contents. Set allow_empty to True to allow the managed file to be empty", origin)
 	}
 	return contents, err

@@ -30,6 +30,9 @@ import (
 	"github.com/brine-cm/brine/internal/value"
 )
 
+// HiddenDiff stands for a diff that show_changes forbids.
+const HiddenDiff = "<show_changes=False>"
+
 // File is what a file should be.
 type File struct {
 	Path string
@@ -182,7 +185,7 @@ func (p *filePlanner) describeContent(ctx context.Context, equal bool) (string, 
 	case value.Truth(p.env.Option("obfuscate_templates")):
 		return "<Obfuscated Template>", nil
 	case p.HideDiff:
-		return "<show_changes=False>", nil
+		return HiddenDiff, nil
 	}
 	return CopyOf(p.Path).Diff(ctx, p.env.Host, p.Content, diff.Header{})
 }
@@ -255,7 +258,7 @@ func (p *filePlanner) prepare(ctx context.Context, w *host.Writer) error {
 	if _, _, err := p.Content.Origin(ctx); err != nil {
 		return err
 	}
-	return p.Check.run(ctx, w, p.Content, p.finalAttributes())
+	return p.Check.run(ctx, p.env, w, p.Content, p.finalAttributes())
 }
 
 // finalAttributes fills what was not asked for from the old file.
