@@ -48,7 +48,7 @@ state pkg.installed x pkgs='[demo-one, virtual-demo-two]'
 state pkg.installed virtual-demo-two
 state pkg.installed demo-nosuch; says demo-nosuch </tmp/last
 state pkg.installed demo-one reinstall=True
-state pkg.removed 'demo-t*'
+state pkg.removed demo-two
 state pkg.removed demo-two
 if [ -n "$keeps_old" ]; then
   state pkg.installed demo-app version='"1.*"' | grep -vxF '[true,{"demo-app":{"new":"1.0-1","old":"2.0-1"}}]'

@@ -102,9 +102,13 @@ func planRemoval(purge bool) func(context.Context, system, commonArgs) (module.P
 		}
 		targets, err := s.toRemove(ctx, packages, purge, a)
 		if err != nil || len(targets) == 0 {
-			return s.nothingToRemove(packages, purge), err
+			return module.Plan{Comment: s.nothingToRemove(packages, purge)}, err
 		}
 		names := targetNames(targets)
+		if onlyGlobsMatch(packages, names) {
+			warning := fmt.Sprintf("Only a glob matches %s, and so nothing is %sd. Name a package, or call pkg.%s.", strings.Join(names, ", "), verb, verb)
+			return module.Plan{Comment: s.nothingToRemove(packages, purge), Warnings: []string{warning}}, nil
+		}
 		plan := module.Plan{
 			Pending: fmt.Sprintf("The following packages will be %sd: %s.", verb, strings.Join(names, ", ")),
 			Comment: fmt.Sprintf("All targeted packages were %sd.", verb),
@@ -134,14 +138,20 @@ func planRemoval(purge bool) func(context.Context, system, commonArgs) (module.P
 	}
 }
 
-func (s system) nothingToRemove(packages []wanted, purge bool) module.Plan {
+// onlyGlobsMatch reports whether no target is named outright. Salt's states then remove nothing,
+// so a tree may have carried such a glob for years, and must not lose packages to it now.
+func onlyGlobsMatch(packages []wanted, targets []string) bool {
+	return !slices.ContainsFunc(packages, func(p wanted) bool { return slices.Contains(targets, p.name) })
+}
+
+func (s system) nothingToRemove(packages []wanted, purge bool) string {
 	switch {
 	case purge:
-		return module.Unchanged("None of the targeted packages are installed or partially installed")
+		return "None of the targeted packages are installed or partially installed"
 	case slices.ContainsFunc(packages, func(p wanted) bool { return s.packages[p.name] != nil }):
-		return module.Unchanged("All specified packages (matching specified versions) are already absent")
+		return "All specified packages (matching specified versions) are already absent"
 	}
-	return module.Unchanged("All specified packages are already absent")
+	return "All specified packages are already absent"
 }
 
 type autoremoveArgs struct {
