@@ -72,6 +72,9 @@ func planGroup(ctx context.Context, env *module.Env, a groupArgs) (module.Plan, 
 	plan.Do(func(ctx context.Context, w *host.Writer, out *module.Outcome) error {
 		for _, d := range drifts {
 			if err := db.run(ctx, w, d.cure); err != nil {
+				if now, _ := db.group(ctx, a.Name); now != nil && !slices.Equal(now.Members, group.Members) {
+					out.Changes.Set("members", value.Str(showList(now.Members))) // The users before the bad one went through.
+				}
 				return fmt.Errorf("Failed to change %s of group %s: %w", d.key, a.Name, err)
 			}
 			out.Changes.Set(d.key, value.Str(d.shown))

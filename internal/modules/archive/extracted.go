@@ -166,6 +166,9 @@ func (e *extraction) planWithoutDownload(ctx context.Context) (module.Plan, erro
 	return plan, nil
 }
 
+// shown names the archive in a comment, and a local one by its path alone.
+func (e *extraction) shown() string { return strings.TrimPrefix(e.source.String(), "file://") }
+
 // things tells a dry run what the extraction makes, as far as that is known.
 func (e *extraction) things() []module.Thing {
 	things := []module.Thing{{Kind: module.FolderThing, Name: filepath.Clean(e.folder)}}

@@ -45,7 +45,7 @@ func (e *extraction) inspect(ctx context.Context) (module.Plan, error) {
 	default:
 		return e.planOwnership(note)
 	}
-	plan := module.Plan{Creates: e.things(), Pending: "Archive " + e.source.String() + " would be extracted to " + e.folder}
+	plan := module.Plan{Creates: e.things(), Pending: "Archive " + e.shown() + " would be extracted to " + e.folder}
 	if e.Clean {
 		plan.Pending += ", after cleaning destination path(s)"
 	}
@@ -54,7 +54,7 @@ func (e *extraction) inspect(ctx context.Context) (module.Plan, error) {
 	if e.Trim > 0 {
 		shown = strconv.Itoa(int(e.Trim))
 	}
-	plan.Comment = e.source.String() + " extracted to " + e.folder + reason + ". Output was trimmed to " + shown + " number of lines"
+	plan.Comment = e.shown() + " extracted to " + e.folder + reason + ". Output was trimmed to " + shown + " number of lines"
 	plan.Steps = []module.Step{e.clear(misfits), e.extract, e.own, func(context.Context, *host.Writer, *module.Outcome) error { return e.record(note) }}
 	return plan, nil
 }

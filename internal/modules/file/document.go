@@ -65,6 +65,7 @@ type revision struct {
 	edited string
 	lines  []string // edited as its diff counts the lines; nil to split it at each newline.
 	backup word     // The suffix of a copy of the old file; empty for none.
+	linked bool     // If the path is a link, the copy gets one too.
 }
 
 // revise applies an edit to a file that must be text.
@@ -124,10 +125,10 @@ func (r revision) save(ctx context.Context, w *host.Writer) error {
 	return w.EditFile(r.path, strings.NewReader(r.With(r.edited).Bytes()))
 }
 
-// saveBackup puts the copy beside the real file. A link to the file gets a link to the copy.
+// saveBackup puts the copy beside the real file.
 func (r revision) saveBackup(ctx context.Context, w *host.Writer) error {
 	suffix, actual := string(r.backup), w.RealPath(r.path)
-	if err := manage.Duplicate(ctx, w, actual, actual+suffix); err != nil || !w.IsLink(r.path) {
+	if err := manage.Duplicate(ctx, w, actual, actual+suffix); err != nil || !r.linked || !w.IsLink(r.path) {
 		return err
 	}
 	return w.Substitute(r.path+suffix, func(spare string) error { return w.Symlink(actual+suffix, spare) })

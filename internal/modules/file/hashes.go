@@ -123,7 +123,7 @@ func getDiff(ctx context.Context, env *module.Env, a getDiffArgs) (string, error
 	case a.Template && value.Truth(env.Option("obfuscate_templates")):
 		return "<Obfuscated Template>", nil
 	case !a.ShowChanges:
-		return "<show_changes=False>", nil
+		return manage.HiddenDiff, nil
 	case a.ShowNames:
 		header = diff.Header{From: from, To: to}
 	}

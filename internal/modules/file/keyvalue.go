@@ -78,7 +78,7 @@ func planKeyValue(ctx context.Context, env *module.Env, a keyValueArgs) (module.
 	}
 	plan.Comment = fmt.Sprintf("Changed %d lines", result.Changed)
 	plan.Pending = fmt.Sprintf("File %s is set to be changed (%d lines)", file.path, result.Changed)
-	report := "<show_changes=False>"
+	report := manage.HiddenDiff
 	if a.ShowChanges {
 		report = strings.ToValidUTF8(strings.Join(result.Report, ""), "\uFFFD")
 		plan.Pending += "\nPredicted diff:\n\r\t\t" + strings.Join(result.Report, "\r\t\t")

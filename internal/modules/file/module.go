@@ -6,7 +6,6 @@ package file
 
 import (
 	"io/fs"
-	"path"
 	"slices"
 
 	"github.com/brine-cm/brine/internal/host"
@@ -91,7 +90,7 @@ func queries() []*module.Function {
 		module.Query("file.list_backups_dir", "List the backups of all the files of a folder.", listBackupsDir),
 		module.Query("file.basename", "Return the last part of a path.", pathText(baseName)),
 		module.Query("file.dirname", "Return a path without its last part.", pathText(dirName)),
-		module.Query("file.normpath", "Return the shortest form of a path.", pathText(path.Clean)),
+		module.Query("file.normpath", "Return the shortest form of a path.", pathText(normalPath)),
 		module.Query("file.join", "Join the parts of a path.", join),
 		module.Query("file.pardir", "Return the name that leads to the parent folder.", parentDir),
 	}

@@ -90,6 +90,14 @@ func pathText(convert func(string) string) func(context.Context, *module.Env, pa
 	return func(_ context.Context, _ *module.Env, a pathArg) (string, error) { return convert(a.Path), nil }
 }
 
+// normalPath keeps exactly two leading slashes, to which POSIX lets a system give a meaning.
+func normalPath(name string) string {
+	if strings.HasPrefix(name, "//") && !strings.HasPrefix(name, "///") {
+		return "/" + path.Clean(name)
+	}
+	return path.Clean(name)
+}
+
 func baseName(name string) string {
 	_, base := path.Split(name)
 	return base

@@ -59,7 +59,9 @@ func (r replacement) revise(file textFile, literal bool) (revision, error) {
 	if change.ConcernsLineEndings() {
 		file.Document = file.Verbatim()
 	}
-	return file.reviseLines(change.Lines, wordOf(r.Backup))
+	revised, err := file.reviseLines(change.Lines, wordOf(r.Backup))
+	revised.linked = true // Salt does so for no other edit.
+	return revised, err
 }
 
 func planReplace(ctx context.Context, env *module.Env, a replaceStateArgs) (module.Plan, error) {

@@ -63,6 +63,9 @@ func planSerialize(ctx context.Context, env *module.Env, a serializeArgs) (modul
 			return nil
 		})
 	}
+	if len(plan.Steps) > 0 && !a.ShowChanges {
+		plan.Predict("diff", manage.HiddenDiff) // Salt predicts this whatever is to change.
+	}
 	return plan, err
 }
 

@@ -73,7 +73,10 @@ func planOptionsPresent(_ context.Context, env *module.Env, a optionsPresentArgs
 	if a.Strict && a.Sections.Len() > 0 {
 		changes.Update(f.removeOthers(&words, "Removed", "", top))
 	}
-	for name := range sections.Named() {
+	for name, options := range sections.Named() {
+		if !value.Truth(options) && len(f.named(name)) == 0 {
+			words.say("Created new section %s", name)
+		}
 		changed := value.NewDict()
 		if a.Strict {
 			changed = f.removeOthers(&words, "Deleted", name, sections.Dict(name))

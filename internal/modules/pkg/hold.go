@@ -19,6 +19,7 @@ type hold struct {
 	name   string
 	wanted bool
 	needed bool // it is not so yet
+	absent bool // the package is not installed
 }
 
 func listHolds(ctx context.Context, s system, _ module.Lenient) ([]string, error) {
@@ -40,12 +41,19 @@ func (s system) holds(ctx context.Context, names []string, wanted bool) ([]hold,
 	}
 	holds := make([]hold, len(names))
 	for i, name := range names {
-		holds[i] = hold{holder, name, wanted, slices.Contains(held, name) != wanted}
+		holds[i] = hold{holder: holder, name: name, wanted: wanted, needed: slices.Contains(held, name) != wanted}
+		if holds[i].needed {
+			installed, err := s.installed(ctx)
+			if err != nil {
+				return nil, err
+			}
+			holds[i].absent = installed[name] == nil
+		}
 	}
 	return holds, nil
 }
 
-// set also checks the result, since dpkg only warns about a package that it does not know.
+// set also checks the result, since a tool may only warn about a package that it does not know.
 func (h hold) set(ctx context.Context, w *host.Writer) error {
 	if err := h.holder.SetHold(ctx, w, h.name, h.wanted); err != nil {
 		return err
@@ -58,7 +66,10 @@ func (h hold) set(ctx context.Context, w *host.Writer) error {
 }
 
 func (h hold) change() *value.Dict {
-	if h.wanted {
+	switch {
+	case h.wanted && h.absent:
+		return value.DictOf("old", nil, "new", "hold")
+	case h.wanted:
 		return versionChange("install", "hold")
 	}
 	return versionChange("hold", "install")

@@ -3,6 +3,7 @@ package sys
 
 import (
 	"context"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -93,7 +94,11 @@ func argspec(d *module.Declaration) value.Value {
 	s := d.Signature()
 	var defaults value.Tuple
 	for _, p := range s.Params {
-		if !p.Required {
+		switch {
+		case p.Required:
+		case p.Default == nil && p.Type != nil && p.Type.Kind() == reflect.Bool:
+			defaults = append(defaults, value.False)
+		default:
 			defaults = append(defaults, value.OrNone(p.Default))
 		}
 	}

@@ -66,10 +66,16 @@ func (e DpkgEntry) IsInstalled() bool {
 
 // Entries reads dpkg's database directly, which is many times faster than dpkg-query.
 func (a Apt) Entries() ([]DpkgEntry, error) {
+	entries, err := a.records()
+	return slices.DeleteFunc(entries, func(e DpkgEntry) bool { return e.Status == "not-installed" }), err
+}
+
+// records also has the packages of which dpkg keeps only a selection.
+func (a Apt) records() ([]DpkgEntry, error) {
 	text, err := a.env.Host.ReadText(dpkgStatus)
 	var entries []DpkgEntry
 	for stanza := range Stanzas(text) {
-		if status := strings.Fields(stanza.Field("Status")); len(status) == 3 && status[2] != "not-installed" {
+		if status := strings.Fields(stanza.Field("Status")); len(status) == 3 {
 			name := a.Normalize(stanza.Field("Package") + ":" + stanza.Field("Architecture"))
 			entries = append(entries, DpkgEntry{name, stanza.Field("Version"), status[0], status[2], stanza})
 		}
@@ -130,7 +136,7 @@ func (a Apt) ProviderOf(_ context.Context, name string) (string, error) {
 
 // Holds implements [Holder].
 func (a Apt) Holds(context.Context) ([]string, error) {
-	entries, err := a.Entries()
+	entries, err := a.records()
 	var held []string
 	for _, entry := range entries {
 		if entry.Selection == "hold" {
@@ -140,12 +146,20 @@ func (a Apt) Holds(context.Context) ([]string, error) {
 	return held, err
 }
 
-// SetHold implements [Holder].
+// SetHold implements [Holder]. Only apt-mark can hold a package that is not installed, which keeps it out.
 func (a Apt) SetHold(ctx context.Context, w *host.Writer, name string, hold bool) error {
+	selection, verb := "install", "unhold"
 	if hold {
-		return a.Select(ctx, w, name, "hold")
+		selection, verb = "hold", "hold"
 	}
-	return a.Select(ctx, w, name, "install")
+	installed, err := a.Installed(ctx)
+	switch {
+	case err != nil:
+		return err
+	case installed[name] == nil:
+		return w.Do(ctx, host.Cmd("apt-mark", verb, "--", name))
+	}
+	return a.Select(ctx, w, name, selection)
 }
 
 // Select sets what dpkg is to do with a package.
