@@ -221,6 +221,11 @@ func (u *update) actions(ctx context.Context) story {
 	if change, _ := u.goal.tracking(u.repo.upstream(ctx, string(cmp.Or(u.Branch, "HEAD")))); change != "" {
 		actions.add("Tracking branch would be %s", change)
 	}
+	if u.newBranch { // Salt also compares with the branch that is left.
+		if change, _ := u.goal.tracking(u.repo.upstream(ctx, "HEAD")); change != "" {
+			actions.add("Tracking branch would be %s", change)
+		}
+	}
 	return actions
 }
 
