@@ -115,9 +115,9 @@ func (f *Flags) Text(name string) string { return f.Lookup(name).Value.String() 
 // IsOn returns the value of a flag that takes no argument.
 func (f *Flags) IsOn(name string) bool { return f.Lookup(name) != nil && f.Text(name) == "true" }
 
-// Settings returns what the flags override in the configuration.
+// Settings returns what the flags override in the configuration, and the command's name, which formulas read.
 func (f *Flags) Settings() *value.Dict {
-	settings := value.NewDict()
+	settings := value.DictOf("__cli", f.saltName)
 	f.Visit(func(flag *pflag.Flag) {
 		if setting := f.settings[flag.Name]; setting == "id" {
 			settings.Set(setting, value.Str(flag.Value.String()))

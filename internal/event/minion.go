@@ -57,5 +57,9 @@ func FromMinion(id wire.MinionID, sent wire.Event) *value.Dict {
 		return data
 	}
 	data, _ := sent.Data.Unpack() // what is malformed shows as None
-	return value.DictOf("id", id, "tag", sent.Tag, "data", value.OrNone(data), "cmd", "_minion_event", "pretag", value.None)
+	shown := value.DictOf("id", id, "tag", sent.Tag, "data", value.OrNone(data), "cmd", "_minion_event", "pretag", value.None)
+	if words := strings.SplitN(sent.Tag, "/", 4); len(words) == 4 && words[0] == "salt" && (words[1] == "job" || words[1] == "state_result") {
+		shown.Set("jid", value.Str(words[2]))
+	}
+	return shown
 }

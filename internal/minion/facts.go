@@ -52,6 +52,7 @@ func (m *minion) refresh(ctx context.Context) error {
 		if settings, err = bus.Call(ctx, m.master, wire.Settings, wire.Empty{}); err != nil {
 			return err
 		}
+		cfg = cfg.With(m.master.Whereabouts(ctx))
 		if next.Pillar, err = bus.Call(ctx, m.master, wire.Pillar, request); err != nil {
 			return err
 		}

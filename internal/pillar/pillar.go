@@ -138,7 +138,7 @@ func (c *compiler) environments() []string {
 // configured returns the setting "pillar" of a minion without a master, which lies under all else.
 func (c *compiler) configured(ctx context.Context) *value.Dict {
 	data := c.env.Config.Dict("pillar")
-	if data.Len() == 0 || !c.env.Config.Bool("ssh_merge_pillar") { // a master does not have that setting
+	if data.Len() == 0 || c.env.Config.Text("__role") == "master" || !c.env.Config.Bool("ssh_merge_pillar") {
 		return value.NewDict()
 	}
 	trace(ctx, Layer{Source: "the setting 'pillar'", Data: data}, nil)

@@ -68,7 +68,7 @@ func showOrchestration(ctx context.Context, env *module.Env, a showArgs) (*value
 	if err != nil {
 		return nil, err
 	}
-	high, err := local.Query(ctx, "state.show_sls", module.Args{Keywords: a.Keywords()})
+	high, err := local.Query(ctx, "state.show_sls", module.Args{Keywords: a.Keywords(local)})
 	return value.DictOf(env.Config.ID(), high), err
 }
 

@@ -88,6 +88,21 @@ func (l *Link) Masters() []string {
 	return slices.Clone(l.masters)
 }
 
+// Whereabouts returns the settings master_ip and master_uri, which tell templates where the master in use is.
+func (l *Link) Whereabouts(ctx context.Context) *value.Dict {
+	name, port, _ := net.SplitHostPort(l.Masters()[0]) // it has been connected to
+	network := "ip4"
+	if l.cfg.Bool("ipv6") || strings.Contains(name, ":") {
+		network = "ip"
+	}
+	found, err := net.DefaultResolver.LookupIP(ctx, network, name)
+	if err != nil { // a template that reads them fails, which is better than a wrong address
+		return nil
+	}
+	ip := found[0].String()
+	return value.DictOf("master_ip", ip, "master_uri", "tcp://"+net.JoinHostPort(ip, port))
+}
+
 // Connect returns the open connection, or tries each master once for a new one.
 func (l *Link) Connect(ctx context.Context) (_ Conn, err error) {
 	l.mu.Lock()

@@ -53,7 +53,7 @@ func (f *flags) arguments() module.Args { return module.ParseArgs(f.Args()[1:], 
 // settings returns what the command line overrides in the configuration.
 func (f *flags) settings() (*value.Dict, error) {
 	settings := f.Settings()
-	settings.Set("__cli", value.Str(saltName))
+	settings.Set("fun", value.Str(f.Arg(0)))
 	if f.IsOn("local") {
 		settings.Set("local", value.True)
 		settings.Set("file_client", value.Str("local"))

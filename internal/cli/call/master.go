@@ -22,7 +22,7 @@ func signIn(ctx context.Context, env *module.Env) (*uplink.Link, error) {
 		master.Close()
 		return nil, err
 	}
-	env.Config = uplink.WithMasterSettings(env.Config, settings)
+	env.Config = uplink.WithMasterSettings(env.Config.With(master.Whereabouts(ctx)), settings)
 	node.UseMaster(env, master)
 	return master, nil
 }

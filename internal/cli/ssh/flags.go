@@ -106,7 +106,6 @@ func (f *flags) addNeedlessFlags() {
 
 func (f *flags) settings() *value.Dict {
 	settings := f.Settings()
-	settings.Set("__cli", value.Str(saltName))
 	for _, flag := range switches {
 		if f.Changed(flag.name) {
 			settings.Set(flag.setting, value.Bool(f.IsOn(flag.name)))

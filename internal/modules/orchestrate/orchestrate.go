@@ -5,6 +5,7 @@
 package orchestrate
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/brine-cm/brine/internal/host"
@@ -35,15 +36,16 @@ type Args struct {
 	Test      value.Value `arg:"test" doc:"Report what each step would do. It reaches every nested run."`
 	Exclude   value.Value `arg:"exclude" doc:"SLS files to leave out, or entries such as {id: x}."`
 	Pillar    value.Value `arg:"pillar" doc:"Pillar for the orchestration's own templates."`
-	Pillarenv string      `arg:"pillarenv" doc:"The only environment to take pillar from."`
+	Pillarenv string      `arg:"pillarenv" doc:"The only environment to take pillar from. By default it is the setting or, without one, saltenv."`
 	PillarEnc string      `arg:"pillar_enc" doc:"The renderer that decrypts the pillar argument, such as gpg."`
 	_         struct{}    `arg:"orchestration_jid,inert"`
 }
 
 // Keywords returns the arguments as state.sls takes them. Orchestrations do not wait for each other.
-func (a Args) Keywords() *value.Dict {
+func (a Args) Keywords(env *module.Env) *value.Dict {
+	pillarenv := cmp.Or(a.Pillarenv, env.Config.Text("pillarenv"), a.Saltenv)
 	keywords := value.DictOf("mods", a.Mods, "saltenv", a.Saltenv, "test", a.Test, "pillar", a.Pillar,
-		"pillarenv", a.Pillarenv, "pillar_enc", a.PillarEnc, "concurrent", true)
+		"pillarenv", pillarenv, "pillar_enc", a.PillarEnc, "concurrent", true)
 	if a.Exclude != nil {
 		keywords.Set("exclude", a.Exclude)
 	}
@@ -52,7 +54,7 @@ func (a Args) Keywords() *value.Dict {
 
 // Run runs an orchestration, and returns its results as "data", beside "outputter" and "retcode".
 func Run(ctx context.Context, env *module.Env, w *host.Writer, a Args) (*value.Dict, error) {
-	results, err := env.Act(ctx, w, "state.sls", module.Args{Keywords: a.Keywords()})
+	results, err := env.Act(ctx, w, "state.sls", module.Args{Keywords: a.Keywords(env)})
 	env.Job.SetRetcode(min(env.Job.Retcode(), 1))
 	return value.DictOf("data", value.DictOf(env.Config.ID(), results), "outputter", "highstate", "retcode", env.Job.Retcode()), err
 }

@@ -79,16 +79,22 @@ type idArgs struct {
 func applyID(ctx context.Context, env *module.Env, w *host.Writer, a idArgs) (value.Value, error) {
 	r := a.slsRun(a.Mods)
 	compileAll := r.compile
+	var unknown error
 	r.function = "state.sls_id"
 	r.only = func(chunk *module.Chunk) bool { return chunk.ID == a.ID }
 	r.compile = func(ctx context.Context, env *module.Env) ([]*module.Chunk, error) {
 		chunks, err := compileAll(ctx, env)
 		if err == nil && !slices.ContainsFunc(chunks, r.only) {
-			err = fmt.Errorf("No matches for ID '%s' found in SLS '%s' within saltenv '%s'", a.ID, strings.Join(a.Mods, ","), env.Saltenv())
+			unknown = fmt.Errorf("No matches for ID '%s' found in SLS '%s' within saltenv '%s'", a.ID, strings.Join(a.Mods, ","), env.Saltenv())
+			return nil, unknown
 		}
 		return chunks, err
 	}
-	return r.apply(ctx, env, w)
+	result, err := r.apply(ctx, env, w)
+	if unknown != nil { // the call is at fault, not the tree
+		return nil, unknown
+	}
+	return result, err
 }
 
 func (a treeArgs) syncedKinds() []string {
