@@ -32,6 +32,8 @@ type Reaction struct {
 	Delimiter string `json:"delimiter,omitempty"`
 	// Order is its place among the reactions to one event: the lowest comes first.
 	Order float64 `json:"order"`
+
+	stray []value.Value // the names of the fields that mean nothing
 }
 
 // Function returns the name of what it calls.
@@ -113,6 +115,12 @@ type targetFields struct {
 	Metadata        value.Value `arg:"metadata" doc:"Data to attach to the job."`
 	_               struct{}    `arg:"name,inert"`
 	_               struct{}    `arg:"timeout,inert"`
+	Stray           *value.Dict `arg:"**kwargs"`
+
+	// To pass over these, as Salt does, would do more than was meant.
+	_ struct{} `arg:"batch,unsupported"`
+	_ struct{} `arg:"subset,unsupported"`
+	_ struct{} `arg:"test,unsupported"`
 }
 
 func (r *Reaction) readTarget(fields *value.Dict) error {
@@ -120,6 +128,7 @@ func (r *Reaction) readTarget(fields *value.Dict) error {
 	r.Job.Target = wire.Pack(a.Target)
 	r.Job.TargetType = a.Kind
 	r.Delimiter = a.Delimiter
+	r.stray = a.Stray.Keys()
 	r.Job.Returners = wire.NewReturners(a.Returners, a.ReturnerProfile, a.ReturnerOptions)
 	if a.Metadata != nil {
 		r.Job.Metadata = wire.Pack(a.Metadata)

@@ -137,12 +137,16 @@ func (r *Response) add(ctx context.Context, env *module.Env, template render.Tem
 			declarations = value.DictOf(value.Text(body), value.None)
 		}
 		for function, fields := range declarations.Named() {
-			if reaction, err := parse(function, fields); err != nil {
+			reaction, err := parse(function, fields)
+			if err != nil {
 				fail(id, err)
-			} else {
-				reaction.File, reaction.ID = template.Name, id
-				r.Reactions = append(r.Reactions, reaction)
+				continue
 			}
+			for _, name := range reaction.stray {
+				env.Log.WarnContext(ctx, fmt.Sprintf("%s: the field %s of '%s' has no effect; the function's arguments go under 'args'", template.Name, value.Repr(name), id))
+			}
+			reaction.File, reaction.ID = template.Name, id
+			r.Reactions = append(r.Reactions, reaction)
 		}
 	}
 }
