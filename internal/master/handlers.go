@@ -6,6 +6,7 @@ import (
 
 	"github.com/brine-cm/brine/internal/bus/broker"
 	"github.com/brine-cm/brine/internal/store"
+	"github.com/brine-cm/brine/internal/value"
 	"github.com/brine-cm/brine/internal/wire"
 )
 
@@ -47,8 +48,13 @@ func forAnyMinion[Request, Response any](serve func(context.Context, Request) (R
 
 func tellTime(context.Context, wire.Empty) (time.Time, error) { return time.Now(), nil }
 
-func (m *master) settings(context.Context, broker.Principal, wire.Empty) (wire.Data, error) {
-	return wire.SharedSettings(m.cfg.Opts), nil
+func (m *master) settings(ctx context.Context, _ broker.Principal, _ wire.Empty) (wire.Data, error) {
+	served, _ := m.files.Envs(ctx, wire.Empty{}) // a broken remote fails the job that needs it, not the sign-in
+	roots := m.cfg.Dict("file_roots").Copy()
+	for _, saltenv := range served {
+		roots.Set(saltenv, value.None)
+	}
+	return wire.SharedSettings(m.cfg.With(value.DictOf("file_roots", roots)).Opts), nil
 }
 
 func (m *master) pillar(ctx context.Context, from broker.Principal, request wire.PillarRequest) (wire.PillarResponse, error) {

@@ -13,6 +13,7 @@ import (
 	"sync"
 
 	"github.com/brine-cm/brine/internal/control"
+	"github.com/brine-cm/brine/internal/pyjson"
 	"github.com/brine-cm/brine/internal/shell"
 	"github.com/brine-cm/brine/internal/ssh/install"
 	"github.com/brine-cm/brine/internal/ssh/link"
@@ -94,6 +95,9 @@ func (v *visit) runRaw(ctx context.Context, login remote.Login) (wire.Return, er
 func commandReturn(output remote.Output) wire.Return {
 	stderr := strings.TrimSuffix(strings.ReplaceAll(output.Stderr, "\r\n", "\n"), "\n")
 	report := value.DictOf("stdout", output.Stdout, "stderr", stderr, "retcode", output.Status, "parsed", value.None)
+	if parsed, err := pyjson.LoadString(output.Stdout); err == nil {
+		report.Set("parsed", parsed)
+	}
 	if output.Status != 0 {
 		report.Set("_error", value.Str("The command resulted in a non-zero exit code"))
 	}

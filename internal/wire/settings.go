@@ -16,5 +16,8 @@ func SharedSettings(all *value.Dict) Data {
 			settings.Set(key, setting)
 		}
 	}
+	for saltenv := range all.Dict("file_roots").Named() { // top files loop over the names; the folders are the master's affair
+		settings.Child("file_roots").Set(saltenv, value.NewList())
+	}
 	return Pack(settings)
 }

@@ -82,15 +82,11 @@ func (r request) pillar(ctx context.Context) (value.Value, error) {
 }
 
 func (r request) settings(ctx context.Context) (value.Value, error) {
-	envs, envsErr := bus.Call(ctx, r.master, wire.Envs, wire.Empty{})
 	shared, err := bus.Call(ctx, r.master, wire.Settings, wire.Empty{})
 	// A stock minion reads some of them without asking whether they are there.
 	settings := value.DictOf("state_top_saltenv", nil, "jinja_env", value.NewDict(), "jinja_sls_env", value.NewDict(), "jinja_lstrip_blocks", false, "jinja_trim_blocks", false)
 	settings.Update(shared.Dict())
-	for _, saltenv := range envs {
-		settings.Child("file_roots").Set(saltenv, value.NewList())
-	}
-	return settings, errors.Join(envsErr, err)
+	return settings, err
 }
 
 func (r request) tops(ctx context.Context) (value.Value, error) {
