@@ -130,7 +130,7 @@ func (r *Reader) prepare(ctx context.Context, c Command) (*exec.Cmd, error) {
 
 	path, args := c.Args[0], c.Args
 	if !strings.Contains(path, "/") {
-		searchPath, _ := lookup(env, "PATH")
+		searchPath, _ := LookupIn(env, "PATH")
 		if path = which(path, searchPath); path == "" {
 			return nil, &exec.Error{Name: args[0], Err: notInstalledError{}}
 		}
@@ -173,7 +173,8 @@ func (r *Reader) credential(ctx context.Context, userName, groupName string) (*s
 		}
 		return nil, identity, nil
 	}
-	credential := &syscall.Credential{Uid: uint32(user.UID), Gid: uint32(gid), NoSetGroups: user.UID == 0}
+	staysRoot := user.UID == 0 && gid == user.GID
+	credential := &syscall.Credential{Uid: uint32(user.UID), Gid: uint32(gid), NoSetGroups: staysRoot}
 	gids, err := r.GroupIDs(ctx, user)
 	for _, id := range gids {
 		credential.Groups = append(credential.Groups, uint32(id))

@@ -30,7 +30,7 @@ func (e *environment) current() []string {
 }
 
 // LookupEnv returns a variable, and whether it is set.
-func (r *Reader) LookupEnv(name string) (string, bool) { return lookup(r.Environ(), name) }
+func (r *Reader) LookupEnv(name string) (string, bool) { return LookupIn(r.Environ(), name) }
 
 // Getenv returns a variable, or "".
 func (r *Reader) Getenv(name string) string {
@@ -51,8 +51,8 @@ func (e *environment) replace(name string, with ...string) {
 	e.variables = append(append([]string{}, others...), with...)
 }
 
-// lookup finds a variable; the last setting wins, as it does for a command.
-func lookup(variables []string, name string) (string, bool) {
+// LookupIn finds a variable among NAME=value entries; the last setting wins, as it does for a command.
+func LookupIn(variables []string, name string) (string, bool) {
 	for _, variable := range slices.Backward(variables) {
 		if text, ok := strings.CutPrefix(variable, name+"="); ok {
 			return text, true

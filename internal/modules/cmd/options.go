@@ -142,12 +142,7 @@ func (o *options) command(ctx context.Context, env *module.Env, args []string) (
 		c.Env = append(c.Env, name+"="+value.Text(v))
 	}
 	if o.PrependPath != "" {
-		path := env.Host.Getenv("PATH")
-		for _, variable := range c.Env {
-			if text, ok := strings.CutPrefix(variable, "PATH="); ok {
-				path = text
-			}
-		}
+		path, _ := host.LookupIn(append(env.Host.Environ(), c.Env...), "PATH")
 		c.Env = append(c.Env, "PATH="+o.PrependPath+":"+path)
 	}
 	if o.Stdin != nil {
@@ -157,26 +152,4 @@ func (o *options) command(ctx context.Context, env *module.Env, args []string) (
 		}
 	}
 	return c, nil
-}
-
-// loginEnvironment returns the variables that a user's profile sets, such as PATH.
-// A user who cannot log in gets none.
-func (o *options) loginEnvironment(ctx context.Context, env *module.Env, user host.User) []string {
-	if !env.Host.IsRoot() {
-		return nil
-	}
-	const marker = "-- brine: environment --" // a profile may print before it
-	args := []string{"su", "-", user.Name, "-c", "printf %s '" + marker + "'; env -0"}
-	if o.usesShell(env) && env.Grains.Text("kernel") == "Linux" {
-		args = slices.Insert(args, 1, "-s", o.shell(env))
-	}
-	result, err := env.Host.Probe(ctx, host.Command{Args: args, User: "root", Dir: "/", KeepLocale: true})
-	if err != nil {
-		env.Log.WarnContext(ctx, fmt.Sprintf("The environment of user '%s' could not be read: %v", user.Name, err))
-	}
-	_, listing, _ := strings.Cut(result.Stdout, marker)
-	return slices.DeleteFunc(strings.Split(listing, "\x00"), func(variable string) bool {
-		name, _, ok := strings.Cut(variable, "=")
-		return !ok || slices.Contains([]string{"HOME", "USER", "PWD", "_"}, name)
-	})
 }
