@@ -21,13 +21,14 @@ type commonArgs struct {
 	Refresh *bool `arg:"refresh" doc:"Whether to fetch the repositories' indexes first. By default a state does so once in a run, if it has work to do."`
 	manager.Options
 	tool.BeaconArgs
-	VerifySSL bool     `arg:"verify_ssl" default:"true" doc:"Check the certificate of a server that holds a package file."`
-	Debconf   string   `arg:"debconf" doc:"apt: the address of a file of debconf answers to load first."`
-	_         struct{} `arg:"skip_suggestions,inert"`
-	_         struct{} `arg:"resolve_capabilities,inert"`
-	_         struct{} `arg:"watch_flags,inert"`
-	_         struct{} `arg:"split_arch,inert"`
-	_         struct{} `arg:"saltenv,inert"`
+	VerifySSL     bool     `arg:"verify_ssl" default:"true" doc:"Check the certificate of a server that holds a package file."`
+	Debconf       string   `arg:"debconf" doc:"apt: the address of a file of debconf answers to load first."`
+	FetchUpgrades bool     `arg:"download_only" doc:"For an upgrade, the same as downloadonly. An install goes ahead, as in Salt, with a warning."`
+	_             struct{} `arg:"skip_suggestions,inert"`
+	_             struct{} `arg:"resolve_capabilities,inert"`
+	_             struct{} `arg:"watch_flags,inert"`
+	_             struct{} `arg:"split_arch,inert"`
+	_             struct{} `arg:"saltenv,inert"`
 }
 
 func (a commonArgs) sourceOptions() source.Options { return source.Options{SkipTLS: !a.VerifySSL} }
@@ -36,6 +37,9 @@ func (a commonArgs) sourceOptions() source.Options { return source.Options{SkipT
 func (s system) installPackages(ctx context.Context, w *host.Writer, packages []wanted, a commonArgs) (changes *value.Dict, err error) {
 	if len(packages) == 0 {
 		return value.NewDict(), nil
+	}
+	if a.FetchUpgrades && !a.DownloadOnly {
+		s.env.Log.WarnContext(ctx, "download_only does not hold back an install; downloadonly does")
 	}
 	for i := range packages {
 		if packages[i].address != "" && packages[i].file == "" {

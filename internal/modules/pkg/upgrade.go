@@ -53,6 +53,7 @@ func (s system) upgradesAmong(ctx context.Context, a commonArgs, refreshByDefaul
 }
 
 func upgrade(ctx context.Context, s system, w *host.Writer, a commonArgs) (*value.Dict, error) {
+	a.DownloadOnly = a.DownloadOnly || a.FetchUpgrades
 	upgrades, err := s.upgradesAmong(ctx, a, true)
 	if err != nil {
 		return nil, err

@@ -148,7 +148,7 @@ type Options struct {
 	FromRepo       []string    `arg:"fromrepo,alias=repo" doc:"Use only this repository; on apt, this release."`
 	SkipVerify     bool        `arg:"skip_verify" doc:"Accept packages that are not signed."`
 	Reinstall      bool        `arg:"reinstall" doc:"Install again what is already there."`
-	DownloadOnly   bool        `arg:"downloadonly,alias=download_only" doc:"Fetch the packages, and install nothing."`
+	DownloadOnly   bool        `arg:"downloadonly" doc:"Fetch the packages, and install nothing."`
 	Env            *value.Dict `arg:"env" doc:"Environment variables for the package manager."`
 	CacheValidTime int         `arg:"cache_valid_time" doc:"apt: skip a refresh if the last is fewer seconds ago."`
 	Recommends     *bool       `arg:"install_recommends" doc:"apt, dnf, zypper: whether to install recommended packages too."`
