@@ -6,17 +6,21 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
+	"slices"
 	"syscall"
 
 	"github.com/brine-cm/brine/internal/host"
 	"github.com/brine-cm/brine/internal/modules/file/manage"
 )
 
-// copier copies files and folders with their modes. Links within a folder stay links.
+// copier copies files and folders with their modes. By default, links within a folder stay links.
 type copier struct {
 	w         *host.Writer
 	owner     *host.Owner // Of all that is copied.
 	keepOwner bool        // If there is no owner, each copy gets its original's.
+
+	followFiles, followFolders bool     // Copy what a link leads to, if it is of that kind.
+	above                      []string // The real paths of the folders on the way here.
 }
 
 func (c copier) copy(ctx context.Context, from, to string, info fs.FileInfo) error {
@@ -26,6 +30,9 @@ func (c copier) copy(ctx context.Context, from, to string, info fs.FileInfo) err
 	}
 	switch {
 	case info.Mode().IsRegular():
+		if inFolder := len(c.above) > 0; inFolder && c.w.IsFile(to) {
+			attrs = host.Attributes{} // A merge leaves a file as private as it was.
+		}
 		return manage.CopyOf(from).WriteTo(ctx, c.w, to, attrs)
 	case info.IsDir():
 		return c.copyFolder(ctx, from, to, attrs)
@@ -45,9 +52,11 @@ func (c copier) copy(ctx context.Context, from, to string, info fs.FileInfo) err
 
 // copyFolder merges a folder into another, which gets its attributes last, since they may forbid writing.
 func (c copier) copyFolder(ctx context.Context, from, to string, attrs host.Attributes) error {
-	if isWithin(c.w.RealPath(to), c.w.RealPath(from)) {
+	actual := c.w.RealPath(from)
+	if isWithin(c.w.RealPath(to), actual) {
 		return fmt.Errorf("cannot copy %s into itself", from)
 	}
+	c.above = append(c.above, actual)
 	entries, err := c.w.ReadDir(from)
 	if err != nil {
 		return err
@@ -62,15 +71,34 @@ func (c copier) copyFolder(ctx context.Context, from, to string, attrs host.Attr
 		if err != nil {
 			return err
 		}
-		path := filepath.Join(to, entry.Name())
-		if err := c.copy(ctx, filepath.Join(from, entry.Name()), path, info); err != nil {
+		original, path := filepath.Join(from, entry.Name()), filepath.Join(to, entry.Name())
+		if entry.Type() == fs.ModeSymlink {
+			info = c.resolve(original, info)
+		}
+		if err := c.copy(ctx, original, path, info); err != nil {
 			return err
 		}
-		if entry.Type() != fs.ModeSymlink {
+		if info.Mode().Type() != fs.ModeSymlink {
 			_ = c.w.Chtimes(path, statusOf(info).accessed, info.ModTime()) // Not every file system keeps times.
 		}
 	}
 	return c.w.SetAttributes(to, attrs)
+}
+
+// resolve describes what is to be copied for a link. One that leads nowhere, or round in a circle, stays a link.
+func (c copier) resolve(path string, link fs.FileInfo) fs.FileInfo {
+	target, err := c.w.Stat(path)
+	switch {
+	case err != nil:
+	case c.followFiles && target.Mode().IsRegular():
+		return target
+	case c.followFolders && target.IsDir():
+		actual := c.w.RealPath(path)
+		if !slices.ContainsFunc(c.above, func(folder string) bool { return isWithin(folder, actual) }) {
+			return target
+		}
+	}
+	return link
 }
 
 // replace makes the whole copy before it removes what is in the way.

@@ -100,8 +100,8 @@ func planCopy(ctx context.Context, env *module.Env, a copyStateArgs) (module.Pla
 
 type copyArgs struct {
 	pairArgs
-	Recurse        bool `arg:"recurse" doc:"Copy a folder, merging it into the destination."`
-	RemoveExisting bool `arg:"remove_existing" doc:"With recurse, replace the destination."`
+	Recurse        bool `arg:"recurse" doc:"Copy a folder, merging it into the destination. A link to a file becomes a file."`
+	RemoveExisting bool `arg:"remove_existing" doc:"With recurse, replace the destination, and copy the folders that links lead to."`
 }
 
 func copyPath(ctx context.Context, env *module.Env, w *host.Writer, a copyArgs) (bool, error) {
@@ -123,9 +123,11 @@ func copyPath(ctx context.Context, env *module.Env, w *host.Writer, a copyArgs) 
 	if err := w.MkdirAll(filepath.Dir(trimSlashes(to)), host.Attributes{}); err != nil {
 		return false, err
 	}
-	copyTree := copier{w: w}.copy
+	// Salt's merge enters no link to a folder, and so such a link may lead to anything.
+	c := copier{w: w, followFiles: true, followFolders: a.RemoveExisting}
+	copyTree := c.copy
 	if a.RemoveExisting {
-		copyTree = copier{w: w}.replace
+		copyTree = c.replace
 	}
 	if err := copyTree(ctx, from, trimSlashes(to), info); err != nil || !w.IsRoot() {
 		return true, err
