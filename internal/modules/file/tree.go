@@ -42,7 +42,7 @@ func selectionOf(data *value.Dict) selection {
 type tree struct {
 	source  source.Location
 	root    string     // See [module.Listing.Root].
-	files   []treeFile // Sorted.
+	files   []treeFile // Sorted by target, as the listing is.
 	links   map[string]string
 	folders map[string]bool // Those that hold a file, or are wanted empty.
 }
@@ -75,7 +75,10 @@ func (t tree) displaces(target string) bool {
 
 func listTree(ctx context.Context, env *module.Env, root, saltenv string, s selection) (tree, error) {
 	folder, listing, err := s.find(ctx, env, saltenv)
-	t := tree{folder, listing.Root, make([]treeFile, 0, len(listing.Files)), map[string]string{}, map[string]bool{}}
+	t := tree{
+		source: folder, root: listing.Root,
+		files: make([]treeFile, 0, len(listing.Files)), links: map[string]string{}, folders: map[string]bool{},
+	}
 	if !s.KeepSymlinks {
 		listing.Links = nil
 	}

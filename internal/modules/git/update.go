@@ -218,11 +218,12 @@ func (u *update) actions(ctx context.Context) story {
 	default:
 		actions.add("Repository would be updated from %s to %s", short(u.head), short(u.goal.id))
 	}
-	if change, _ := u.goal.tracking(u.repo.upstream(ctx, string(cmp.Or(u.Branch, "HEAD")))); change != "" {
-		actions.add("Tracking branch would be %s", change)
-	}
+	branches := []string{string(cmp.Or(u.Branch, "HEAD"))}
 	if u.newBranch { // Salt also compares with the branch that is left.
-		if change, _ := u.goal.tracking(u.repo.upstream(ctx, "HEAD")); change != "" {
+		branches = append(branches, "HEAD")
+	}
+	for _, branch := range branches {
+		if change, _ := u.goal.tracking(u.repo.upstream(ctx, branch)); change != "" {
 			actions.add("Tracking branch would be %s", change)
 		}
 	}
