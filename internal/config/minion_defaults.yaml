@@ -34,7 +34,6 @@ enable_legacy_startup_events: true
 encryption_algorithm: "OAEP-SHA1"
 engines: []
 env_order: []
-event_match_type: "startswith"
 extension_modules: "/var/cache/salt/minion/extmods"
 extmod_blacklist: {}
 extmod_whitelist: {}
@@ -140,10 +139,8 @@ minion_id_caching: true
 minion_id_lowercase: false
 minion_id_remove_domain: false
 minion_jid_queue_hwm: 100
-minion_restart_command: []
 minionfs_update_interval: 60
 module_dirs: []
-multifunc_ordered: false
 multiprocessing: true
 on_demand_ext_pillar: ["libvirt", "virtkey"]
 optimization_order: [0, 1, 2]

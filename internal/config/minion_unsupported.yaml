@@ -3,6 +3,7 @@ cython_enable: false
 disable_returners: []
 discovery: false
 enable_zip_modules: false
+event_match_type: "startswith"
 ext_job_cache: ""
 features: {}
 fips_mode: false
@@ -12,11 +13,14 @@ grains_cache: false
 id_function: {}
 log_granular_levels: {}
 log_rotate_max_bytes: 0
+minion_restart_command: []
 minion_sign_messages: false
 module_executors: []
 modules_max_memory: -1
+multifunc_ordered: false
 open_mode: false
 outputter_dirs: []
+pass_to_ext_pillars: []
 snapper_states: false
 source_publish_port: 0
 source_ret_port: 0

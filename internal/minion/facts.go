@@ -96,7 +96,11 @@ func (m *minion) refreshOnConnecting(ctx context.Context) error {
 
 // newEnv returns the Env of a job that has these facts.
 func (s *snapshot) newEnv(ctx context.Context, log *slog.Logger, id wire.JobID) (*module.Env, error) {
-	env, err := node.NewEnv(ctx, s.config(), log, node.Options{JobID: string(id), Grains: s.Grains.Dict()})
+	cfg, options := s.config(), node.Options{JobID: string(id)}
+	if !cfg.Bool("grains_refresh_pre_exec") {
+		options.Grains = s.Grains.Dict()
+	}
+	env, err := node.NewEnv(ctx, cfg, log, options)
 	if err != nil {
 		return nil, err
 	}

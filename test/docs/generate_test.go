@@ -119,7 +119,9 @@ func compatibility(functions, states catalogue) string {
 		fmt.Fprintf(&page, "| %s | %s |\n", list, strings.Join(refusers[list], ", "))
 	}
 	names := func(settings *value.Dict) string { return code(value.Strings(value.Of(settings.Keys()))) }
-	fmt.Fprintf(&page, "\n## Settings that have no effect\n\nSetting one of these gives a warning.\n\n- On a minion: %s.\n- On a master: %s.\n",
+	fmt.Fprintf(&page, "\n## Settings that have no effect\n\nSetting one of these gives a warning.\n\n- On a minion: %s.\n- On a master: %s.\n"+
+		"\nThere is no warning for those that tune Salt's own workings (ZeroMQ, niceness, queues, caches and retries), or that belong\n"+
+		"to a feature that is refused where it is switched on (hgfs, svnfs, minionfs, proxies, syndics and Windows).\n",
 		names(config.UnsupportedMinionSettings()), names(config.UnsupportedMasterSettings()))
 	return page.String()
 }
