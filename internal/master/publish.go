@@ -158,9 +158,9 @@ func (m *master) plan(ctx context.Context, selected []wire.MinionID, request con
 
 func notConnected(lastSeen time.Time) string {
 	if lastSeen.IsZero() {
-		return "Not connected, and never has been"
+		return wire.NotConnected + ", and never has been"
 	}
-	return "Not connected since " + lastSeen.UTC().Format(time.RFC3339)
+	return wire.NotConnected + " since " + lastSeen.UTC().Format(time.RFC3339)
 }
 
 func (m *master) withdrawOffers(ctx context.Context) error {

@@ -182,7 +182,7 @@ func (f following) survey(ctx context.Context) error {
 			err = f.reportIfSettled(ctx, target.Minion)
 		case isConnected:
 		case target.Stage == store.Offered && time.Until(deadline) > f.patience:
-			reason := cmp.Or(target.Missing, "Not connected") + "; the job is queued until " + deadline.UTC().Format(time.RFC3339)
+			reason := cmp.Or(target.Missing, wire.NotConnected) + "; the job is queued until " + deadline.UTC().Format(time.RFC3339)
 			err = f.report(target.Minion, wire.Return{Missing: reason})
 		case target.Stage == store.Claimed && time.Since(f.awaited[target.Minion]) > f.patience:
 			err = f.report(target.Minion, wire.Return{Missing: "Still running when its link was lost; for its return, run: salt-run jobs.lookup_jid " + string(f.job)})

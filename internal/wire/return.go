@@ -5,6 +5,9 @@ import (
 	"github.com/brine-cm/brine/internal/value"
 )
 
+// NotConnected begins the [Return.Missing] of a minion that never got the job.
+const NotConnected = "Not connected"
+
 // Return is what became of a job on one minion.
 type Return struct {
 	Value     Data   `json:"return,omitempty"`

@@ -89,7 +89,8 @@ func run(ctx context.Context, in cli.Invocation) (err error) {
 		_ = k.flags.Set("out", "quiet") // any text is a valid value
 	}
 	// Salt's manual has "salt-key -F master", in which the last word does nothing.
-	if k.flags.NArg() > 0 && !k.flags.IsOn("finger-all") {
+	isManualsForm := k.flags.IsOn("finger-all") && k.flags.NArg() == 1 && k.flags.Arg(0) == "master"
+	if k.flags.NArg() > 0 && !isManualsForm {
 		return in.UsageError(fmt.Errorf("unexpected argument '%s'; put a glob in quotes", k.flags.Arg(0)))
 	}
 	if k.cfg, _, err = k.flags.LoadMaster(); err != nil {

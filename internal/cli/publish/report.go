@@ -9,6 +9,7 @@ import (
 	"github.com/brine-cm/brine/internal/cli"
 	"github.com/brine-cm/brine/internal/control"
 	"github.com/brine-cm/brine/internal/value"
+	"github.com/brine-cm/brine/internal/wire"
 )
 
 // report prints returns, as they come or together, and counts them.
@@ -38,7 +39,7 @@ func (r *report) add(update control.Update) (err error) {
 
 func (r *report) addReturn(update control.Update) error {
 	id, result := string(update.Minion), update.Return
-	if strings.HasPrefix(result.Missing, "Not connected") {
+	if strings.HasPrefix(result.Missing, wire.NotConnected) {
 		r.down = append(r.down, id)
 	} else if result.Missing != "" {
 		r.silent = append(r.silent, id)
