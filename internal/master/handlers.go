@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/brine-cm/brine/internal/bus/broker"
+	"github.com/brine-cm/brine/internal/fileserver/gitrepo"
 	"github.com/brine-cm/brine/internal/store"
 	"github.com/brine-cm/brine/internal/value"
 	"github.com/brine-cm/brine/internal/wire"
@@ -49,7 +50,8 @@ func forAnyMinion[Request, Response any](serve func(context.Context, Request) (R
 func tellTime(context.Context, wire.Empty) (time.Time, error) { return time.Now(), nil }
 
 func (m *master) settings(ctx context.Context, _ broker.Principal, _ wire.Empty) (wire.Data, error) {
-	served, _ := m.files.Envs(ctx, wire.Empty{}) // a broken remote fails the job that needs it, not the sign-in
+	// A slow or broken remote holds up the job that needs it, not the sign-in.
+	served, _ := m.files.Envs(gitrepo.WithoutFetching(ctx), wire.Empty{})
 	roots := m.cfg.Dict("file_roots").Copy()
 	for _, saltenv := range served {
 		roots.Set(saltenv, value.None)

@@ -37,11 +37,19 @@ func (r *Remote) git(args ...string) host.Command {
 // Refs maps names to commits.
 type Refs struct{ Branches, Tags map[string]string }
 
+type noFetchKey struct{}
+
+// WithoutFetching returns a context in which [Remote.Refs] makes do with the copy that there is, and so never waits for a remote.
+func WithoutFetching(ctx context.Context) context.Context {
+	return context.WithValue(ctx, noFetchKey{}, true)
+}
+
 // Refs returns the remote's branches and tags. It fetches first if the copy is older
 // than update_interval or than since. If that fails, an older copy serves, with an error in the log.
 func (r *Remote) Refs(ctx context.Context, log *slog.Logger, since time.Time) (Refs, error) {
 	interval, _ := value.ToInt(r.Option("update_interval"))
 	switch info, err := os.Stat(r.path(refsFile)); {
+	case ctx.Value(noFetchKey{}) != nil:
 	case err != nil:
 		if err := r.Update(ctx); err != nil {
 			return Refs{}, err
