@@ -7,7 +7,6 @@ import (
 	"github.com/brine-cm/brine/internal/bus/broker"
 	"github.com/brine-cm/brine/internal/fileserver/gitrepo"
 	"github.com/brine-cm/brine/internal/store"
-	"github.com/brine-cm/brine/internal/value"
 	"github.com/brine-cm/brine/internal/wire"
 )
 
@@ -52,11 +51,7 @@ func tellTime(context.Context, wire.Empty) (time.Time, error) { return time.Now(
 func (m *master) settings(ctx context.Context, _ broker.Principal, _ wire.Empty) (wire.Data, error) {
 	// A slow or broken remote holds up the job that needs it, not the sign-in.
 	served, _ := m.files.Envs(gitrepo.WithoutFetching(ctx), wire.Empty{})
-	roots := m.cfg.Dict("file_roots").Copy()
-	for _, saltenv := range served {
-		roots.Set(saltenv, value.None)
-	}
-	return wire.SharedSettings(m.cfg.With(value.DictOf("file_roots", roots)).Opts), nil
+	return wire.SharedSettings(m.cfg.Opts, served...), nil
 }
 
 func (m *master) pillar(ctx context.Context, from broker.Principal, request wire.PillarRequest) (wire.PillarResponse, error) {

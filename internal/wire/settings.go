@@ -8,15 +8,17 @@ var sharedSettings = []string{
 	"renderer", "state_aggregate", "state_auto_order", "state_events", "state_top", "state_top_saltenv", "top_file_merging_strategy",
 }
 
-// SharedSettings picks from a master's settings its answer to [Settings].
-func SharedSettings(all *value.Dict) Data {
+// SharedSettings picks from a master's settings its answer to [Settings]. served names environments
+// that it has besides those of file_roots.
+func SharedSettings(all *value.Dict, served ...string) Data {
 	settings := value.NewDict()
 	for _, key := range sharedSettings {
 		if setting := all.Get(key); !value.IsNone(setting) {
 			settings.Set(key, setting)
 		}
 	}
-	for saltenv := range all.Dict("file_roots").Named() { // top files loop over the names; the folders are the master's affair
+	// Top files loop over the names. The folders are the master's affair.
+	for _, saltenv := range append(value.Strings(value.NewList(all.Dict("file_roots").Keys()...)), served...) {
 		settings.Child("file_roots").Set(saltenv, value.NewList())
 	}
 	return Pack(settings)
