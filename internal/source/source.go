@@ -119,8 +119,7 @@ func ReadText(ctx context.Context, env *module.Env, location Location, options O
 	if err != nil {
 		return "", err
 	}
-	data, err := env.Host.ReadFile(local)
-	return string(data), err
+	return env.Host.ReadString(local)
 }
 
 // Stat describes a local or served file.

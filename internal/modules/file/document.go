@@ -46,8 +46,8 @@ func readText(ctx context.Context, env *module.Env, name string) (textFile, erro
 	case info.Size() > maxEditBytes:
 		return file, fmt.Errorf("%s is larger than the %d MiB that can be edited or searched", file.path, maxEditBytes>>20)
 	}
-	data, err := env.Host.ReadFile(file.path)
-	file.Document = edit.Parse(string(data))
+	text, err := env.Host.ReadString(file.path)
+	file.Document = edit.Parse(text)
 	return file, err
 }
 

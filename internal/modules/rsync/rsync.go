@@ -38,8 +38,7 @@ type configArgs struct {
 }
 
 func daemonConfig(_ context.Context, env *module.Env, a configArgs) (string, error) {
-	text, err := env.Host.ReadFile(a.Path)
-	return string(text), err
+	return env.Host.ReadString(a.Path)
 }
 
 type options struct {

@@ -90,8 +90,8 @@ func get(ctx context.Context, env *module.Env, a nameArg) (string, error) {
 	if !tool.IsLinux(env) {
 		return tool.Ask(ctx, env.Host, "sysctl", "-n", "--", a.Name)
 	}
-	data, err := env.Host.ReadFile(a.path())
-	return strings.TrimSpace(string(data)), err
+	text, err := env.Host.ReadString(a.path())
+	return strings.TrimSpace(text), err
 }
 
 type settingArgs struct {

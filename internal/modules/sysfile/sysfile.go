@@ -27,8 +27,8 @@ type File struct {
 
 // Read reads a file. A missing one has no lines.
 func Read(h *host.Reader, path string) (*File, error) {
-	data, err := h.ReadFile(path)
-	file := Parse(path, string(data))
+	text, err := h.ReadString(path)
+	file := Parse(path, text)
 	file.Exists = err == nil
 	if errors.Is(err, fs.ErrNotExist) {
 		err = nil
@@ -109,8 +109,8 @@ func Unquote(text string) string {
 
 // ReadRows is [tool.Rows] of a file that must exist.
 func ReadRows(h *host.Reader, path string) ([][]string, error) {
-	data, err := h.ReadFile(path)
-	return tool.Rows(string(data)), err
+	text, err := h.ReadString(path)
+	return tool.Rows(text), err
 }
 
 // Words returns the words of a line that come before its comment.
